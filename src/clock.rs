@@ -1,0 +1,76 @@
+//! The one reader of a clock, and deadlines over it.
+
+use alloc::boxed::Box;
+use core::ffi::c_void;
+
+/// A C host's pointer, which it gets back in its callbacks.
+#[derive(Clone, Copy)]
+pub(crate) struct HostContext(pub *mut c_void);
+
+// SAFETY: the library never reads through the pointer, and the header tells hosts that callbacks run
+// on whichever thread calls the world.
+unsafe impl Send for HostContext {}
+// SAFETY: as above; calls that share a world run no callback.
+unsafe impl Sync for HostContext {}
+
+#[derive(Default)]
+pub(crate) enum Clock {
+    #[default]
+    System,
+    Closure(Box<dyn Fn() -> f64 + Send + Sync>),
+    Foreign(unsafe extern "C" fn(*mut c_void) -> f64, HostContext),
+}
+
+impl Clock {
+    /// Seconds since some fixed moment.
+    pub fn now(&self) -> f64 {
+        match self {
+            Self::System => system_seconds(),
+            Self::Closure(seconds) => seconds(),
+            // SAFETY: the host that set the clock promised that it can be called with its context.
+            Self::Foreign(seconds, context) => unsafe { seconds(context.0) },
+        }
+    }
+}
+
+/// A clock that runs backwards or gives NaN counts as stopped.
+pub(crate) fn seconds_between(start: f64, end: f64) -> f64 {
+    let elapsed = end - start;
+    if elapsed > 0.0 { elapsed.min(1e6) } else { 0.0 }
+}
+
+pub(crate) struct Deadline<'a> {
+    clock: &'a Clock,
+    start: f64,
+    budget: f32,
+}
+
+impl<'a> Deadline<'a> {
+    pub fn start(clock: &'a Clock, budget: f32) -> Self {
+        Self { clock, start: clock.now(), budget }
+    }
+
+    pub fn elapsed(&self) -> f32 {
+        seconds_between(self.start, self.clock.now()) as f32
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.budget.is_finite()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.is_limited() && self.elapsed() >= self.budget
+    }
+}
+
+#[cfg(feature = "std")]
+fn system_seconds() -> f64 {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
+/// Without a clock no time passes, so no positive time budget binds.
+#[cfg(not(feature = "std"))]
+fn system_seconds() -> f64 {
+    0.0
+}

@@ -1,0 +1,307 @@
+//! Settings, their defaults, their flags and their checks. C sees these same structs.
+
+use crate::error::{self, Error, ErrorKind, Result};
+
+/// The most objects in a world.
+pub const MAX_OBJECTS: u32 = 4_190_000;
+/// The largest size of a coordinate, radius or half extent.
+pub const MAX_COORDINATE: f32 = 1e12;
+/// The number of layers.
+pub const MAX_LAYERS: u32 = 32;
+/// The most views in a world, the main view among them.
+pub const MAX_VIEWS: u32 = 48;
+/// The most clip planes of a view.
+pub const MAX_CLIP_PLANES: u32 = 8;
+/// The most occluders in a world.
+pub const MAX_OCCLUDERS: u32 = 65536;
+/// The most occluders that cast a shadow in one view at once.
+pub const MAX_VIEW_OCCLUDERS: u32 = 32;
+/// The most zones in a world.
+pub const MAX_ZONES: u32 = 16384;
+/// The most band edges of a layer, which then has one band more.
+pub const MAX_BAND_EDGES: u32 = 15;
+/// The most workers of a job system.
+pub const MAX_WORKERS: u32 = 64;
+
+/// Clip depth runs from -1 to 1, as in OpenGL.
+pub const DEPTH_MINUS_ONE_TO_ONE: u32 = 0;
+/// Clip depth runs from 0 to 1, as in Direct3D, Metal and Vulkan.
+pub const DEPTH_ZERO_TO_ONE: u32 = 1;
+/// Or-ed into a depth range: depth falls with distance. An orthographic matrix does not tell which
+/// way it looks; a perspective one does, and there the flag is not needed.
+pub const DEPTH_REVERSED: u32 = 2;
+
+/// World flag: the same answers without motion proofs or reuse of a frame, for tests and benchmarks.
+pub const WORLD_NO_PROOF_CACHE: u32 = 1;
+/// World flag: also keep the visible set and the events of all views that drive updates, taken together.
+pub const WORLD_COMBINE_VIEWS: u32 = 2;
+
+/// Object flag: kept, but in no result. It exits as if it had left the view.
+pub const OBJECT_DISABLED: u32 = 1;
+/// Object flag: scheduled as if visible, wherever it is.
+pub const OBJECT_ALWAYS_ACTIVE: u32 = 2;
+
+/// View flag, on by default: report entries, exits, band changes and zones.
+pub const VIEW_EVENTS: u32 = 1;
+/// View flag, on by default: what the view sees is queued for updates. Turn it off for a shadow view.
+pub const VIEW_DRIVES_UPDATES: u32 = 2;
+/// View flag, on by default: occluders hide what is behind them.
+pub const VIEW_OCCLUSION: u32 = 4;
+/// View flag, on by default: zones hide what cannot be seen from the zones around the eye.
+pub const VIEW_ZONES: u32 = 8;
+
+/// Layer flag: overdue objects are handed out however far they overrun `update_budget`.
+pub const LAYER_STRICT: u32 = 1;
+/// Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
+pub const LAYER_CAP_RATE: u32 = 2;
+
+/// Once an hour. Waits are kept in 31 bits, which a much longer period would outgrow.
+const MIN_RATE: f32 = 1.0 / 3600.0;
+const MAX_RATE: f32 = 1e6;
+
+/// The settings of a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct WorldConfig {
+    /// The size of this struct as the caller knows it, in bytes.
+    pub(crate) struct_size: u32,
+    /// `WORLD_` flags. Default: none.
+    pub flags: u32,
+    /// Objects to reserve room for; the world grows past it. Default: 0.
+    pub capacity: u32,
+    /// The longest edge of a voxel, rounded down to a power of two; crowded voxels still divide.
+    /// Default: 0, which fits each voxel to the objects around it.
+    pub voxel_size: f32,
+    /// Seconds a step may search. What is left unresolved counts as visible. Default: 0.0008.
+    pub search_budget: f32,
+    /// Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
+    pub ingest_budget: f32,
+}
+
+impl Default for WorldConfig {
+    fn default() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            flags: 0,
+            capacity: 0,
+            voxel_size: 0.0,
+            search_budget: 0.0008,
+            ingest_budget: 0.0012,
+        }
+    }
+}
+
+impl WorldConfig {
+    pub(crate) fn check(&self) -> Result {
+        error::known_flags("config.flags", self.flags, WORLD_NO_PROOF_CACHE | WORLD_COMBINE_VIEWS)?;
+        if self.capacity > MAX_OBJECTS {
+            let error = Error::new(ErrorKind::Limit, "config.capacity", "is past the limit of 4190000 objects");
+            return Err(error.got(self.capacity));
+        }
+        error::magnitude("config.voxel_size", self.voxel_size)?;
+        error::not_negative("config.search_budget", self.search_budget)?;
+        error::not_negative("config.ingest_budget", self.ingest_budget)
+    }
+}
+
+/// All that an object has besides its shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct ObjectOptions {
+    /// The size of this struct as the caller knows it, in bytes.
+    pub(crate) struct_size: u32,
+    /// From 0 to 31. Default: 0.
+    pub layer: u32,
+    /// `OBJECT_` flags. Default: none.
+    pub flags: u32,
+    /// Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+    pub importance: f32,
+    /// The host's own value, which comes back in events and updates. Default: 0.
+    pub user_data: u64,
+    /// What showing the object costs, in whatever the host counts, such as triangles. Default: 1.
+    pub cost: f32,
+    /// Must be 0.
+    pub(crate) reserved: u32,
+}
+
+impl Default for ObjectOptions {
+    fn default() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            layer: 0,
+            flags: 0,
+            importance: 1.0,
+            user_data: 0,
+            cost: 1.0,
+            reserved: 0,
+        }
+    }
+}
+
+impl ObjectOptions {
+    #[inline]
+    pub(crate) fn check(&self) -> Result {
+        error::layer("options.layer", self.layer)?;
+        error::known_flags("options.flags", self.flags, OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE)?;
+        error::magnitude("options.importance", self.importance)?;
+        error::magnitude("options.cost", self.cost)?;
+        match self.reserved {
+            0 => Ok(()),
+            reserved => Err(Error::invalid("options.reserved", "must be 0").got(reserved)),
+        }
+    }
+}
+
+/// The settings of a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct ViewConfig {
+    /// The size of this struct as the caller knows it, in bytes.
+    pub(crate) struct_size: u32,
+    /// `VIEW_` flags. Default: all.
+    pub flags: u32,
+    /// A bit for each layer that the view sees. Default: all.
+    pub layers: u32,
+    /// The render distance floats with the load between this and `max_render_distance`, so both are
+    /// finite or neither is. Default: infinity.
+    pub min_render_distance: f32,
+    /// Equal to `min_render_distance` for a fixed distance. Default: infinity.
+    pub max_render_distance: f32,
+    /// Seconds of game time that an object stays unseen before it exits. Default: 0.2.
+    pub exit_delay: f32,
+    /// How far the camera's planes are pushed out, and occluders' shadows drawn in. Default: 0.
+    pub margin: f32,
+    /// The total cost of visible objects above which a floating render distance shrinks.
+    /// Default: infinity.
+    pub cost_budget: f32,
+    /// How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
+    pub max_occluders: u32,
+}
+
+impl Default for ViewConfig {
+    fn default() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            flags: Self::ALL_FLAGS,
+            layers: u32::MAX,
+            min_render_distance: f32::INFINITY,
+            max_render_distance: f32::INFINITY,
+            exit_delay: 0.2,
+            margin: 0.0,
+            cost_budget: f32::INFINITY,
+            max_occluders: 8,
+        }
+    }
+}
+
+impl ViewConfig {
+    const ALL_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
+
+    pub(crate) fn check(&self) -> Result {
+        error::known_flags("config.flags", self.flags, Self::ALL_FLAGS)?;
+        let (min, max) = (self.min_render_distance, self.max_render_distance);
+        error::not_negative("config.min_render_distance", min)?;
+        error::not_negative("config.max_render_distance", max)?;
+        if min.is_finite() != max.is_finite() {
+            let problem = "and max_render_distance must both be finite or both infinite";
+            return Err(Error::invalid("config.min_render_distance", problem).got(min));
+        }
+        if min > max {
+            let problem = "must not be above max_render_distance";
+            return Err(Error::invalid("config.min_render_distance", problem).got(min));
+        }
+        error::magnitude("config.exit_delay", self.exit_delay)?;
+        error::magnitude("config.margin", self.margin)?;
+        error::not_negative("config.cost_budget", self.cost_budget)?;
+        if self.max_occluders > MAX_VIEW_OCCLUDERS {
+            let error = Error::new(ErrorKind::Limit, "config.max_occluders", "is past the limit of 32");
+            return Err(error.got(self.max_occluders));
+        }
+        Ok(())
+    }
+}
+
+/// The settings of a layer and its update queue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct LayerConfig {
+    /// The size of this struct as the caller knows it, in bytes.
+    pub(crate) struct_size: u32,
+    /// `LAYER_` flags. Default: none.
+    pub flags: u32,
+    /// The update rate that the most prominent objects earn, in hertz. Default: 60.
+    pub best_rate: f32,
+    /// The rate that the least prominent earn. An object that has waited this period is overdue.
+    /// Default: 15.
+    pub worst_rate: f32,
+    /// The rate of objects that no view sees. Default: 0, for no updates.
+    pub hidden_rate: f32,
+    /// Seconds the host may spend on this layer's updates in a step. Default: 0.0004.
+    pub update_budget: f32,
+    /// The most updates in a step. Default: no limit (the largest 32-bit value).
+    pub max_updates: u32,
+    /// No view sees this layer's objects beyond this distance from its focus. Default: infinity.
+    pub max_distance: f32,
+    /// The largest `dt` that an update carries, in seconds. Default: infinity.
+    pub max_dt: f32,
+}
+
+impl Default for LayerConfig {
+    fn default() -> Self {
+        Self {
+            struct_size: size_of::<Self>() as u32,
+            flags: 0,
+            best_rate: 60.0,
+            worst_rate: 15.0,
+            hidden_rate: 0.0,
+            update_budget: 0.0004,
+            max_updates: u32::MAX,
+            max_distance: f32::INFINITY,
+            max_dt: f32::INFINITY,
+        }
+    }
+}
+
+impl LayerConfig {
+    pub(crate) fn check(&self) -> Result {
+        error::known_flags("config.flags", self.flags, LAYER_STRICT | LAYER_CAP_RATE)?;
+        check_rate("config.best_rate", self.best_rate)?;
+        check_rate("config.worst_rate", self.worst_rate)?;
+        if self.worst_rate > self.best_rate {
+            return Err(Error::invalid("config.worst_rate", "must not be above best_rate").got(self.worst_rate));
+        }
+        if self.hidden_rate != 0.0 {
+            check_rate("config.hidden_rate", self.hidden_rate)?;
+        }
+        error::not_negative("config.update_budget", self.update_budget)?;
+        error::not_negative("config.max_distance", self.max_distance)?;
+        error::not_negative("config.max_dt", self.max_dt)
+    }
+}
+
+fn check_rate(subject: &'static str, rate: f32) -> Result {
+    error::finite(subject, &[rate])?;
+    error::not_negative(subject, rate)?;
+    match rate {
+        MIN_RATE..=MAX_RATE => Ok(()),
+        _ => Err(Error::invalid(subject, "must be from 1/3600 to 1000000 hertz").got(rate)),
+    }
+}
+
+/// A perspective camera as a position and a rotation. Unrotated, it looks down -Z with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct CameraPose {
+    /// Where the eye is.
+    pub position: [f32; 3],
+    /// A quaternion, x, y, z, w, of any length but 0.
+    pub rotation: [f32; 4],
+    /// The angle from the bottom of the view to its top, in radians, between 0 and pi.
+    pub vertical_fov: f32,
+    /// Width over height.
+    pub aspect: f32,
+    /// The distance to the near plane, above 0.
+    pub near_distance: f32,
+    /// The distance to the far plane, or infinity for none.
+    pub far_distance: f32,
+}

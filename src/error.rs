@@ -1,0 +1,193 @@
+//! Errors that name their cause without allocating, and the checks that raise them.
+
+use core::fmt;
+
+use crate::config::MAX_COORDINATE;
+
+pub(crate) type Result<T = ()> = core::result::Result<T, Error>;
+
+/// The cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument is wrong in a way that no other kind names.
+    InvalidArgument,
+    /// A number is NaN, or infinite where it must be finite.
+    NotFinite,
+    /// A radius, distance, time or rate is negative.
+    Negative,
+    /// A quaternion or a direction has no length.
+    ZeroLength,
+    /// A flag is set that this version does not know.
+    UnknownFlag,
+    /// A layer is not in 0 to 31.
+    UnknownLayer,
+    /// An id names nothing, or something that was removed.
+    StaleId,
+    /// One of the `MAX_` limits would be passed.
+    Limit,
+    /// An allocation failed. The world is whole and usable.
+    OutOfMemory,
+    /// The result is only kept when a flag asks for it.
+    NotEnabled,
+}
+
+/// Why a call failed. Its `Display` names the argument, its value and its place in a batch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Error {
+    kind: ErrorKind,
+    subject: &'static str,
+    problem: &'static str,
+    value: Value,
+    batch_index: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Value {
+    None,
+    Integer(u32),
+    Real(f32),
+}
+
+impl From<u32> for Value {
+    fn from(value: u32) -> Self {
+        Self::Integer(value)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(value: usize) -> Self {
+        Self::Integer(value.try_into().unwrap_or(u32::MAX))
+    }
+}
+
+impl From<f32> for Value {
+    fn from(value: f32) -> Self {
+        Self::Real(value)
+    }
+}
+
+impl Error {
+    /// Reads as "`subject` `problem`", as in "sphere.radius must not be negative".
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, subject: &'static str, problem: &'static str) -> Self {
+        Self { kind, subject, problem, value: Value::None, batch_index: None }
+    }
+
+    pub(crate) fn invalid(subject: &'static str, problem: &'static str) -> Self {
+        Self::new(ErrorKind::InvalidArgument, subject, problem)
+    }
+
+    pub(crate) fn stale(subject: &'static str, id: u32) -> Self {
+        Self::new(ErrorKind::StaleId, subject, "is stale or was never given out").got(id)
+    }
+
+    pub(crate) fn got(self, value: impl Into<Value>) -> Self {
+        Self { value: value.into(), ..self }
+    }
+
+    pub(crate) fn at(self, batch_index: usize) -> Self {
+        Self { batch_index: Some(batch_index as u32), ..self }
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Which element of a batch or list was refused.
+    pub fn batch_index(&self) -> Option<usize> {
+        self.batch_index.map(|index| index as usize)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.subject, self.problem)?;
+        match self.value {
+            Value::None => {}
+            Value::Integer(value) => write!(f, " (got {value})")?,
+            Value::Real(value) => write!(f, " (got {value})")?,
+        }
+        self.batch_index.map_or(Ok(()), |index| write!(f, " at index {index}"))
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// An allocation failed. It has no size, so that passing it up costs the hot paths nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutOfMemory;
+
+impl From<OutOfMemory> for Error {
+    fn from(_: OutOfMemory) -> Self {
+        Self::new(ErrorKind::OutOfMemory, "the allocator", "is out of memory")
+    }
+}
+
+pub(crate) fn finite(subject: &'static str, values: &[f32]) -> Result {
+    match values.iter().find(|value| !value.is_finite()) {
+        Some(&value) => Err(Error::new(ErrorKind::NotFinite, subject, "must be finite").got(value)),
+        None => Ok(()),
+    }
+}
+
+/// Finite, and within [`MAX_COORDINATE`] of zero.
+#[inline]
+pub(crate) fn coordinates(subject: &'static str, values: &[f32]) -> Result {
+    match values.iter().find(|value| !is_coordinate(**value)) {
+        Some(&value) => {
+            finite(subject, &[value])?;
+            Err(Error::new(ErrorKind::Limit, subject, "must be within the limit of 1e12").got(value))
+        }
+        None => Ok(()),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn is_coordinate(value: f32) -> bool {
+    value.abs() <= MAX_COORDINATE
+}
+
+/// Zero or more, up to infinity.
+#[inline]
+pub(crate) fn not_negative(subject: &'static str, value: f32) -> Result {
+    if value >= 0.0 {
+        Ok(())
+    } else if value.is_nan() {
+        Err(Error::new(ErrorKind::NotFinite, subject, "must be a number").got(value))
+    } else {
+        Err(Error::new(ErrorKind::Negative, subject, "must not be negative").got(value))
+    }
+}
+
+/// From zero to [`MAX_COORDINATE`].
+#[inline]
+pub(crate) fn magnitude(subject: &'static str, value: f32) -> Result {
+    not_negative(subject, value)?;
+    coordinates(subject, &[value])
+}
+
+/// A finite time that is not negative.
+pub(crate) fn duration(subject: &'static str, seconds: f64) -> Result {
+    if seconds < 0.0 {
+        return Err(Error::new(ErrorKind::Negative, subject, "must not be negative").got(seconds as f32));
+    }
+    finite(subject, &[seconds as f32])
+}
+
+#[inline]
+pub(crate) fn known_flags(subject: &'static str, flags: u32, known: u32) -> Result {
+    match flags & !known {
+        0 => Ok(()),
+        _ => Err(Error::new(ErrorKind::UnknownFlag, subject, "has an unknown flag").got(flags)),
+    }
+}
+
+#[inline]
+pub(crate) fn layer(subject: &'static str, layer: u32) -> Result<usize> {
+    match layer {
+        0..crate::config::MAX_LAYERS => Ok(layer as usize),
+        _ => Err(Error::new(ErrorKind::UnknownLayer, subject, "must be from 0 to 31").got(layer)),
+    }
+}

@@ -1,0 +1,124 @@
+//! The shapes that hosts pass, and their checks.
+
+use glam::{DQuat, Quat, Vec3};
+
+use crate::error::{self, Error, ErrorKind, Result};
+
+/// A sphere. With radius 0 it is a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Sphere {
+    /// Its centre.
+    pub center: [f32; 3],
+    /// Its radius, 0 or more.
+    pub radius: f32,
+}
+
+/// An oriented box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct OrientedBox {
+    /// Its centre.
+    pub center: [f32; 3],
+    /// Half its size along its own axes. A negative one mirrors the box, which leaves it the same.
+    pub half_extents: [f32; 3],
+    /// A quaternion, x, y, z, w, of any length but 0.
+    pub rotation: [f32; 4],
+}
+
+/// The shape of an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A sphere.
+    Sphere(Sphere),
+    /// An oriented box.
+    Box(OrientedBox),
+}
+
+impl Sphere {
+    /// A sphere from its parts.
+    pub const fn new(center: [f32; 3], radius: f32) -> Self {
+        Self { center, radius }
+    }
+
+    #[inline]
+    pub(crate) fn checked(self) -> Result<Self> {
+        error::coordinates("sphere.center", &self.center)?;
+        error::magnitude("sphere.radius", self.radius)?;
+        Ok(Self { radius: self.radius.abs(), ..self })
+    }
+}
+
+impl OrientedBox {
+    /// A box from its parts.
+    pub const fn new(center: [f32; 3], half_extents: [f32; 3], rotation: [f32; 4]) -> Self {
+        Self { center, half_extents, rotation }
+    }
+
+    /// A box that is not rotated.
+    pub const fn aligned(center: [f32; 3], half_extents: [f32; 3]) -> Self {
+        Self::new(center, half_extents, [0.0, 0.0, 0.0, 1.0])
+    }
+
+    /// The same box with a unit rotation and no negative extent.
+    pub(crate) fn checked(self) -> Result<Self> {
+        error::coordinates("box.center", &self.center)?;
+        error::coordinates("box.half_extents", &self.half_extents)?;
+        let rotation = unit_rotation("box.rotation", self.rotation)?;
+        // One that is a unit to single precision is kept, so that it reads back as it was given.
+        let is_unit = (Quat::from_array(self.rotation).length_squared() - 1.0).abs() < 1e-6;
+        let rotation = if is_unit { self.rotation } else { rotation.as_quat().to_array() };
+        Ok(Self::new(self.center, self.half_extents.map(f32::abs), rotation))
+    }
+
+    /// Never less than the true radius.
+    pub(crate) fn bounding_radius(&self) -> f32 {
+        let exact = Vec3::from(self.half_extents).as_dvec3().length();
+        let rounded = exact as f32;
+        if f64::from(rounded) < exact { rounded.next_up() } else { rounded }
+    }
+
+    pub(crate) fn shifted(self, offset: Vec3) -> Self {
+        Self { center: (Vec3::from(self.center) + offset).into(), ..self }
+    }
+}
+
+pub(crate) fn unit_rotation(subject: &'static str, rotation: [f32; 4]) -> Result<DQuat> {
+    error::finite(subject, &rotation)?;
+    if rotation == [0.0; 4] {
+        return Err(Error::new(ErrorKind::ZeroLength, subject, "must not have length 0"));
+    }
+    Ok(Quat::from_array(rotation).as_dquat().normalize())
+}
+
+impl Shape {
+    /// The smallest sphere around the shape.
+    #[inline]
+    pub fn bounding_sphere(&self) -> Sphere {
+        match self {
+            Self::Sphere(sphere) => *sphere,
+            Self::Box(shape) => Sphere::new(shape.center, shape.bounding_radius()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn checked(self) -> Result<Self> {
+        match self {
+            Self::Sphere(sphere) => sphere.checked().map(Self::Sphere),
+            Self::Box(shape) => shape.checked().map(Self::Box),
+        }
+    }
+}
+
+impl From<Sphere> for Shape {
+    fn from(sphere: Sphere) -> Self {
+        Self::Sphere(sphere)
+    }
+}
+
+impl From<OrientedBox> for Shape {
+    fn from(shape: OrientedBox) -> Self {
+        Self::Box(shape)
+    }
+}

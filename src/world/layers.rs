@@ -1,0 +1,104 @@
+//! Layers and their update queues.
+
+use core::mem::MaybeUninit;
+
+use super::World;
+use crate::config::LayerConfig;
+use crate::error::{self, Error, Result};
+use crate::report::Update;
+use crate::schedule::Frame;
+use crate::stats::LayerStats;
+use crate::strided::Strided;
+use crate::view::Bands;
+
+impl World {
+    /// A layer's settings.
+    pub fn layer_config(&self, layer: u32) -> Result<LayerConfig> {
+        Ok(self.queues[error::layer("layer", layer)?].config)
+    }
+
+    /// Replaces a layer's settings. Rates count from the next step if its queue is already being read.
+    pub fn set_layer_config(&mut self, layer: u32, config: &LayerConfig) -> Result {
+        let layer = error::layer("layer", layer)?;
+        config.check()?;
+        self.queues[layer].config = *config;
+        if self.layer_reach[layer] != config.max_distance {
+            self.layer_reach[layer] = config.max_distance;
+            self.revision += 1;
+        }
+        Ok(())
+    }
+
+    /// Gives a layer distance bands: band 0 lies inside `edges[0]`, band 1 from there to `edges[1]`,
+    /// and so on. An object changes band once its centre is more than `hysteresis` past an edge. The
+    /// edges must rise; none turns bands off.
+    pub fn set_bands(&mut self, layer: u32, edges: &[f32], hysteresis: f32) -> Result {
+        self.set_bands_strided(layer, edges.into(), hysteresis)
+    }
+
+    pub(crate) fn set_bands_strided(&mut self, layer: u32, edges: Strided<f32>, hysteresis: f32) -> Result {
+        let layer = error::layer("layer", layer)?;
+        self.bands.set(layer, Bands::new(edges, hysteresis)?);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// A layer's band edges and their hysteresis.
+    pub fn bands(&self, layer: u32) -> Result<(&[f32], f32)> {
+        let bands = self.bands.of(error::layer("layer", layer)?);
+        Ok((bands.edges(), bands.hysteresis))
+    }
+
+    /// Fills the front of `batch` with the layer's most urgent objects, and returns that part. Call it
+    /// until it is empty, doing each batch's work in between: that work is what the budget measures.
+    /// A batch may be short to keep within the budget.
+    pub fn next_updates<'a>(&mut self, layer: u32, batch: &'a mut [Update]) -> Result<&'a [Update]> {
+        // SAFETY: the layouts are the same, and `pull` only writes whole updates.
+        let room = unsafe { &mut *(&raw mut *batch as *mut [MaybeUninit<Update>]) };
+        let count = self.pull(layer, room)?;
+        Ok(&batch[..count])
+    }
+
+    /// Returns how many elements at the front of `batch` it wrote.
+    pub(crate) fn pull(&mut self, layer: u32, batch: &mut [MaybeUninit<Update>]) -> Result<usize> {
+        let layer = error::layer("layer", layer)?;
+        if batch.is_empty() {
+            return Err(Error::invalid("capacity", "must leave room for an update").got(0u32));
+        }
+        let mut frame = Frame {
+            index: &mut self.index,
+            viewers: &self.viewers,
+            views: &self.views,
+            bands: self.bands.of(layer),
+            time: self.time,
+            clock: &self.clock,
+            jobs: &self.jobs,
+            ingest_budget: self.config.ingest_budget,
+            ingest_time: &mut self.ingest_time,
+        };
+        self.pulled_layers |= 1 << layer;
+        Ok(self.queues[layer].pull(layer, &mut frame, batch)?)
+    }
+
+    /// Undoes the last `count` updates of the layer's latest pull, for a loop that ends early. They
+    /// keep their place and their `dt`.
+    pub fn return_updates(&mut self, layer: u32, count: usize) -> Result {
+        self.queues[error::layer("layer", layer)?].undo(&mut self.index, count)
+    }
+
+    /// For a host that works elsewhere, such as on other threads: what this step's updates of the
+    /// layer really cost, in seconds. Later steps size their batches from it.
+    pub fn report_cost(&mut self, layer: u32, seconds: f64) -> Result {
+        let layer = error::layer("layer", layer)?;
+        error::duration("seconds", seconds)?;
+        self.queues[layer].report_cost(seconds);
+        Ok(())
+    }
+
+    /// What the latest step did for one layer.
+    pub fn layer_stats(&self, layer: u32) -> Result<LayerStats> {
+        let stats = self.queues[error::layer("layer", layer)?].stats;
+        let objects = self.index.count(1 << layer) as u32;
+        Ok(LayerStats { struct_size: size_of::<LayerStats>() as u32, objects, ..stats })
+    }
+}

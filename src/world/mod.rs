@@ -1,0 +1,232 @@
+//! The world, which owns the parts. Its public calls check their input here and leave the work to them.
+
+mod layers;
+mod objects;
+mod scenery;
+mod step;
+mod views;
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use crate::clock::Clock;
+use crate::config::{MAX_LAYERS, MAX_WORKERS, ViewConfig, WORLD_NO_PROOF_CACHE, WorldConfig};
+use crate::error::{self, Error, ErrorKind, Result};
+use crate::id::{Id, Registry};
+use crate::index::{GameTime, Index};
+use crate::jobs::{JobSystem, Jobs, Runner};
+use crate::memory::{HeapSize, TryGrow};
+use crate::report::{Event, ZoneEvent};
+use crate::schedule::{Queue, Viewer};
+use crate::stats::Stats;
+use crate::view::{Combined, LayerBands, Occluder, Search, View, Zone};
+
+/// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
+/// on several threads at once, and worlds are independent.
+pub struct World {
+    config: WorldConfig,
+    time: GameTime,
+    /// Counts changes to what views share besides the index, so that a still frame can be reused.
+    revision: u64,
+    /// Counts changes to the zones' boxes.
+    zone_revision: u64,
+    pub(crate) index: Index,
+    pub(crate) views: Registry<View>,
+    pub(crate) occluders: Registry<Occluder>,
+    pub(crate) zones: Registry<Zone>,
+    search: Search,
+    combined: Combined,
+    events: Vec<Event>,
+    zone_events: Vec<ZoneEvent>,
+    /// The visible lists of removed views, kept until the next step.
+    retired_lists: Vec<Vec<Id>>,
+    /// Each layer's `max_distance`.
+    layer_reach: [f32; MAX_LAYERS as usize],
+    bands: LayerBands,
+    queues: Vec<Queue>,
+    /// The views that drive updates, as the latest step saw them.
+    viewers: Vec<Viewer>,
+    pulled_layers: u32,
+    search_time: f32,
+    report_time: f32,
+    ingest_time: f32,
+    pub(crate) clock: Clock,
+    jobs: Jobs,
+}
+
+impl World {
+    /// An empty world with its main view.
+    pub fn new(config: &WorldConfig) -> Result<Self> {
+        config.check()?;
+        let mut world = Self {
+            config: WorldConfig::default(),
+            time: GameTime::default(),
+            revision: 0,
+            zone_revision: 0,
+            index: Index::new()?,
+            views: Registry::default(),
+            occluders: Registry::default(),
+            zones: Registry::default(),
+            search: Search::default(),
+            combined: Combined::default(),
+            events: Vec::new(),
+            zone_events: Vec::new(),
+            retired_lists: Vec::new(),
+            layer_reach: [f32::INFINITY; MAX_LAYERS as usize],
+            bands: LayerBands::default(),
+            queues: Vec::new(),
+            viewers: Vec::new(),
+            pulled_layers: 0,
+            search_time: 0.0,
+            report_time: 0.0,
+            ingest_time: 0.0,
+            clock: Clock::default(),
+            jobs: Jobs::default(),
+        };
+        world.queues.try_extend_to(MAX_LAYERS as usize, Queue::default)?;
+        world.add_view(&ViewConfig::default())?;
+        world.set_config(config)?;
+        Ok(world)
+    }
+
+    /// The world's settings.
+    pub fn config(&self) -> WorldConfig {
+        self.config
+    }
+
+    /// Replaces the world's settings. A new voxel size takes hold over the following steps.
+    pub fn set_config(&mut self, config: &WorldConfig) -> Result {
+        config.check()?;
+        self.index.reserve(config.capacity as usize)?;
+        self.index.set_voxel_size(config.voxel_size);
+        if config.flags != self.config.flags {
+            self.revision += 1;
+        }
+        self.config = *config;
+        Ok(())
+    }
+
+    /// Replaces the clock that measures budgets; `seconds` counts from any fixed moment. It is only
+    /// called on the thread that steps or pulls. Without the `std` feature there is no other clock.
+    pub fn set_clock(&mut self, seconds: impl Fn() -> f64 + Send + Sync + 'static) {
+        self.clock = Clock::Closure(Box::new(seconds));
+    }
+
+    /// Goes back to the system's clock.
+    pub fn reset_clock(&mut self) {
+        self.clock = Clock::System;
+    }
+
+    /// Lets up to `workers` of the host's threads, the calling one among them, share large searches and
+    /// queues. Results are the same for any number.
+    pub fn set_job_system(&mut self, system: impl JobSystem + 'static, workers: u32) -> Result {
+        self.set_runner(Runner::Boxed(Box::new(system)), workers)
+    }
+
+    /// Goes back to doing all work on the calling thread.
+    pub fn reset_job_system(&mut self) {
+        self.jobs = Jobs::default();
+    }
+
+    pub(crate) fn set_runner(&mut self, runner: Runner, workers: u32) -> Result {
+        match workers {
+            0 => Err(Error::invalid("workers", "must be at least 1").got(workers)),
+            1..=MAX_WORKERS => {
+                self.jobs = Jobs { runner, workers: workers as usize };
+                Ok(())
+            }
+            _ => Err(Error::new(ErrorKind::Limit, "workers", "is past the limit of 64").got(workers)),
+        }
+    }
+
+    /// Adds `offset` to every object, camera, focus, clip plane, occluder and zone, to keep a large
+    /// world near its origin. It causes no event and loses no wait.
+    pub fn shift_origin(&mut self, offset: [f32; 3]) -> Result {
+        error::coordinates("offset", &offset)?;
+        let offset = Vec3::from(offset);
+        let scenery = self.occluders.iter().map(|occluder| &occluder.shape);
+        let scenery = scenery.chain(self.zones.iter().map(|zone| &zone.shape));
+        let viewpoints = self.views.iter().flat_map(View::anchors).map(|point| point.as_vec3());
+        for point in scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes()) {
+            error::coordinates("a position plus offset", &(point + offset).to_array())?;
+        }
+        self.index.shift(offset);
+        self.views.iter_mut().for_each(|view| view.shift(offset.into()));
+        self.viewers.iter_mut().for_each(|viewer| viewer.shift(offset));
+        self.occluders.iter_mut().for_each(|o| *o = Occluder::new(o.id, o.shape.shifted(offset)));
+        self.zones.iter_mut().for_each(|zone| zone.set_shape(zone.shape.shifted(offset)));
+        self.zones_changed();
+        Ok(())
+    }
+
+    /// What the latest step did. Queues are scored at a layer's first pull, so read it after the updates.
+    pub fn stats(&self) -> Stats {
+        let mut stats = Stats {
+            struct_size: size_of::<Stats>() as u32,
+            objects: self.index.len() as u32,
+            bytes_held: (size_of::<Self>() + self.heap_size()) as u64,
+            time: self.time.seconds,
+            voxels: self.index.voxel_count() as u32,
+            voxel_size: self.index.typical_voxel_size(),
+            search_time: self.search_time,
+            report_time: self.report_time,
+            ingest_time: self.ingest_time,
+            ..Stats::default()
+        };
+        for view in self.views.iter().map(|view| &view.stats) {
+            stats.visible += view.visible;
+            stats.regions_tested += view.regions_tested;
+            stats.regions_proven += view.regions_proven;
+            stats.regions_fallback += view.regions_fallback;
+        }
+        let queued: u32 = self.queues.iter().map(|queue| queue.stats.queued).sum();
+        for layer in self.queues.iter().map(|queue| &queue.stats) {
+            stats.handed_out += layer.handed_out;
+            stats.overdue += layer.overdue;
+            stats.mean_wait += layer.mean_wait * layer.queued as f32 / queued.max(1) as f32;
+            stats.longest_wait = stats.longest_wait.max(layer.longest_wait);
+            stats.update_time += layer.update_time;
+        }
+        stats
+    }
+
+    /// Checks the world's own structures, in time proportional to its size, for tests and bug reports.
+    /// An error names the rule that is broken, and is a fault of the library.
+    pub fn self_check(&self) -> core::result::Result<(), &'static str> {
+        self.index.check()
+    }
+
+    fn uses_proofs(&self) -> bool {
+        self.config.flags & WORLD_NO_PROOF_CACHE == 0
+    }
+}
+
+impl HeapSize for World {
+    fn heap_size(&self) -> usize {
+        let parts: [&dyn HeapSize; 11] = [
+            &self.index,
+            &self.views,
+            &self.occluders,
+            &self.zones,
+            &self.search,
+            &self.combined,
+            &self.events,
+            &self.zone_events,
+            &self.retired_lists,
+            &self.queues,
+            &self.viewers,
+        ];
+        parts.iter().map(|part| part.heap_size()).sum::<usize>()
+            + self.views.iter().map(View::heap_size).sum::<usize>()
+            + self.queues.iter().map(Queue::heap_size).sum::<usize>()
+            + self.zones.iter().map(|zone| zone.sees.heap_size()).sum::<usize>()
+    }
+}
+
+impl core::fmt::Debug for World {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("World").field("config", &self.config).field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

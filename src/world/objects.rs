@@ -1,0 +1,235 @@
+//! Adding, changing, reading and removing objects.
+
+use super::World;
+use crate::config::{MAX_OBJECTS, ObjectOptions};
+use crate::error::{self, Error, ErrorKind, Result};
+use crate::geometry::{OrientedBox, Shape, Sphere};
+use crate::id::Id;
+use crate::index::Location;
+use crate::strided::Strided;
+
+impl World {
+    /// Adds a sphere. Queries see it at once, and views from the next step.
+    #[inline]
+    pub fn add_sphere(&mut self, sphere: Sphere, options: &ObjectOptions) -> Result<Id> {
+        self.add(sphere.into(), options)
+    }
+
+    /// Adds an oriented box. Queries see it at once, and views from the next step.
+    pub fn add_box(&mut self, shape: OrientedBox, options: &ObjectOptions) -> Result<Id> {
+        self.add(shape.into(), options)
+    }
+
+    fn add(&mut self, shape: Shape, options: &ObjectOptions) -> Result<Id> {
+        let shape = shape.checked()?;
+        options.check()?;
+        self.check_room(1)?;
+        Ok(self.index.add(&shape, options, self.time)?)
+    }
+
+    /// Adds all the spheres or none, and writes their ids. `user_data`, if given, has a value for each
+    /// in place of the one in `options`.
+    pub fn add_spheres(
+        &mut self,
+        spheres: &[Sphere],
+        user_data: Option<&[u64]>,
+        options: &ObjectOptions,
+        ids: &mut [Id],
+    ) -> Result {
+        same_length("ids", ids.len(), spheres.len())?;
+        self.add_batch(spheres.into(), user_data.map(Into::into), options, &mut |i, id| ids[i] = id)
+    }
+
+    /// As [`add_spheres`](Self::add_spheres), for oriented boxes.
+    pub fn add_boxes(
+        &mut self,
+        boxes: &[OrientedBox],
+        user_data: Option<&[u64]>,
+        options: &ObjectOptions,
+        ids: &mut [Id],
+    ) -> Result {
+        same_length("ids", ids.len(), boxes.len())?;
+        self.add_batch(boxes.into(), user_data.map(Into::into), options, &mut |i, id| ids[i] = id)
+    }
+
+    /// `give_id` is called for each position in the batch, and only once all have been added.
+    pub(crate) fn add_batch<T: Copy + Into<Shape>>(
+        &mut self,
+        shapes: Strided<T>,
+        user_data: Option<Strided<u64>>,
+        options: &ObjectOptions,
+        give_id: &mut dyn FnMut(usize, Id),
+    ) -> Result {
+        options.check()?;
+        user_data.map_or(Ok(()), |user_data| same_length("user_data", user_data.len(), shapes.len()))?;
+        self.check_room(shapes.len())?;
+        check_shapes(shapes)?;
+        self.index.reserve_batch(shapes.len())?;
+        let mut options = *options;
+        for (i, shape) in shapes.iter().enumerate() {
+            options.user_data = user_data.map_or(options.user_data, |user_data| user_data.get(i));
+            self.index.add_to_batch(&shape.into().checked()?, &options, self.time)?;
+        }
+        self.index.finish_batch(give_id);
+        Ok(())
+    }
+
+    fn check_room(&self, count: usize) -> Result {
+        if count > MAX_OBJECTS as usize - self.index.len() {
+            return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 4190000 objects"));
+        }
+        Ok(())
+    }
+
+    /// Moves an object's centre. It never runs out of memory.
+    #[inline]
+    pub fn move_object(&mut self, id: Id, center: [f32; 3]) -> Result {
+        self.locate(id)?;
+        error::coordinates("center", &center)?;
+        self.index.move_one(id, center);
+        Ok(())
+    }
+
+    /// Moves all the objects or none. If an id comes twice, its last centre counts.
+    pub fn move_objects(&mut self, ids: &[Id], centers: &[[f32; 3]]) -> Result {
+        self.move_batch(ids.into(), centers.into())
+    }
+
+    pub(crate) fn move_batch(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> Result {
+        same_length("centers", centers.len(), ids.len())?;
+        if !self.index.move_many(ids, centers) {
+            self.check_ids(ids)?;
+            for (i, center) in centers.iter().enumerate() {
+                error::coordinates("centers", &center).map_err(|error| error.at(i))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes an object this sphere, whatever it was.
+    pub fn set_sphere(&mut self, id: Id, sphere: Sphere) -> Result {
+        self.reshape(id, sphere.into())
+    }
+
+    /// Makes an object this box, whatever it was.
+    pub fn set_box(&mut self, id: Id, shape: OrientedBox) -> Result {
+        self.reshape(id, shape.into())
+    }
+
+    fn reshape(&mut self, id: Id, shape: Shape) -> Result {
+        self.locate(id)?;
+        let shape = shape.checked()?;
+        self.index.reserve_shape(id.index(), &shape)?;
+        self.index.reshape(id, &shape, !self.zones.is_empty());
+        Ok(())
+    }
+
+    /// Reshapes all the objects or none.
+    pub fn set_spheres(&mut self, ids: &[Id], spheres: &[Sphere]) -> Result {
+        self.reshape_batch(ids.into(), spheres.into())
+    }
+
+    /// Reshapes all the objects or none.
+    pub fn set_boxes(&mut self, ids: &[Id], boxes: &[OrientedBox]) -> Result {
+        self.reshape_batch(ids.into(), boxes.into())
+    }
+
+    pub(crate) fn reshape_batch<T: Copy + Into<Shape>>(&mut self, ids: Strided<Id>, shapes: Strided<T>) -> Result {
+        same_length("shapes", shapes.len(), ids.len())?;
+        self.check_ids(ids)?;
+        check_shapes(shapes)?;
+        for (id, shape) in ids.iter().zip(shapes.iter()) {
+            self.index.reserve_shape(id.index(), &shape.into())?;
+        }
+        ids.iter().zip(shapes.iter()).try_for_each(|(id, shape)| self.reshape(id, shape.into()))
+    }
+
+    /// An object's shape. A box comes back with a unit rotation and no negative extent.
+    pub fn shape(&self, id: Id) -> Result<Shape> {
+        Ok(self.index.shape(self.locate(id)?))
+    }
+
+    /// An object's layer, flags, importance, user data and cost.
+    pub fn object_options(&self, id: Id) -> Result<ObjectOptions> {
+        Ok(self.index.options(self.locate(id)?))
+    }
+
+    /// Replaces an object's layer, flags, importance, user data and cost.
+    pub fn set_object_options(&mut self, id: Id, options: &ObjectOptions) -> Result {
+        self.locate(id)?;
+        options.check()?;
+        Ok(self.index.set_options(id, options)?)
+    }
+
+    /// Whether the id names an object of this world.
+    pub fn is_tracked(&self, id: Id) -> bool {
+        self.index.locate(id).is_some()
+    }
+
+    /// Removes an object, without an event. It never runs out of memory.
+    pub fn remove_object(&mut self, id: Id) -> Result {
+        self.locate(id)?;
+        self.forget(id);
+        Ok(())
+    }
+
+    /// Removes all the objects or none. An id may not come twice.
+    pub fn remove_objects(&mut self, ids: &[Id]) -> Result {
+        self.remove_batch(ids.into())
+    }
+
+    pub(crate) fn remove_batch(&mut self, ids: Strided<Id>) -> Result {
+        self.check_ids(ids)?;
+        if let Some(i) = self.index.first_repeat(ids) {
+            return Err(Error::new(ErrorKind::StaleId, "ids", "has the same id twice").got(ids.get(i).0).at(i));
+        }
+        ids.iter().for_each(|id| self.forget(id));
+        Ok(())
+    }
+
+    /// The number of objects in a mask of layers, disabled ones too.
+    pub fn count_objects(&self, layers: u32) -> usize {
+        self.index.count(layers)
+    }
+
+    /// The objects in a mask of layers, disabled ones too, in no set order.
+    pub fn list_objects(&self, layers: u32) -> impl Iterator<Item = Id> {
+        self.index.ids(layers)
+    }
+
+    /// Removes every object in a mask of layers, without events.
+    pub fn clear_objects(&mut self, layers: u32) {
+        while let Some(id) = self.index.any_id(layers) {
+            self.forget(id);
+        }
+    }
+
+    fn forget(&mut self, id: Id) {
+        self.views.iter_mut().for_each(|view| view.tracker.forget(id));
+        self.combined.tracker.forget(id);
+        self.index.remove(id);
+    }
+
+    #[inline]
+    pub(crate) fn locate(&self, id: Id) -> Result<Location> {
+        self.index.locate(id).ok_or_else(|| Error::stale("id", id.0))
+    }
+
+    fn check_ids(&self, ids: Strided<Id>) -> Result {
+        match ids.iter().position(|id| !self.is_tracked(id)) {
+            Some(i) => Err(Error::stale("id", ids.get(i).0).at(i)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn check_shapes<T: Copy + Into<Shape>>(shapes: Strided<T>) -> Result {
+    shapes.iter().enumerate().try_for_each(|(i, shape)| shape.into().checked().map(drop).map_err(|e| e.at(i)))
+}
+
+fn same_length(subject: &'static str, len: usize, batch_len: usize) -> Result {
+    if len != batch_len {
+        return Err(Error::invalid(subject, "must be as long as the batch").got(len));
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! Occluders and zones.
+
+use alloc::vec::Vec;
+
+use super::World;
+use crate::config::{MAX_OCCLUDERS, MAX_ZONES};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::OrientedBox;
+use crate::id::{OccluderId, ViewId, ZoneId};
+use crate::memory::TryGrow;
+use crate::report::ZoneEvent;
+use crate::strided::Strided;
+use crate::view::{Occluder, Zone};
+
+impl World {
+    /// Marks a box as solid, so that it hides what is wholly behind it.
+    pub fn add_occluder(&mut self, shape: OrientedBox) -> Result<OccluderId> {
+        let shape = shape.checked()?;
+        if self.occluders.len() == MAX_OCCLUDERS as usize {
+            return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 65536 occluders"));
+        }
+        self.occluders.reserve()?;
+        self.revision += 1;
+        Ok(OccluderId(self.occluders.insert(|id| Occluder::new(OccluderId(id), shape))))
+    }
+
+    /// Moves or reshapes an occluder.
+    pub fn set_occluder_box(&mut self, occluder: OccluderId, shape: OrientedBox) -> Result {
+        let entry = self.occluders.get_mut(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?;
+        *entry = Occluder::new(occluder, shape.checked()?);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// An occluder's box, with a unit rotation and no negative extent.
+    pub fn occluder_box(&self, occluder: OccluderId) -> Result<OrientedBox> {
+        Ok(self.occluders.get(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?.shape)
+    }
+
+    /// Removes an occluder.
+    pub fn remove_occluder(&mut self, occluder: OccluderId) -> Result {
+        self.occluders.remove(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?;
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in
+    /// its events.
+    pub fn add_zone(&mut self, shape: OrientedBox, user_data: u64) -> Result<ZoneId> {
+        let shape = shape.checked()?;
+        if self.zones.len() == MAX_ZONES as usize {
+            return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 16384 zones"));
+        }
+        self.zones.reserve()?;
+        self.zones_changed();
+        Ok(ZoneId(self.zones.insert(|id| Zone::new(ZoneId(id), shape, user_data))))
+    }
+
+    /// Moves or reshapes a zone.
+    pub fn set_zone_box(&mut self, zone: ZoneId, shape: OrientedBox) -> Result {
+        self.zone_mut(zone)?.set_shape(shape.checked()?);
+        self.zones_changed();
+        Ok(())
+    }
+
+    /// A zone's box, with a unit rotation and no negative extent.
+    pub fn zone_box(&self, zone: ZoneId) -> Result<OrientedBox> {
+        Ok(self.zone(zone)?.shape)
+    }
+
+    /// Replaces the list of the zones that can be seen from `zone`, besides itself. Sight is one-way.
+    pub fn set_zone_sees(&mut self, zone: ZoneId, seen: &[ZoneId]) -> Result {
+        self.set_zone_sees_strided(zone, seen.into())
+    }
+
+    pub(crate) fn set_zone_sees_strided(&mut self, zone: ZoneId, seen: Strided<ZoneId>) -> Result {
+        self.zone(zone)?;
+        if seen.len() > MAX_ZONES as usize {
+            return Err(Error::new(ErrorKind::Limit, "seen", "is past the limit of 16384 zones").got(seen.len()));
+        }
+        if let Some(i) = seen.iter().position(|other| self.zones.get(other.0).is_none()) {
+            return Err(Error::stale("seen zone", seen.get(i).0).at(i));
+        }
+        let mut list = Vec::new();
+        list.try_room(seen.len())?;
+        list.extend(seen.iter());
+        self.zone_mut(zone)?.sees = list;
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// The list that was set for a zone, without the zones that were removed since.
+    pub fn zone_sees(&self, zone: ZoneId) -> Result<&[ZoneId]> {
+        Ok(&self.zone(zone)?.sees)
+    }
+
+    /// Removes a zone, without an event, and takes it off every list.
+    pub fn remove_zone(&mut self, zone: ZoneId) -> Result {
+        self.zones.remove(zone.0).ok_or_else(|| Error::stale("zone", zone.0))?;
+        self.zones.iter_mut().for_each(|other| other.sees.retain(|&seen| seen != zone));
+        self.views.iter_mut().for_each(|view| view.zones.forget(zone));
+        self.zones_changed();
+        Ok(())
+    }
+
+    /// Whether a view could see into a zone in the latest step. From outside every zone, all are shown.
+    pub fn is_zone_shown(&self, view: ViewId, zone: ZoneId) -> Result<bool> {
+        self.zone(zone)?;
+        Ok(self.view(view)?.zones.was_shown(zone))
+    }
+
+    /// The latest step's events of zones, for every view: shown, then hidden. Zones start as hidden.
+    pub fn zone_events(&self) -> &[ZoneEvent] {
+        &self.zone_events
+    }
+
+    pub(super) fn zones_changed(&mut self) {
+        self.revision += 1;
+        self.zone_revision += 1;
+    }
+
+    fn zone(&self, zone: ZoneId) -> Result<&Zone> {
+        self.zones.get(zone.0).ok_or_else(|| Error::stale("zone", zone.0))
+    }
+
+    fn zone_mut(&mut self, zone: ZoneId) -> Result<&mut Zone> {
+        self.zones.get_mut(zone.0).ok_or_else(|| Error::stale("zone", zone.0))
+    }
+}

@@ -1,0 +1,160 @@
+//! Views, their cameras and their results.
+
+use glam::{DVec3, Vec3};
+
+use super::World;
+use crate::config::{CameraPose, MAX_CLIP_PLANES, MAX_VIEWS, ViewConfig, WORLD_COMBINE_VIEWS};
+use crate::error::{self, Error, ErrorKind, Result};
+use crate::geometry::Plane;
+use crate::id::{Id, MAIN_VIEW, ViewId};
+use crate::memory::TryGrow;
+use crate::report::Event;
+use crate::stats::ViewStats;
+use crate::strided::Strided;
+use crate::view::{Camera, ClipPlanes, View};
+
+impl World {
+    /// Adds a view. It sees nothing until it has a camera.
+    pub fn add_view(&mut self, config: &ViewConfig) -> Result<ViewId> {
+        config.check()?;
+        if self.views.len() == MAX_VIEWS as usize {
+            return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 48 views"));
+        }
+        self.views.reserve()?;
+        self.retired_lists.try_room(self.retired_lists.len() + self.views.len())?;
+        let seat = self.index.add_sight()?;
+        Ok(ViewId(self.views.insert(|id| View::new(ViewId(id), seat, config))))
+    }
+
+    /// Removes a view, without events of its own. The main view cannot be removed.
+    pub fn remove_view(&mut self, view: ViewId) -> Result {
+        if view == MAIN_VIEW {
+            return Err(Error::invalid("view", "is the main view, which cannot be removed").got(view.0));
+        }
+        let removed = self.views.remove(view.0).ok_or_else(|| Error::stale("view", view.0))?;
+        self.index.sights.remove(removed.seat);
+        self.viewers.retain(|viewer| viewer.view != view);
+        self.combined.is_stale = true;
+        // A C host may still be reading it.
+        if removed.visible.capacity() > 0 {
+            self.retired_lists.push(removed.visible);
+        }
+        Ok(())
+    }
+
+    /// A view's settings.
+    pub fn view_config(&self, view: ViewId) -> Result<ViewConfig> {
+        Ok(self.view(view)?.config)
+    }
+
+    /// Replaces a view's settings, from the next step on.
+    pub fn set_view_config(&mut self, view: ViewId, config: &ViewConfig) -> Result {
+        let view = self.view_mut(view)?;
+        config.check()?;
+        view.set_config(config);
+        Ok(())
+    }
+
+    /// Sets a view's camera from the host's own matrices: perspective or orthographic, off-axis,
+    /// mirrored, with any `DEPTH_` range, with or without a far plane.
+    pub fn set_camera(
+        &mut self,
+        view: ViewId,
+        view_matrix: &[f32; 16],
+        projection: &[f32; 16],
+        depth_range: u32,
+    ) -> Result {
+        self.view_mut(view)?.set_matrices(view_matrix, projection, depth_range)
+    }
+
+    /// Sets a view's camera from a position, a rotation and a lens.
+    pub fn set_camera_pose(&mut self, view: ViewId, pose: &CameraPose) -> Result {
+        self.view_mut(view)?.set_camera(Camera::from_pose(pose)?);
+        Ok(())
+    }
+
+    /// Makes a view see a rectangle of x and y, at any z. It looks down -Z.
+    pub fn set_camera_2d(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2]) -> Result {
+        self.view_mut(view)?.set_camera(Camera::from_rectangle(min, max)?);
+        Ok(())
+    }
+
+    /// Sets the point from which a view measures distances and looks into zones. With `None` they run
+    /// from the eye, or in an orthographic view from the nearest point of its centre line.
+    pub fn set_focus(&mut self, view: ViewId, focus: Option<[f32; 3]>) -> Result {
+        let view = self.view_mut(view)?;
+        focus.map_or(Ok(()), |focus| error::coordinates("focus", &focus))?;
+        view.set_focus(focus.map(|focus| DVec3::from(Vec3::from(focus))));
+        Ok(())
+    }
+
+    /// Replaces a view's clip planes. `[a, b, c, d]` keeps the points where `ax + by + cz + d >= 0`.
+    pub fn set_clip_planes(&mut self, view: ViewId, planes: &[[f32; 4]]) -> Result {
+        self.set_clip_planes_strided(view, planes.into())
+    }
+
+    pub(crate) fn set_clip_planes_strided(&mut self, view: ViewId, planes: Strided<[f32; 4]>) -> Result {
+        let view = self.view_mut(view)?;
+        if planes.len() > MAX_CLIP_PLANES as usize {
+            return Err(Error::new(ErrorKind::Limit, "planes", "are past the limit of 8").got(planes.len()));
+        }
+        let mut checked = ClipPlanes::new();
+        for (i, plane) in planes.iter().enumerate() {
+            error::finite("planes", &plane).map_err(|error| error.at(i))?;
+            let no_normal = || Error::new(ErrorKind::ZeroLength, "planes", "must have a normal").at(i);
+            checked.push(Plane::from_coefficients(plane.map(f64::from).into()).ok_or_else(no_normal)?);
+        }
+        view.set_clip_planes(checked);
+        Ok(())
+    }
+
+    /// The objects that a view saw in the latest step, in no set order.
+    #[inline]
+    pub fn visible(&self, view: ViewId) -> Result<&[Id]> {
+        Ok(&self.view(view)?.visible)
+    }
+
+    /// Whether a view saw an object in the latest step.
+    pub fn is_visible(&self, view: ViewId, id: Id) -> Result<bool> {
+        Ok(self.index.sights.sees(self.view(view)?.seat, self.locate(id)?))
+    }
+
+    /// The latest step's events of objects, for every view: entries, then band changes, then exits.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The objects that any view that drives updates saw in the latest step, each once. Needs
+    /// [`WORLD_COMBINE_VIEWS`].
+    pub fn combined_visible(&self) -> Result<&[Id]> {
+        self.check_combined().map(|()| &self.combined.visible[..])
+    }
+
+    /// Entries into that set and then exits from it, after the longest `exit_delay` of those views.
+    /// Needs [`WORLD_COMBINE_VIEWS`].
+    pub fn combined_events(&self) -> Result<&[Event]> {
+        self.check_combined().map(|()| &self.combined.events[..])
+    }
+
+    fn check_combined(&self) -> Result {
+        match self.config.flags & WORLD_COMBINE_VIEWS {
+            0 => Err(Error::new(ErrorKind::NotEnabled, "config.flags", "must have WORLD_COMBINE_VIEWS")),
+            _ => Ok(()),
+        }
+    }
+
+    /// What the latest step did for one view.
+    pub fn view_stats(&self, view: ViewId) -> Result<ViewStats> {
+        Ok(ViewStats { struct_size: size_of::<ViewStats>() as u32, ..self.view(view)?.stats })
+    }
+
+    #[inline]
+    pub(crate) fn view(&self, view: ViewId) -> Result<&View> {
+        self.views.get(view.0).ok_or_else(|| Error::stale("view", view.0))
+    }
+
+    #[inline]
+    fn view_mut(&mut self, view: ViewId) -> Result<&mut View> {
+        self.views.get_mut(view.0).ok_or_else(|| Error::stale("view", view.0))
+    }
+}
