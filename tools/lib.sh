@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# What the project's scripts share. Sourcing it stops the script at any error and moves to the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+root=$PWD
+target_dir=${CARGO_TARGET_DIR:-$root/target}
+CC=${CC:-cc}
+CXX=${CXX:-c++}
+warnings=(-Wall -Wextra -Wpedantic -Werror)
+
+# The checks share one build of the C libraries. CULLIS_PROFILE=dev makes it quicker while editing.
+profile=${CULLIS_PROFILE:-release}
+lib_dir=$target_dir/${profile/#dev/debug}
+# What a program needs besides the archive that has Rust's standard library in it.
+if [[ $(uname) == Linux ]]; then system_libs=(-lpthread -ldl -lm); else system_libs=(-lpthread -lm); fi
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# need_packages PACKAGE...: installs the Debian packages that are missing, or fails and names them.
+need_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "note: no apt-get here; if the next step fails, install your system's equivalent of: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        [[ -t 0 ]] || as_root+=(--non-interactive)
+    fi
+    echo "installing ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    # One unreachable source fails the update, yet the others may have the packages.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+        fail "could not install what the tests need; run: sudo apt-get install ${missing[*]}"
+}
+
+# need_command COMMAND [PACKAGE]: installs the Debian package of a command that is not on the PATH.
+need_command() {
+    command -v "$1" >/dev/null || need_packages "${2:-$1}"
+    command -v "$1" >/dev/null || fail "$1 is missing; install it (on Debian, the package ${2:-$1})"
+}
+
+# Leaves libcullis.a and the shared library in $lib_dir.
+build_libraries() {
+    cargo build --quiet --locked --profile "$profile"
+}
+
+# Leaves the no_std archive for engines at $engine_archive.
+engine_archive=$target_dir/engine/libcullis.a
+build_engine_archive() {
+    cargo rustc --quiet --locked --package cullis-c --profile engine --no-default-features --crate-type staticlib
+}
+
+# Sets $scratch to an empty folder outside the checkout, which is removed when the script ends.
+make_scratch() {
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+}
