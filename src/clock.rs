@@ -31,6 +31,10 @@ impl Clock {
             Self::Foreign(seconds, context) => unsafe { seconds(context.0) },
         }
     }
+
+    pub fn since(&self, start: f64) -> f32 {
+        seconds_between(start, self.now()) as f32
+    }
 }
 
 /// A clock that runs backwards or gives NaN counts as stopped.
@@ -46,12 +50,12 @@ pub(crate) struct Deadline<'a> {
 }
 
 impl<'a> Deadline<'a> {
-    pub fn start(clock: &'a Clock, budget: f32) -> Self {
-        Self { clock, start: clock.now(), budget }
+    pub fn new(clock: &'a Clock, start: f64, budget: f32) -> Self {
+        Self { clock, start, budget }
     }
 
     pub fn elapsed(&self) -> f32 {
-        seconds_between(self.start, self.clock.now()) as f32
+        self.clock.since(self.start)
     }
 
     pub fn is_limited(&self) -> bool {

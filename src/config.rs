@@ -95,7 +95,8 @@ impl WorldConfig {
     pub(crate) fn check(&self) -> Result {
         error::known_flags("config.flags", self.flags, WORLD_NO_PROOF_CACHE | WORLD_COMBINE_VIEWS)?;
         if self.capacity > MAX_OBJECTS {
-            let error = Error::new(ErrorKind::Limit, "config.capacity", "is past the limit of 4190000 objects");
+            let error =
+                Error::new(ErrorKind::Limit, "config.capacity", "is past the limit of 4190000 objects");
             return Err(error.got(self.capacity));
         }
         error::magnitude("config.voxel_size", self.voxel_size)?;
@@ -268,7 +269,9 @@ impl LayerConfig {
         check_rate("config.best_rate", self.best_rate)?;
         check_rate("config.worst_rate", self.worst_rate)?;
         if self.worst_rate > self.best_rate {
-            return Err(Error::invalid("config.worst_rate", "must not be above best_rate").got(self.worst_rate));
+            return Err(
+                Error::invalid("config.worst_rate", "must not be above best_rate").got(self.worst_rate)
+            );
         }
         if self.hidden_rate != 0.0 {
             check_rate("config.hidden_rate", self.hidden_rate)?;

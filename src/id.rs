@@ -59,6 +59,15 @@ macro_rules! id_methods {
 }
 id_methods!(Id, ViewId, OccluderId, ZoneId);
 
+impl Id {
+    /// For kernels, which write ids as plain words.
+    #[inline]
+    pub(crate) fn as_words(ids: &mut [Self]) -> &mut [u32] {
+        // SAFETY: an `Id` is a transparent `u32`, and any value is allowed in it.
+        unsafe { &mut *(&raw mut *ids as *mut [u32]) }
+    }
+}
+
 /// What the table keeps for an id: its generation, and two numbers for its owner.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {

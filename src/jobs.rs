@@ -67,8 +67,9 @@ const OBJECTS_PER_WORKER: usize = 16_384;
 
 impl Jobs {
     /// How many workers a job over this many objects is worth.
-    pub fn workers_for(&self, objects: usize) -> usize {
-        self.workers.min(objects / OBJECTS_PER_WORKER).max(1)
+    #[inline]
+    pub fn workers_for(&self, objects: impl FnOnce() -> usize) -> usize {
+        if self.workers > 1 { self.workers.min(objects() / OBJECTS_PER_WORKER).max(1) } else { 1 }
     }
 
     /// Calls `work` once for each item, on up to `workers` threads.

@@ -32,7 +32,8 @@ pub struct Event {
     pub kind: u32,
     /// The view, or 0 in the list of all views together.
     pub view: ViewId,
-    /// The object's distance band; for an exit, the last that it had.
+    /// The object's distance band; for an exit, the last that it had. In the list of all views
+    /// together, the lowest among them for an entry, and 0 for an exit.
     pub band: u32,
     /// The band before a band change; otherwise the same as `band`.
     pub previous_band: u32,

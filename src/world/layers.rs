@@ -75,6 +75,7 @@ impl World {
             jobs: &self.jobs,
             ingest_budget: self.config.ingest_budget,
             ingest_time: &mut self.ingest_time,
+            scratch: &mut self.scratch,
         };
         self.pulled_layers |= 1 << layer;
         Ok(self.queues[layer].pull(layer, &mut frame, batch)?)
@@ -91,13 +92,14 @@ impl World {
     pub fn report_cost(&mut self, layer: u32, seconds: f64) -> Result {
         let layer = error::layer("layer", layer)?;
         error::duration("seconds", seconds)?;
+        self.pulled_layers |= 1 << layer;
         self.queues[layer].report_cost(seconds);
         Ok(())
     }
 
     /// What the latest step did for one layer.
     pub fn layer_stats(&self, layer: u32) -> Result<LayerStats> {
-        let stats = self.queues[error::layer("layer", layer)?].stats;
+        let stats = self.queues[error::layer("layer", layer)?].stats(layer as usize, &self.index, self.time);
         let objects = self.index.count(1 << layer) as u32;
         Ok(LayerStats { struct_size: size_of::<LayerStats>() as u32, objects, ..stats })
     }

@@ -19,7 +19,7 @@ use crate::index::{GameTime, Index};
 use crate::jobs::{JobSystem, Jobs, Runner};
 use crate::memory::{HeapSize, TryGrow};
 use crate::report::{Event, ZoneEvent};
-use crate::schedule::{Queue, Viewer};
+use crate::schedule::{Queue, Scratch, Viewer};
 use crate::stats::Stats;
 use crate::view::{Combined, LayerBands, Occluder, Search, View, Zone};
 
@@ -48,6 +48,8 @@ pub struct World {
     queues: Vec<Queue>,
     /// The views that drive updates, as the latest step saw them.
     viewers: Vec<Viewer>,
+    scratch: Scratch,
+    /// The layers whose queues have been used since the latest step.
     pulled_layers: u32,
     search_time: f32,
     report_time: f32,
@@ -78,6 +80,7 @@ impl World {
             bands: LayerBands::default(),
             queues: Vec::new(),
             viewers: Vec::new(),
+            scratch: Scratch::default(),
             pulled_layers: 0,
             search_time: 0.0,
             report_time: 0.0,
@@ -149,7 +152,9 @@ impl World {
         let scenery = self.occluders.iter().map(|occluder| &occluder.shape);
         let scenery = scenery.chain(self.zones.iter().map(|zone| &zone.shape));
         let viewpoints = self.views.iter().flat_map(View::anchors).map(|point| point.as_vec3());
-        for point in scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes()) {
+        for point in
+            scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes())
+        {
             error::coordinates("a position plus offset", &(point + offset).to_array())?;
         }
         self.index.shift(offset);
@@ -181,14 +186,17 @@ impl World {
             stats.regions_proven += view.regions_proven;
             stats.regions_fallback += view.regions_fallback;
         }
-        let queued: u32 = self.queues.iter().map(|queue| queue.stats.queued).sum();
-        for layer in self.queues.iter().map(|queue| &queue.stats) {
+        let mut queued = 0;
+        for layer in crate::bits::ones(self.pulled_layers) {
+            let layer = self.queues[layer].stats(layer, &self.index, self.time);
+            queued += layer.queued;
             stats.handed_out += layer.handed_out;
             stats.overdue += layer.overdue;
-            stats.mean_wait += layer.mean_wait * layer.queued as f32 / queued.max(1) as f32;
+            stats.mean_wait += layer.mean_wait * layer.queued as f32;
             stats.longest_wait = stats.longest_wait.max(layer.longest_wait);
             stats.update_time += layer.update_time;
         }
+        stats.mean_wait /= queued.max(1) as f32;
         stats
     }
 
@@ -205,7 +213,8 @@ impl World {
 
 impl HeapSize for World {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 11] = [
+        let parts: [&dyn HeapSize; 12] = [
+            &self.scratch,
             &self.index,
             &self.views,
             &self.occluders,
@@ -227,6 +236,9 @@ impl HeapSize for World {
 
 impl core::fmt::Debug for World {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("World").field("config", &self.config).field("stats", &self.stats()).finish_non_exhaustive()
+        f.debug_struct("World")
+            .field("config", &self.config)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
     }
 }

@@ -134,7 +134,11 @@ impl World {
         self.reshape_batch(ids.into(), boxes.into())
     }
 
-    pub(crate) fn reshape_batch<T: Copy + Into<Shape>>(&mut self, ids: Strided<Id>, shapes: Strided<T>) -> Result {
+    pub(crate) fn reshape_batch<T: Copy + Into<Shape>>(
+        &mut self,
+        ids: Strided<Id>,
+        shapes: Strided<T>,
+    ) -> Result {
         same_length("shapes", shapes.len(), ids.len())?;
         self.check_ids(ids)?;
         check_shapes(shapes)?;
@@ -181,7 +185,9 @@ impl World {
     pub(crate) fn remove_batch(&mut self, ids: Strided<Id>) -> Result {
         self.check_ids(ids)?;
         if let Some(i) = self.index.first_repeat(ids) {
-            return Err(Error::new(ErrorKind::StaleId, "ids", "has the same id twice").got(ids.get(i).0).at(i));
+            return Err(Error::new(ErrorKind::StaleId, "ids", "has the same id twice")
+                .got(ids.get(i).0)
+                .at(i));
         }
         ids.iter().for_each(|id| self.forget(id));
         Ok(())

@@ -76,7 +76,9 @@ impl World {
     pub(crate) fn set_zone_sees_strided(&mut self, zone: ZoneId, seen: Strided<ZoneId>) -> Result {
         self.zone(zone)?;
         if seen.len() > MAX_ZONES as usize {
-            return Err(Error::new(ErrorKind::Limit, "seen", "is past the limit of 16384 zones").got(seen.len()));
+            return Err(
+                Error::new(ErrorKind::Limit, "seen", "is past the limit of 16384 zones").got(seen.len())
+            );
         }
         if let Some(i) = seen.iter().position(|other| self.zones.get(other.0).is_none()) {
             return Err(Error::stale("seen zone", seen.get(i).0).at(i));

@@ -1,0 +1,60 @@
+//! Planes, in double precision.
+
+use glam::{DVec3, DVec4, Vec3};
+
+use super::{Cuboid, EXACT_ERROR, Shape};
+
+/// Keeps the points where `normal . point + offset >= 0`. The normal has length 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Plane {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+impl Plane {
+    /// `None` if the first three coefficients are 0, as for an infinite far plane.
+    #[inline]
+    pub fn from_coefficients(coefficients: DVec4) -> Option<Self> {
+        let scaled = coefficients * coefficients.truncate().length_recip();
+        scaled.is_finite().then(|| Self { normal: scaled.truncate(), offset: scaled.w })
+    }
+
+    pub fn through(point: DVec3, normal: DVec3) -> Self {
+        Self { normal, offset: -normal.dot(point) }
+    }
+
+    pub fn coefficients(&self) -> DVec4 {
+        self.normal.extend(self.offset)
+    }
+
+    #[inline]
+    pub fn rounded(&self) -> [f32; 4] {
+        self.coefficients().as_vec4().to_array()
+    }
+
+    #[inline]
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.normal.dot(point) + self.offset
+    }
+
+    /// Keeps `margin` more.
+    pub fn widened(self, margin: f64) -> Self {
+        Self { offset: self.offset + margin, ..self }
+    }
+
+    pub fn shifted(self, by: DVec3) -> Self {
+        self.widened(-self.normal.dot(by))
+    }
+
+    /// The exact test: whether any of the shape is on the kept side.
+    pub fn keeps_any_of(&self, shape: &Shape) -> bool {
+        let (center, reach) = match shape {
+            Shape::Sphere(sphere) => (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius)),
+            Shape::Box(shape) => {
+                let cuboid = Cuboid::new(shape);
+                (cuboid.center, cuboid.reach(self.normal))
+            }
+        };
+        self.distance(center) + reach >= -EXACT_ERROR * (center.abs().element_sum() + reach)
+    }
+}

@@ -1,0 +1,195 @@
+//! Groups voxels into buckets, and buckets into levels above, and keeps their bounds.
+//!
+//! A full node splits at the coarsest cell wall between its children, so an evenly filled bucket is a
+//! block of up to 4x4x4 voxels.
+
+use super::{FANOUT, Index, NONE, Node, TreeKey};
+use crate::geometry::Aabb;
+use crate::memory::{Allocation, TryGrow};
+
+/// Neighbouring nodes merge at half of what splits them, so that churn does not undo each at once.
+const MERGED_NODE: usize = FANOUT / 2;
+
+/// A voxel this many halvings (16 times the size) outside its bucket is a stray.
+const STRAY_DEPTH: u32 = 12;
+
+impl Index {
+    /// The voxel at the start of a child of a node of this height.
+    pub(super) fn first_voxel(&self, height: u8, child: u32) -> u32 {
+        (0..height).fold(child, |node, _| self.nodes[node as usize].child(0))
+    }
+
+    /// The depth of the cell wall before a child, which must not be its tree's first.
+    fn wall_before(&self, node: &Node, position: usize) -> u32 {
+        let voxel = self.first_voxel(node.height, node.child(position));
+        self.wall_between(self.sites[voxel as usize].previous, voxel)
+    }
+
+    /// Calls `visit` with each bucket under a node.
+    pub fn for_each_bucket(&self, node: u32, visit: &mut dyn FnMut(u32) -> Allocation) -> Allocation {
+        let parent = &self.nodes[node as usize];
+        if parent.is_bucket() {
+            return visit(node);
+        }
+        parent.children().iter().try_for_each(|&child| self.for_each_bucket(child, visit))
+    }
+
+    pub(super) fn new_node(&mut self, tree: TreeKey, height: u8) -> Allocation<u32> {
+        if self.first_free_node == NONE {
+            self.nodes.try_room(self.nodes.len() + 1)?;
+            self.sights.reserve(self.voxels.capacity(), self.nodes.capacity())?;
+            self.first_free_node = self.nodes.len() as u32;
+            self.nodes.push(Node::UNUSED);
+        }
+        let id = self.first_free_node;
+        let node = &mut self.nodes[id as usize];
+        self.first_free_node = core::mem::replace(&mut node.parent, NONE);
+        (node.tree, node.height) = (tree, height);
+        Ok(id)
+    }
+
+    /// The node must be empty. Its version lives on, so that no proof about it fits its successor.
+    fn free_node(&mut self, id: u32) {
+        let node = &mut self.nodes[id as usize];
+        node.bounds = Aabb::EMPTY;
+        node.parent = core::mem::replace(&mut self.first_free_node, id);
+    }
+
+    /// The node must have room. Its own bounds are left to the caller.
+    pub(super) fn adopt(&mut self, id: u32, position: usize, child: u32, bounds: Aabb) {
+        let node = &mut self.nodes[id as usize];
+        node.insert(position, child, bounds);
+        if node.is_bucket() {
+            self.voxels[child as usize].bucket = id;
+        } else {
+            self.nodes[child as usize].parent = id;
+        }
+    }
+
+    pub(super) fn set_child_bounds(&mut self, id: u32, child: u32, bounds: Aabb) {
+        let node = &mut self.nodes[id as usize];
+        let position = node.position_of(child);
+        let old = node.child_bounds(position);
+        if old != bounds {
+            node.set_child_bounds(position, bounds);
+            self.revision += 1;
+            let union =
+                if bounds.covers(&old) { node.bounds.union(bounds) } else { node.union_of_children() };
+            self.set_node_bounds(id, union);
+        }
+    }
+
+    fn set_node_bounds(&mut self, id: u32, bounds: Aabb) {
+        let node = &mut self.nodes[id as usize];
+        if core::mem::replace(&mut node.bounds, bounds) != bounds && node.parent != NONE {
+            let parent = node.parent;
+            self.set_child_bounds(parent, id, bounds);
+        }
+    }
+
+    fn refit_node(&mut self, id: u32) {
+        self.set_node_bounds(id, self.nodes[id as usize].union_of_children());
+    }
+
+    /// Splits the node if it is full. Its children may then have another parent.
+    pub(super) fn make_room_in(&mut self, id: u32) -> Allocation {
+        let node = &self.nodes[id as usize];
+        if node.len() < FANOUT {
+            return Ok(());
+        }
+        let coarsest = (1..FANOUT).min_by_key(|&position| self.wall_before(node, position));
+        self.split_node(id, coarsest.unwrap_or(FANOUT / 2))
+    }
+
+    /// Gives the children from `position` on to a new sibling.
+    fn split_node(&mut self, id: u32, position: usize) -> Allocation {
+        let Node { parent, tree, height, bounds, .. } = self.nodes[id as usize];
+        if parent == NONE {
+            let root = self.new_node(tree, height + 1)?;
+            self.adopt(root, 0, id, bounds);
+            self.nodes[root as usize].bounds = bounds;
+            self.trees.set_root(tree, root);
+        } else {
+            self.make_room_in(parent)?;
+        }
+        let sibling = self.new_node(tree, height)?;
+        let parent = self.nodes[id as usize].parent;
+        self.adopt(parent, self.nodes[parent as usize].position_of(id) + 1, sibling, Aabb::EMPTY);
+        self.hand_over(id, position, sibling);
+        self.refit_node(id);
+        Ok(())
+    }
+
+    /// Moves the children of `from` that are at `position` or later to the end of `to`.
+    fn hand_over(&mut self, from: u32, position: usize, to: u32) {
+        let end = self.nodes[to as usize].len();
+        for last in (position..self.nodes[from as usize].len()).rev() {
+            let (child, bounds) = self.nodes[from as usize].remove(last);
+            self.adopt(to, end, child, bounds);
+        }
+        self.sights.light(self.sights.lit_by(from), to);
+        self.refit_node(to);
+        self.revision += 1;
+    }
+
+    /// Gives a new voxel at either end of a bucket one of its own if it lies far from the others, whose
+    /// bounds it would stretch. Without the memory for that, they share.
+    pub(super) fn set_apart_if_stray(&mut self, id: u32, position: usize) {
+        let node = &self.nodes[id as usize];
+        let (wall, others) = match (position, node.children()) {
+            (_, all) if all.len() <= 8 => return,
+            (0, [_, others @ ..]) => (1, others),
+            (_, [others @ .., _]) if position == others.len() => (position, others),
+            _ => return,
+        };
+        if self.wall_before(node, wall) + STRAY_DEPTH
+            <= self.wall_between(others[0], others[others.len() - 1])
+        {
+            let _ = self.split_node(id, wall);
+        }
+    }
+
+    pub(super) fn remove_child(&mut self, id: u32, child: u32) {
+        let node = &mut self.nodes[id as usize];
+        node.remove(node.position_of(child));
+        let Node { parent, tree, height, .. } = *node;
+        match (node.children(), parent) {
+            ([], NONE) => {
+                self.trees.set_root(tree, NONE);
+                self.free_node(id);
+            }
+            (&[only], NONE) if height > 0 => {
+                node.remove(0);
+                self.nodes[only as usize].parent = NONE;
+                self.trees.set_root(tree, only);
+                self.free_node(id);
+            }
+            ([], _) => {
+                self.free_node(id);
+                self.remove_child(parent, id);
+            }
+            _ => {
+                self.refit_node(id);
+                if parent != NONE {
+                    self.merge_node_if_small(id, parent);
+                }
+            }
+        }
+    }
+
+    fn merge_node_if_small(&mut self, id: u32, parent_id: u32) {
+        if self.nodes[id as usize].len() >= MERGED_NODE {
+            return;
+        }
+        let parent = &self.nodes[parent_id as usize];
+        let position = parent.position_of(id);
+        let walls = [position, position + 1].into_iter().filter(|wall| (1..parent.len()).contains(wall));
+        let Some(finest) = walls.max_by_key(|&wall| self.wall_before(parent, wall)) else { return };
+        let (lower, upper) = (parent.child(finest - 1), parent.child(finest));
+        if self.nodes[lower as usize].len() + self.nodes[upper as usize].len() <= MERGED_NODE {
+            self.hand_over(upper, 0, lower);
+            self.free_node(upper);
+            self.remove_child(parent_id, upper);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The rules that the index keeps, as a check.
+
+use glam::Vec3A;
+
+use super::{Index, Location, NONE};
+use crate::bits;
+
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+impl Index {
+    pub fn check(&self) -> Verdict {
+        let (mut voxels, mut blocks, mut objects) = (0, 0, [0; 32]);
+        for root in self.trees.all_roots(u32::MAX) {
+            require(self.nodes[root as usize].parent == NONE, "a root has no parent")?;
+            let mut in_order = self.voxels_of(root);
+            self.check_node(root, &mut in_order)?;
+            require(in_order.next().is_none(), "every linked voxel is in a bucket")?;
+            for voxel in self.voxels_of(root).map(|voxel| &self.voxels[voxel]) {
+                voxels += 1;
+                blocks += voxel.used_blocks().len();
+                objects[voxel.tree.layer()] += voxel.len() as u32;
+            }
+        }
+        require(voxels == self.table.len(), "the hash holds the occupied voxels and no others")?;
+        require(blocks == self.blocks.in_use(), "no block is lost")?;
+        require(objects == self.layer_counts, "each layer's count is right")?;
+        require(self.count(u32::MAX) == self.len(), "every id has a lane")
+    }
+
+    fn check_node(&self, id: u32, in_order: &mut dyn Iterator<Item = usize>) -> Verdict {
+        let node = &self.nodes[id as usize];
+        require(node.len() > 0, "no node is empty")?;
+        require(node.bounds == node.union_of_children(), "a node's bounds are those of its children")?;
+        for (position, &child) in node.children().iter().enumerate() {
+            let bounds = if node.is_bucket() {
+                let voxel = &self.voxels[child as usize];
+                require(voxel.bucket == id && voxel.tree == node.tree, "a voxel knows its bucket")?;
+                require(in_order.next() == Some(child as usize), "buckets hold voxels in linked order")?;
+                self.check_voxel(child as usize)?;
+                self.fences[child as usize].padded(Vec3A::splat(self.sites[child as usize].radius))
+            } else {
+                let inner = &self.nodes[child as usize];
+                require(inner.parent == id && inner.height + 1 == node.height, "a node knows its parent")?;
+                self.check_node(child, in_order)?;
+                inner.bounds
+            };
+            require(node.child_bounds(position) == bounds, "a node has each child's bounds")?;
+        }
+        Ok(())
+    }
+
+    fn check_voxel(&self, id: usize) -> Verdict {
+        let (voxel, site) = (&self.voxels[id], &self.sites[id]);
+        require(voxel.len() > 0, "an emptied voxel is freed")?;
+        require(
+            self.table.find(site.cell.hash(), |&other| other as usize == id).is_some(),
+            "the hash finds a voxel",
+        )?;
+        if let Some(next) = self.sites.get(site.next as usize) {
+            let wall = site.cell.shared_depth(&next.cell);
+            let apart = wall < site.cell.depth().min(next.cell.depth()) && next.cell.is_upper_at(wall);
+            require(next.previous as usize == id && apart, "cells are apart and in order")?;
+        }
+        let (tight, radius) = self.tight_bounds(id);
+        require(
+            self.fences[id].covers(&tight) && site.radius >= radius,
+            "a voxel's bounds cover its objects",
+        )?;
+        require(voxel.boxes & !voxel.all() == 0, "only lanes in use hold boxes")?;
+        for seat in self.sights.seats() {
+            let lanes = self.sights.lanes(seat)[id];
+            require(lanes & !voxel.all() == 0, "only lanes in use are seen")?;
+            require(
+                lanes == 0 || bits::has(self.sights.lit_by(voxel.bucket), seat),
+                "a seen voxel's bucket is lit",
+            )?;
+        }
+        (0..voxel.len()).try_for_each(|lane| {
+            let slot = self.slots.get(self.id_at(id, lane).0).ok_or("a lane's id is live")?;
+            let (at, mobile) = (Location::of(slot), slot.word & Location::MOBILE != 0);
+            let expected = (id, lane, voxel.block_of(lane), voxel.tree.is_mobile());
+            require((at.voxel, at.lane, at.block, mobile) == expected, "an id leads to its lane")
+        })
+    }
+}

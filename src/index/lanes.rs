@@ -1,0 +1,207 @@
+//! The packed columns of objects, in blocks of 16 lanes that voxels take from one pool.
+
+use glam::{Vec3A, Vec4};
+
+use crate::id::{Id, Slot};
+use crate::memory::{Allocation, HeapSize, Paged};
+use crate::simd::*;
+
+pub(crate) const BLOCK_LANES: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Block {
+    /// The x, y, z and radius of four lanes share a cache line, so that a move writes only one.
+    quads: [[[f32; 4]; 4]; 4],
+    pub ids: [u32; BLOCK_LANES],
+    pub importance: [f32; BLOCK_LANES],
+    /// When each object's wait for an update began, as a `GameTime` stamp.
+    pub waiting_since: [u32; BLOCK_LANES],
+}
+
+impl Block {
+    /// The bounding spheres of lanes `8 * half..8 * half + 8`.
+    #[inline(always)]
+    pub fn spheres<S: Simd>(&self, simd: S, half: usize) -> Spheres<S> {
+        let (low, high) = (&self.quads[2 * half], &self.quads[2 * half + 1]);
+        Spheres {
+            x: simd.combine_f32x4(f32x4::load_array(simd, low[0]), f32x4::load_array(simd, high[0])),
+            y: simd.combine_f32x4(f32x4::load_array(simd, low[1]), f32x4::load_array(simd, high[1])),
+            z: simd.combine_f32x4(f32x4::load_array(simd, low[2]), f32x4::load_array(simd, high[2])),
+            radius: simd.combine_f32x4(f32x4::load_array(simd, low[3]), f32x4::load_array(simd, high[3])),
+        }
+    }
+
+    // These take a voxel's lane number, whose lowest four bits are the lane in the block.
+
+    #[inline(always)]
+    fn quad(&self, lane: usize) -> &[[f32; 4]; 4] {
+        &self.quads[lane / 4 % 4]
+    }
+
+    #[inline(always)]
+    pub fn center(&self, lane: usize) -> [f32; 3] {
+        let quad = self.quad(lane);
+        [quad[0][lane % 4], quad[1][lane % 4], quad[2][lane % 4]]
+    }
+
+    #[inline(always)]
+    pub fn radius(&self, lane: usize) -> f32 {
+        self.quad(lane)[3][lane % 4]
+    }
+
+    #[inline(always)]
+    pub fn id(&self, lane: usize) -> Id {
+        Id(self.ids[lane % BLOCK_LANES])
+    }
+
+    #[inline(always)]
+    pub fn waiting_since_mut(&mut self, lane: usize) -> &mut u32 {
+        &mut self.waiting_since[lane % BLOCK_LANES]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_sphere(&self, lane: usize) {
+        prefetch(self.quad(lane));
+    }
+
+    #[inline(always)]
+    pub(super) fn set_center(&mut self, lane: usize, center: [f32; 3]) {
+        let quad = &mut self.quads[lane / 4 % 4];
+        [quad[0][lane % 4], quad[1][lane % 4], quad[2][lane % 4]] = center;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_radius(&mut self, lane: usize, radius: f32) {
+        self.quads[lane / 4 % 4][3][lane % 4] = radius;
+    }
+
+    #[inline(always)]
+    pub(super) fn read(&self, lane: usize) -> Lane {
+        Lane {
+            center: self.center(lane),
+            radius: self.radius(lane),
+            id: self.id(lane),
+            importance: self.importance[lane % BLOCK_LANES],
+            waiting_since: self.waiting_since[lane % BLOCK_LANES],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, lane: usize, values: &Lane) {
+        self.set_center(lane, values.center);
+        self.set_radius(lane, values.radius);
+        self.ids[lane % BLOCK_LANES] = values.id.0;
+        self.importance[lane % BLOCK_LANES] = values.importance;
+        self.waiting_since[lane % BLOCK_LANES] = values.waiting_since;
+    }
+
+    /// A lane's centre and radius.
+    #[inline(always)]
+    pub(super) fn sphere(&self, lane: usize) -> Vec4 {
+        Vec3A::from(self.center(lane)).extend(self.radius(lane))
+    }
+}
+
+/// One object's values in a block.
+#[derive(Clone, Copy)]
+pub(super) struct Lane {
+    pub center: [f32; 3],
+    pub radius: f32,
+    pub id: Id,
+    pub importance: f32,
+    pub waiting_since: u32,
+}
+
+/// Where an object is. Any edit of the index may change it.
+#[derive(Clone, Copy)]
+pub(crate) struct Location {
+    pub voxel: usize,
+    /// From 0 to 63.
+    pub lane: usize,
+    pub block: u32,
+}
+
+impl Location {
+    /// In a slot's word: the object is in a mobile tree.
+    pub(super) const MOBILE: u32 = 1 << 31;
+    /// In a slot's word: a scratch mark, clear between calls.
+    pub(super) const MARK: u32 = 1 << 30;
+
+    #[inline(always)]
+    pub fn of(slot: Slot) -> Self {
+        Self { voxel: slot.short_word() as usize, lane: slot.word as usize & 63, block: slot.word << 2 >> 8 }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, slot: &mut Slot, mobile: bool) {
+        slot.set_short_word(self.voxel as u32);
+        slot.word = (Self::MOBILE * u32::from(mobile)) | self.block << 6 | self.lane as u32;
+    }
+}
+
+/// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
+/// over all four without a branch.
+#[derive(Default)]
+pub(crate) struct Blocks {
+    pages: Paged<Block, 64>,
+    highest: u32,
+    /// Free blocks are linked through their first id.
+    first_free: u32,
+    free_count: usize,
+}
+
+impl Blocks {
+    /// Makes room for `count` calls of `take`.
+    #[inline]
+    pub(super) fn reserve(&mut self, count: usize) -> Allocation {
+        self.reserve_total(self.highest as usize + count.saturating_sub(self.free_count))
+    }
+
+    #[inline]
+    pub(super) fn reserve_total(&mut self, total: usize) -> Allocation {
+        self.pages.extend_to(total + 1)
+    }
+
+    pub(super) fn in_use(&self) -> usize {
+        self.highest as usize - self.free_count
+    }
+
+    pub(super) fn take(&mut self) -> u32 {
+        if self.free_count == 0 {
+            self.highest += 1;
+            return self.highest;
+        }
+        self.free_count -= 1;
+        let next = self[self.first_free].ids[0];
+        core::mem::replace(&mut self.first_free, next)
+    }
+
+    pub(super) fn release(&mut self, block: u32) {
+        self[block].ids[0] = self.first_free;
+        self.first_free = block;
+        self.free_count += 1;
+    }
+}
+
+impl core::ops::Index<u32> for Blocks {
+    type Output = Block;
+
+    #[inline(always)]
+    fn index(&self, block: u32) -> &Block {
+        &self.pages[block as usize]
+    }
+}
+
+impl core::ops::IndexMut<u32> for Blocks {
+    #[inline(always)]
+    fn index_mut(&mut self, block: u32) -> &mut Block {
+        &mut self.pages[block as usize]
+    }
+}
+
+impl HeapSize for Blocks {
+    fn heap_size(&self) -> usize {
+        self.pages.heap_size()
+    }
+}

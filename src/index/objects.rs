@@ -1,0 +1,219 @@
+//! Adds, reads, changes and removes objects. Input is checked before it gets here.
+
+use alloc::vec::Vec;
+
+use glam::Vec3A;
+
+use super::lanes::{BLOCK_LANES, Lane};
+use super::voxel::Member;
+use super::{BoxPart, GameTime, Index, Location, NONE, Record, TreeKey};
+use crate::bits;
+use crate::config::ObjectOptions;
+use crate::geometry::{OrientedBox, Shape, Sphere};
+use crate::id::Id;
+use crate::memory::{Allocation, TryGrow};
+use crate::strided::Strided;
+
+impl Index {
+    #[inline(always)]
+    pub fn locate(&self, id: Id) -> Option<Location> {
+        self.slots.get(id.0).map(Location::of)
+    }
+
+    /// The location of an object that is known to be live.
+    #[inline(always)]
+    pub fn location(&self, id: Id) -> Location {
+        Location::of(self.slots.of(id.0))
+    }
+
+    #[inline]
+    pub fn shape(&self, at: Location) -> Shape {
+        let block = self.block(at);
+        let center = block.center(at.lane);
+        if !bits::has(self.voxels[at.voxel].boxes, at.lane) {
+            return Sphere::new(center, block.radius(at.lane)).into();
+        }
+        let part = self.box_parts.get(block.id(at.lane).index());
+        OrientedBox::new(center, part.half_extents, part.rotation).into()
+    }
+
+    pub fn options(&self, at: Location) -> ObjectOptions {
+        let (lane, tree) = (self.block(at).read(at.lane), self.voxels[at.voxel].tree);
+        ObjectOptions {
+            layer: tree.layer() as u32,
+            flags: tree.flags(),
+            importance: lane.importance,
+            user_data: self.records[lane.id.index()].user_data,
+            cost: self.costs.get(lane.id.index()),
+            ..ObjectOptions::default()
+        }
+    }
+
+    pub fn add(&mut self, shape: &Shape, options: &ObjectOptions, time: GameTime) -> Allocation<Id> {
+        let index = self.slots.next_index();
+        self.slots.reserve(1)?;
+        self.records.extend_to(index + 1)?;
+        self.reserve_shape(index, shape)?;
+        self.reserve_cost(index, options.cost)?;
+        let Sphere { center, radius } = shape.bounding_sphere();
+        let tree = TreeKey::new(options.layer, options.flags);
+        let voxel = self.voxel_with_room(&self.grid.key(center.into(), Id(index as u32), tree))?;
+
+        let id = Id(self.slots.insert());
+        self.records[index] = Record { user_data: options.user_data, updated_at: -time.seconds };
+        self.costs.set(index, options.cost);
+        let lane = Lane { center, radius, id, importance: options.importance, waiting_since: time.stamp };
+        let is_box = self.store_box_part(id, shape);
+        self.put(voxel, &Member { lane, is_box, seats: 0 });
+        self.cover(voxel, center.into(), radius);
+        self.layer_counts[tree.layer()] += 1;
+        self.evict_oversized();
+        Ok(id)
+    }
+
+    pub fn reserve_batch(&mut self, count: usize) -> Allocation {
+        self.slots.reserve(count)?;
+        self.batch.try_room(count)
+    }
+
+    /// If it fails, the whole batch so far is taken out again.
+    pub fn add_to_batch(&mut self, shape: &Shape, options: &ObjectOptions, time: GameTime) -> Allocation {
+        let added = self.add(shape, options, time).map(|id| self.batch.push(id));
+        if added.is_err() {
+            core::mem::take(&mut self.batch).into_iter().for_each(|id| self.remove(id));
+        }
+        added
+    }
+
+    pub fn finish_batch(&mut self, give_id: &mut dyn FnMut(usize, Id)) {
+        self.batch.drain(..).enumerate().for_each(|(position, id)| give_id(position, id));
+        // Keeps what a frame's spawning needs, but not what loading a level did.
+        if self.batch.capacity() > 4096 {
+            self.batch = Vec::new();
+        }
+    }
+
+    #[inline]
+    pub fn reserve_shape(&mut self, index: usize, shape: &Shape) -> Allocation {
+        if matches!(shape, Shape::Box(_)) { self.box_parts.reserve(index) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn reserve_cost(&mut self, index: usize, cost: f32) -> Allocation {
+        if cost == self.costs.get(index) { Ok(()) } else { self.costs.reserve(index) }
+    }
+
+    /// Returns whether the shape is a box.
+    #[inline]
+    fn store_box_part(&mut self, id: Id, shape: &Shape) -> bool {
+        let Shape::Box(OrientedBox { half_extents, rotation, .. }) = *shape else { return false };
+        self.box_parts.set(id.index(), BoxPart { half_extents, rotation });
+        true
+    }
+
+    /// Needs `reserve_shape` first. Proofs only rely on a box's bounding sphere, so spinning one voids
+    /// none, unless `zones_exist`: which zones it touches does depend on its corners.
+    pub fn reshape(&mut self, id: Id, shape: &Shape, zones_exist: bool) {
+        let at = self.location(id);
+        let Sphere { center, radius } = shape.bounding_sphere();
+        let is_box = self.store_box_part(id, shape);
+        let boxes = &mut self.voxels[at.voxel].boxes;
+        if bits::has(*boxes, at.lane) != is_box || is_box && zones_exist {
+            bits::assign(boxes, at.lane, is_box);
+            self.touch(at.voxel);
+        }
+        self.revision += u64::from(is_box);
+        let old_radius = self.block(at).radius(at.lane);
+        if radius == old_radius {
+            return self.move_one(id, center);
+        }
+        self.blocks[at.block].set_radius(at.lane, radius);
+        // An object that has shrunk may fit among smaller ones again. If not, it is evicted anew.
+        let tree = self.voxels[at.voxel].tree.with_mobile(true);
+        self.move_to(id, center, if radius < 0.75 * old_radius { tree.first_tier() } else { tree });
+    }
+
+    pub fn set_options(&mut self, id: Id, options: &ObjectOptions) -> Allocation {
+        self.reserve_cost(id.index(), options.cost)?;
+        let at = self.location(id);
+        let old = self.voxels[at.voxel].tree;
+        let tree = TreeKey::new(options.layer, options.flags).filed_like(old);
+        if tree != old {
+            self.relocate(id, self.block(at).center(at.lane), tree)?;
+            self.layer_counts[old.layer()] -= 1;
+            self.layer_counts[tree.layer()] += 1;
+            self.regroupings += 1;
+            self.evict_oversized();
+        }
+        let at = self.location(id);
+        self.blocks[at.block].importance[at.lane % BLOCK_LANES] = options.importance;
+        self.records[id.index()].user_data = options.user_data;
+        self.revision += u64::from(self.costs.get(id.index()) != options.cost);
+        self.costs.set(id.index(), options.cost);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: Id) {
+        let at = self.location(id);
+        self.layer_counts[self.voxels[at.voxel].tree.layer()] -= 1;
+        self.take(at);
+        self.slots.remove(id.0);
+        self.after_taking_from(at.voxel);
+    }
+
+    /// Files an object under a centre in a tree. If that fails, its centre and tree are as they were.
+    pub(super) fn relocate(&mut self, id: Id, center: [f32; 3], tree: TreeKey) -> Allocation {
+        let voxel = self.voxel_with_room(&self.grid.key(center.into(), id, tree))?;
+        let at = self.location(id);
+        let mut member = self.take(at);
+        member.lane.center = center;
+        self.put(voxel, &member);
+        self.cover(voxel, Vec3A::from(center), member.lane.radius);
+        self.after_taking_from(at.voxel);
+        Ok(())
+    }
+
+    fn after_taking_from(&mut self, voxel: usize) {
+        if self.voxels[voxel].len() == 0 {
+            return self.free_voxel(voxel);
+        }
+        self.touch(voxel);
+        self.schedule_upkeep(voxel);
+    }
+
+    /// The position of the first id that came before. All must be live.
+    pub fn first_repeat(&mut self, ids: Strided<Id>) -> Option<usize> {
+        let repeat = ids.iter().position(|id| {
+            let word = &mut self.slots.of_mut(id.0).word;
+            core::mem::replace(word, *word | Location::MARK) & Location::MARK != 0
+        });
+        ids.iter().for_each(|id| self.slots.of_mut(id.0).word &= !Location::MARK);
+        repeat
+    }
+
+    pub fn count(&self, layers: u32) -> usize {
+        bits::ones(layers).map(|layer| self.layer_counts[layer] as usize).sum()
+    }
+
+    /// The voxels under a root, in the order of their cells.
+    pub(super) fn voxels_of(&self, root: u32) -> impl Iterator<Item = usize> {
+        let first = self.first_voxel(self.nodes[root as usize].height + 1, root);
+        let next = |&voxel: &u32| Some(self.sites[voxel as usize].next).filter(|&next| next != NONE);
+        core::iter::successors(Some(first), next).map(|voxel| voxel as usize)
+    }
+
+    pub fn ids(&self, layers: u32) -> impl Iterator<Item = Id> {
+        let voxels = self.trees.all_roots(layers).flat_map(|root| self.voxels_of(root));
+        voxels.flat_map(move |voxel| (0..self.voxels[voxel].len()).map(move |lane| self.id_at(voxel, lane)))
+    }
+
+    pub fn any_id(&self, layers: u32) -> Option<Id> {
+        let voxel = self.voxels_of(self.trees.all_roots(layers).next()?).next()?;
+        Some(self.id_at(voxel, self.voxels[voxel].len() - 1))
+    }
+
+    #[inline]
+    pub fn id_at(&self, voxel: usize, lane: usize) -> Id {
+        self.block(self.at(voxel, lane)).id(lane)
+    }
+}

@@ -1,0 +1,222 @@
+//! The voxel hash: finds the voxel for a position, and makes, splits and frees voxels.
+
+use glam::Vec3A;
+
+use super::cell::{Cell, MAX_DEPTH};
+use super::lanes::BLOCK_LANES;
+use super::voxel::Site;
+use super::{Index, NONE, VOXEL_LANES, Voxel};
+use crate::error::OutOfMemory;
+use crate::geometry::Aabb;
+use crate::memory::{Allocation, TryGrow};
+
+/// Neighbouring voxels are nearly the same size, so these depths around the last hit rarely all miss.
+const PROBES: [i32; 7] = [0, -1, 1, -2, 2, -3, 3];
+
+impl Index {
+    /// A voxel for a key, with room and a block for one more object, which the caller must `put`
+    /// there. Other objects may change lanes, even if it fails.
+    #[inline]
+    pub(super) fn voxel_with_room(&mut self, key: &Cell) -> Allocation<usize> {
+        loop {
+            self.blocks.reserve(1)?;
+            let found = match self.probe(key).map_or_else(|| self.descend(key), Ok) {
+                Ok(voxel) => voxel as usize,
+                Err(neighbours) => return self.fill_gap(key, neighbours),
+            };
+            let depth = self.sites[found].cell.depth();
+            self.trees.get_mut(key.tree).depth_hint = depth;
+            if self.voxels[found].len() < VOXEL_LANES && depth >= self.grid.min_depth {
+                return Ok(found);
+            }
+            self.split(found)?;
+        }
+    }
+
+    #[inline]
+    fn probe(&mut self, key: &Cell) -> Option<u32> {
+        let hint = self.trees.get_mut(key.tree).depth_hint;
+        PROBES.into_iter().find_map(|step| {
+            let cell = key.at_depth(hint.saturating_add_signed(step).min(MAX_DEPTH));
+            self.table.find(cell.hash(), |&voxel| self.sites[voxel as usize].cell == cell).copied()
+        })
+    }
+
+    /// Finds a key's voxel at any depth through the buckets, or else the voxels before and after it.
+    #[inline(never)]
+    fn descend(&mut self, key: &Cell) -> Result<u32, [u32; 2]> {
+        let mut child = self.trees.get_mut(key.tree).root;
+        if child == NONE {
+            return Err([NONE; 2]);
+        }
+        let site = loop {
+            let node = &self.nodes[child as usize];
+            let site_of = |child: u32| &self.sites[self.first_voxel(node.height, child) as usize];
+            child =
+                node.child(node.children()[1..].partition_point(|&child| site_of(child).cell.starts_by(key)));
+            if node.is_bucket() {
+                break site_of(child);
+            }
+        };
+        match (site.cell.contains(key), site.cell.starts_by(key)) {
+            (true, _) => Ok(child),
+            (_, true) => Err([child, site.next]),
+            _ => Err([NONE, child]),
+        }
+    }
+
+    /// Makes a voxel of the largest free cell around a key, in the bucket of the nearer neighbour.
+    #[inline(never)]
+    fn fill_gap(&mut self, key: &Cell, [before, after]: [u32; 2]) -> Allocation<usize> {
+        let free_from =
+            |voxel: u32| self.sites.get(voxel as usize).map_or(0, |site| site.cell.shared_depth(key) + 1);
+        let (past_before, past_after) = (free_from(before), free_from(after));
+        let cell = key.at_depth(past_before.max(past_after).max(self.grid.min_depth));
+        let neighbour = if past_before >= past_after { before } else { after };
+        self.reserve_voxels(self.voxel_count() + 1)?;
+        let (bucket, position) = match neighbour {
+            NONE => {
+                let root = self.new_node(key.tree, 0)?;
+                self.trees.set_root(key.tree, root);
+                (root, 0)
+            }
+            _ => {
+                let (bucket, position) = self.room_beside(neighbour)?;
+                (bucket, position + usize::from(neighbour == before))
+            }
+        };
+        let voxel = self.new_voxel(cell, [before, after], bucket, position);
+        self.set_apart_if_stray(bucket, position);
+        Ok(voxel)
+    }
+
+    /// The bucket and position of a voxel, once that bucket has room for another.
+    fn room_beside(&mut self, voxel: u32) -> Allocation<(u32, usize)> {
+        self.make_room_in(self.voxels[voxel as usize].bucket)?;
+        let bucket = self.voxels[voxel as usize].bucket;
+        Ok((bucket, self.nodes[bucket as usize].position_of(voxel)))
+    }
+
+    /// Makes a voxel's cell smaller, because it is full or larger than the host allows. Its objects
+    /// divide at the first cell wall that passes between them.
+    #[inline(never)]
+    pub(super) fn split(&mut self, voxel: usize) -> Allocation {
+        let Site { cell, next, .. } = self.sites[voxel];
+        let count = self.voxels[voxel].len();
+        let mut keys = [Cell::default(); VOXEL_LANES];
+        for (lane, key) in keys[..count].iter_mut().enumerate() {
+            let block = self.block(self.at(voxel, lane));
+            *key = cell.clamp(self.grid.key(Vec3A::from(block.center(lane)), block.id(lane), cell.tree));
+        }
+        let keys = &keys[..count];
+        let wall = keys.iter().fold(MAX_DEPTH, |depth, key| depth.min(key.shared_depth(&keys[0])));
+        self.reserve_voxels(self.voxel_count() + 1)?;
+        if count < VOXEL_LANES && wall >= self.grid.min_depth {
+            self.set_cell(voxel, keys[0].at_depth(self.grid.min_depth));
+            return Ok(());
+        }
+        self.blocks.reserve(VOXEL_LANES / BLOCK_LANES)?;
+        let (bucket, position) = self.room_beside(voxel as u32)?;
+        let half = |upper: bool| {
+            keys.iter().find(|key| key.is_upper_at(wall) == upper).unwrap_or(&cell).at_depth(wall + 1)
+        };
+        self.set_cell(voxel, half(false));
+        let upper = self.new_voxel(half(true), [voxel as u32, next], bucket, position + 1);
+        // From the last lane down, so that the lanes still to be read stay where they are.
+        for lane in (0..count).rev().filter(|&lane| keys[lane].is_upper_at(wall)) {
+            let member = self.take(self.at(voxel, lane));
+            self.put(upper, &member);
+        }
+        for half in [upper, voxel] {
+            self.refit(half);
+            self.suspect(half);
+        }
+        Ok(())
+    }
+
+    /// Makes room for `total` voxels, and for one more entry in the hash.
+    pub(super) fn reserve_voxels(&mut self, total: usize) -> Allocation {
+        self.voxels.try_room(total)?;
+        let capacity = self.voxels.capacity();
+        self.fences.try_room(capacity)?;
+        self.sites.try_room(capacity)?;
+        self.rounds.try_reserve(capacity - self.rounds.len())?;
+        self.sights.reserve(capacity, self.nodes.capacity())?;
+        // Twice the need, so that the table clears its tombstones in place rather than growing.
+        let entries = if self.table.capacity() < total + 2 {
+            (2 * total + 2).saturating_sub(self.table.len())
+        } else {
+            2
+        };
+        self.table
+            .try_reserve(entries, |&voxel| self.sites[voxel as usize].cell.hash())
+            .map_err(|_| OutOfMemory)
+    }
+
+    fn new_voxel(&mut self, cell: Cell, [previous, next]: [u32; 2], bucket: u32, position: usize) -> usize {
+        if self.first_free_voxel == NONE {
+            self.first_free_voxel = self.voxels.len() as u32;
+            self.voxels.push(Voxel::default());
+            self.fences.push(Aabb::EMPTY);
+            self.sites.push(Site { next: NONE, ..Site::default() });
+        }
+        let id = self.first_free_voxel;
+        let voxel = id as usize;
+        self.first_free_voxel = self.sites[voxel].next;
+        self.voxels[voxel].tree = cell.tree;
+        self.fences[voxel] = Aabb::EMPTY;
+        self.sites[voxel] = Site { cell, still_since: self.steps as u16, ..Site::default() };
+        self.link(previous, id);
+        self.link(id, next);
+        self.enter_in_table(voxel);
+        self.adopt(bucket, position, id, Aabb::EMPTY);
+        if cell.tree.is_mobile() || cell.depth() < self.grid.min_depth {
+            self.schedule_upkeep(voxel);
+        }
+        voxel
+    }
+
+    /// The voxel must be empty.
+    pub(super) fn free_voxel(&mut self, voxel: usize) {
+        self.drop_from_table(voxel);
+        let Site { previous, next, .. } = self.sites[voxel];
+        self.link(previous, next);
+        self.sites[voxel].next = core::mem::replace(&mut self.first_free_voxel, voxel as u32);
+        self.remove_child(self.voxels[voxel].bucket, voxel as u32);
+        self.revision += 1;
+        // The voxels on its two sides are neighbours now, and may merge.
+        if previous != NONE {
+            self.schedule_upkeep(previous as usize);
+        }
+    }
+
+    /// Needs `reserve_voxels` first.
+    pub(super) fn set_cell(&mut self, voxel: usize, cell: Cell) {
+        self.drop_from_table(voxel);
+        self.sites[voxel].cell = cell;
+        self.enter_in_table(voxel);
+    }
+
+    fn link(&mut self, previous: u32, next: u32) {
+        if let Some(site) = self.sites.get_mut(previous as usize) {
+            site.next = next;
+        }
+        if let Some(site) = self.sites.get_mut(next as usize) {
+            site.previous = previous;
+        }
+    }
+
+    fn enter_in_table(&mut self, voxel: usize) {
+        let cell = self.sites[voxel].cell;
+        self.table.insert_unique(cell.hash(), voxel as u32, |&voxel| self.sites[voxel as usize].cell.hash());
+        self.depth_sum += u64::from(cell.depth());
+    }
+
+    fn drop_from_table(&mut self, voxel: usize) {
+        let cell = self.sites[voxel].cell;
+        if let Ok(entry) = self.table.find_entry(cell.hash(), |&other| other as usize == voxel) {
+            entry.remove();
+        }
+        self.depth_sum -= u64::from(cell.depth());
+    }
+}

@@ -1,0 +1,167 @@
+//! Objects that are alike share a tree of buckets, so a search skips or keeps them all at once.
+
+use alloc::vec::Vec;
+
+use super::NONE;
+use crate::bits;
+use crate::config::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED};
+use crate::memory::{Allocation, HeapSize, TryGrow};
+
+/// A layer, the object flags, whether the objects have moved lately, and a tier of size.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct TreeKey(u16);
+
+impl TreeKey {
+    pub(super) const FIRST: Self = Self(0);
+    const TIER: u16 = 0b11;
+    const MOBILE: u16 = 0b100;
+    const ALWAYS_ACTIVE: u16 = 0b1000;
+    const DISABLED: u16 = 0b1_0000;
+    const KIND_BITS: u32 = 5;
+
+    pub(super) fn new(layer: u32, flags: u32) -> Self {
+        Self((layer as u16) << Self::KIND_BITS)
+            .with(Self::DISABLED, flags & OBJECT_DISABLED != 0)
+            .with(Self::ALWAYS_ACTIVE, flags & OBJECT_ALWAYS_ACTIVE != 0)
+    }
+
+    fn with(self, bit: u16, on: bool) -> Self {
+        Self(if on { self.0 | bit } else { self.0 & !bit })
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.into()
+    }
+
+    #[inline]
+    pub fn layer(self) -> usize {
+        self.index() >> Self::KIND_BITS & 31
+    }
+
+    pub(super) fn flags(self) -> u32 {
+        (OBJECT_DISABLED * u32::from(self.is_disabled()))
+            | (OBJECT_ALWAYS_ACTIVE * u32::from(self.is_always_active()))
+    }
+
+    #[inline]
+    pub fn is_disabled(self) -> bool {
+        self.0 & Self::DISABLED != 0
+    }
+
+    #[inline]
+    pub fn is_always_active(self) -> bool {
+        self.0 & Self::ALWAYS_ACTIVE != 0
+    }
+
+    /// Moving objects are kept apart, so that they void no proof about the still ones.
+    #[inline]
+    pub fn is_mobile(self) -> bool {
+        self.0 & Self::MOBILE != 0
+    }
+
+    pub(super) fn with_mobile(self, mobile: bool) -> Self {
+        self.with(Self::MOBILE, mobile)
+    }
+
+    /// Where objects go that would swell the bounds of this tree's voxels.
+    pub(super) fn next_tier(self) -> Option<Self> {
+        (self.0 & Self::TIER != Self::TIER).then_some(Self(self.0 + 1))
+    }
+
+    pub(super) fn first_tier(self) -> Self {
+        Self(self.0 & !Self::TIER)
+    }
+
+    /// This layer and these flags, with the tier and mobility of `other`.
+    pub(super) fn filed_like(self, other: Self) -> Self {
+        Self(self.0 | other.0 & (Self::TIER | Self::MOBILE))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tree {
+    pub root: u32,
+    /// The depth of the voxel found last, where the next look-up starts.
+    pub depth_hint: u32,
+}
+
+pub(crate) struct Trees {
+    trees: Vec<Tree>,
+    /// For each layer, a bit for each of its trees that has objects.
+    kinds: [u32; 32],
+    /// The layers that have objects.
+    layers: u32,
+}
+
+impl Trees {
+    pub(super) fn new() -> Allocation<Self> {
+        let mut trees = Vec::new();
+        trees.try_extend_to(32 << TreeKey::KIND_BITS, || Tree { root: NONE, depth_hint: 0 })?;
+        Ok(Self { trees, kinds: [0; 32], layers: 0 })
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, key: TreeKey) -> &mut Tree {
+        &mut self.trees[key.index()]
+    }
+
+    pub(super) fn set_root(&mut self, key: TreeKey, root: u32) {
+        self.get_mut(key).root = root;
+        let (kinds, kind) = (&mut self.kinds[key.layer()], 1 << (key.index() & 31));
+        *kinds = if root == NONE { *kinds & !kind } else { *kinds | kind };
+        self.layers = self.layers & !(1 << key.layer()) | u32::from(*kinds != 0) << key.layer();
+    }
+
+    /// The roots of the trees of objects that are not disabled, in a mask of layers.
+    #[inline(always)]
+    pub fn roots(&self, layers: u32) -> Roots<'_> {
+        self.roots_of_kinds(layers, (1 << TreeKey::DISABLED) - 1)
+    }
+
+    /// The roots of all trees in a mask of layers.
+    pub(super) fn all_roots(&self, layers: u32) -> Roots<'_> {
+        self.roots_of_kinds(layers, u32::MAX)
+    }
+
+    #[inline(always)]
+    fn roots_of_kinds(&self, layers: u32, wanted: u32) -> Roots<'_> {
+        Roots {
+            trees: self,
+            wanted,
+            layers: bits::ones(layers & self.layers),
+            layer: 0,
+            kinds: bits::ones(0u32),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Roots<'a> {
+    trees: &'a Trees,
+    wanted: u32,
+    layers: bits::Ones,
+    layer: usize,
+    kinds: bits::Ones,
+}
+
+impl Iterator for Roots<'_> {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        loop {
+            if let Some(kind) = self.kinds.next() {
+                return Some(self.trees.trees[self.layer << TreeKey::KIND_BITS | kind].root);
+            }
+            self.layer = self.layers.next()? & 31;
+            self.kinds = bits::ones(self.trees.kinds[self.layer] & self.wanted);
+        }
+    }
+}
+
+impl HeapSize for Trees {
+    fn heap_size(&self) -> usize {
+        self.trees.heap_size()
+    }
+}

@@ -1,0 +1,205 @@
+//! Containers that grow without aborting when an allocation fails.
+
+use alloc::boxed::Box;
+use alloc::collections::{TryReserveError, VecDeque};
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::ops::{Index, IndexMut};
+
+use crate::error::OutOfMemory;
+
+pub(crate) type Allocation<T = ()> = Result<T, OutOfMemory>;
+
+impl From<TryReserveError> for OutOfMemory {
+    fn from(_: TryReserveError) -> Self {
+        Self
+    }
+}
+
+pub(crate) fn try_box<T>(value: T) -> Allocation<Box<T>> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout's size is not zero.
+    let pointer = unsafe { alloc::alloc::alloc(Layout::new::<T>()) }.cast::<T>();
+    if pointer.is_null() {
+        return Err(OutOfMemory);
+    }
+    // SAFETY: the pointer is a fresh global allocation with the layout of a `T`, as `Box` needs.
+    unsafe {
+        pointer.write(value);
+        Ok(Box::from_raw(pointer))
+    }
+}
+
+pub(crate) trait HeapSize {
+    /// Bytes held outside the value itself.
+    fn heap_size(&self) -> usize;
+}
+
+impl<T> HeapSize for Vec<T> {
+    fn heap_size(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+}
+
+impl<T> HeapSize for VecDeque<T> {
+    fn heap_size(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+}
+
+pub(crate) trait TryGrow<T> {
+    /// Makes room for `total` elements. Large vectors grow by an eighth, as they hold the world's data.
+    fn try_room(&mut self, total: usize) -> Allocation;
+
+    /// As `try_room`, for a list that is refilled each step: it takes twice the need, so that a
+    /// steady game soon stops allocating.
+    fn try_headroom(&mut self, total: usize) -> Allocation;
+
+    fn try_push(&mut self, value: T) -> Allocation;
+
+    /// Lengthens the vector to `len`, if it is shorter.
+    fn try_extend_to(&mut self, len: usize, fill: impl FnMut() -> T) -> Allocation;
+}
+
+#[cold]
+#[inline(never)]
+fn grow<T>(vector: &mut Vec<T>, capacity: usize) -> Allocation {
+    Ok(vector.try_reserve_exact(capacity - vector.len())?)
+}
+
+impl<T> TryGrow<T> for Vec<T> {
+    #[inline]
+    fn try_room(&mut self, total: usize) -> Allocation {
+        let capacity = self.capacity();
+        if total <= capacity {
+            return Ok(());
+        }
+        let small = 16_384 / size_of::<T>();
+        grow(self, total.max(capacity + capacity.min(small).max(capacity / 8)))
+    }
+
+    #[inline]
+    fn try_headroom(&mut self, total: usize) -> Allocation {
+        if total <= self.capacity() { Ok(()) } else { grow(self, (2 * total).max(4096 / size_of::<T>())) }
+    }
+
+    #[inline]
+    fn try_push(&mut self, value: T) -> Allocation {
+        self.try_headroom(self.len() + 1)?;
+        self.push(value);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend_to(&mut self, len: usize, fill: impl FnMut() -> T) -> Allocation {
+        if len > self.len() {
+            self.try_room(len)?;
+            self.resize_with(len, fill);
+        }
+        Ok(())
+    }
+}
+
+fn try_page<T: Copy, const N: usize>(fill: T) -> Allocation<Box<[T; N]>> {
+    let mut page = Vec::new();
+    page.try_reserve_exact(N)?;
+    page.resize(N, fill);
+    page.into_boxed_slice().try_into().map_err(|_| OutOfMemory)
+}
+
+/// An array in pages of `N`, so that growing never copies it or leaves much of it unused.
+pub(crate) struct Paged<T, const N: usize>(Vec<Box<[T; N]>>);
+
+impl<T, const N: usize> Default for Paged<T, N> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy + Default, const N: usize> Paged<T, N> {
+    #[inline]
+    pub fn extend_to(&mut self, len: usize) -> Allocation {
+        while self.0.len() * N < len {
+            self.add_page()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_page(&mut self) -> Allocation {
+        self.0.try_room(self.0.len() + 1)?;
+        self.0.push(try_page(T::default())?);
+        Ok(())
+    }
+}
+
+impl<T, const N: usize> Index<usize> for Paged<T, N> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &T {
+        &self.0[index / N][index % N]
+    }
+}
+
+impl<T, const N: usize> IndexMut<usize> for Paged<T, N> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self.0[index / N][index % N]
+    }
+}
+
+impl<T, const N: usize> HeapSize for Paged<T, N> {
+    fn heap_size(&self) -> usize {
+        self.0.heap_size() + self.0.len() * size_of::<[T; N]>()
+    }
+}
+
+/// An array for what only some objects have. A page that nobody wrote costs one pointer.
+pub(crate) struct Sparse<T> {
+    pages: Vec<Option<Box<[T; SPARSE_PAGE]>>>,
+    default: T,
+}
+
+const SPARSE_PAGE: usize = 512;
+
+impl<T: Copy> Sparse<T> {
+    pub fn new(default: T) -> Self {
+        Self { pages: Vec::new(), default }
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    pub fn reserve(&mut self, index: usize) -> Allocation {
+        self.pages.try_extend_to(index / SPARSE_PAGE + 1, || None)?;
+        let page = &mut self.pages[index / SPARSE_PAGE];
+        if page.is_none() {
+            *page = Some(try_page(self.default)?);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> T {
+        match self.pages.get(index / SPARSE_PAGE) {
+            Some(Some(page)) => page[index % SPARSE_PAGE],
+            _ => self.default,
+        }
+    }
+
+    /// Any value but the default needs `reserve` first.
+    #[inline]
+    pub fn set(&mut self, index: usize, value: T) {
+        if let Some(Some(page)) = self.pages.get_mut(index / SPARSE_PAGE) {
+            page[index % SPARSE_PAGE] = value;
+        }
+    }
+}
+
+impl<T> HeapSize for Sparse<T> {
+    fn heap_size(&self) -> usize {
+        self.pages.heap_size() + self.pages.iter().flatten().count() * size_of::<[T; SPARSE_PAGE]>()
+    }
+}

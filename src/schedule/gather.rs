@@ -1,0 +1,170 @@
+//! Lists the voxels that hold a layer's queued objects, and starts the waits of those new to the queue.
+
+use alloc::vec::Vec;
+
+use super::Viewer;
+use super::rates::Rates;
+use crate::bits;
+use crate::index::{GameTime, Index, Sights};
+use crate::memory::{Allocation, HeapSize, TryGrow};
+
+/// Some lanes of a voxel.
+#[derive(Clone, Copy)]
+pub(super) struct VoxelLanes {
+    pub voxel: u32,
+    pub lanes: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    buckets: Vec<u32>,
+    /// Objects that are visible or always active.
+    visible_voxels: Vec<VoxelLanes>,
+    pub in_view: usize,
+    hidden_voxels: Vec<VoxelLanes>,
+    pub hidden: usize,
+}
+
+impl Gathered {
+    pub fn visible_voxels(&self) -> &[VoxelLanes] {
+        &self.visible_voxels
+    }
+
+    pub fn hidden_voxels(&self) -> &[VoxelLanes] {
+        &self.hidden_voxels
+    }
+
+    /// Lists the layer's buckets that are lit for `seats`, or whose objects are all queued.
+    fn list_buckets(&mut self, index: &Index, layer: usize, seats: u64, wants_hidden: bool) -> Allocation {
+        self.buckets.clear();
+        for &bucket in bits::ones(seats).flat_map(|seat| index.sights.lit(seat)) {
+            let node = &index.nodes[bucket as usize];
+            if node.tree.layer() == layer && node.is_bucket() {
+                self.buckets.try_push(bucket)?;
+            }
+        }
+        for root in index.trees.roots(1 << layer) {
+            if wants_hidden || index.nodes[root as usize].tree.is_always_active() {
+                index.for_each_bucket(root, &mut |bucket| self.buckets.try_push(bucket))?;
+            }
+        }
+        // Which buckets are lit, and in what order, depends on proofs. The queue must not.
+        self.buckets.sort_unstable();
+        self.buckets.dedup();
+        let voxels = self.buckets.iter().map(|&bucket| index.nodes[bucket as usize].len()).sum();
+        self.visible_voxels.clear();
+        self.visible_voxels.try_headroom(voxels)?;
+        self.hidden_voxels.clear();
+        (self.in_view, self.hidden) = (0, 0);
+        self.hidden_voxels.try_headroom(if wants_hidden { voxels } else { 0 })
+    }
+
+    #[inline]
+    fn add_visible(&mut self, voxel: u32, lanes: u64) {
+        if lanes != 0 {
+            self.visible_voxels.push(VoxelLanes { voxel, lanes });
+        }
+    }
+
+    #[inline]
+    fn add_hidden(&mut self, voxel: u32, lanes: u64) {
+        if lanes != 0 {
+            self.hidden_voxels.push(VoxelLanes { voxel, lanes });
+        }
+    }
+
+    fn count(&mut self) {
+        let count =
+            |voxels: &[VoxelLanes]| voxels.iter().map(|entry| entry.lanes.count_ones() as usize).sum();
+        (self.in_view, self.hidden) = (count(&self.visible_voxels), count(&self.hidden_voxels));
+    }
+
+    /// Makes the queue what the viewers see, and lists it.
+    pub fn admit(
+        &mut self,
+        index: &mut Index,
+        layer: usize,
+        viewers: &[Viewer],
+        rates: &Rates,
+        time: GameTime,
+    ) -> Allocation {
+        index.open_sight(Sights::QUEUED)?;
+        let seats = viewers.iter().fold(0, |seats, viewer| seats | 1 << viewer.seat);
+        self.list_buckets(index, layer, seats | 1 << Sights::QUEUED, rates.has_hidden())?;
+        let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | GameTime::ENTERED;
+        for position in 0..self.buckets.len() {
+            let bucket = self.buckets[position];
+            let node = &index.nodes[bucket as usize];
+            let mut lanes = [0; crate::index::FANOUT];
+            if node.tree.is_always_active() && !node.tree.is_disabled() {
+                node.children()
+                    .iter()
+                    .zip(&mut lanes)
+                    .for_each(|(&voxel, lanes)| *lanes = index.voxels[voxel as usize].all());
+            } else if !node.tree.is_disabled() {
+                for seen in bits::ones(seats).map(|seat| index.sights.lanes(seat)) {
+                    node.children()
+                        .iter()
+                        .zip(&mut lanes)
+                        .for_each(|(&voxel, lanes)| *lanes |= seen[voxel as usize]);
+                }
+            }
+            let (queued, listed) = (index.sights.lanes_mut(Sights::QUEUED), self.visible_voxels.len());
+            for (&voxel, mut lanes) in node.children().iter().zip(lanes) {
+                for lane in bits::ones(lanes & !queued[voxel as usize]) {
+                    let stamp =
+                        index.blocks[index.voxels[voxel as usize].block_of(lane)].waiting_since_mut(lane);
+                    // One that was added or handed out in this step joins in the next.
+                    match time.ticks_since(*stamp) {
+                        0 => lanes &= !(1 << lane),
+                        _ => *stamp = entry_stamp,
+                    }
+                }
+                queued[voxel as usize] = lanes;
+                self.add_visible(voxel, lanes);
+                if rates.has_hidden() && !node.tree.is_disabled() {
+                    self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
+                }
+            }
+            index.sights.light(u64::from(self.visible_voxels.len() > listed) << Sights::QUEUED, bucket);
+        }
+        let nodes = &index.nodes;
+        index.sights.retain_lit(Sights::QUEUED, |node, queued| {
+            let node = &nodes[node as usize];
+            node.tree.layer() != layer || node.voxels().iter().any(|&voxel| queued[voxel as usize] != 0)
+        });
+        self.count();
+        Ok(())
+    }
+
+    /// Lists the queue as it is now, after whatever the host has done since `admit`.
+    pub fn list_again(
+        &mut self,
+        index: &Index,
+        layer: usize,
+        wants_visible: bool,
+        wants_hidden: bool,
+    ) -> Allocation {
+        self.list_buckets(index, layer, 1 << Sights::QUEUED, wants_hidden)?;
+        let queued = index.sights.lanes(Sights::QUEUED);
+        for position in 0..self.buckets.len() {
+            let node = &index.nodes[self.buckets[position] as usize];
+            for &voxel in node.children().iter().filter(|_| !node.tree.is_disabled()) {
+                let lanes = queued[voxel as usize];
+                self.add_visible(voxel, if wants_visible { lanes } else { 0 });
+                self.add_hidden(
+                    voxel,
+                    if wants_hidden { index.voxels[voxel as usize].all() & !lanes } else { 0 },
+                );
+            }
+        }
+        self.count();
+        Ok(())
+    }
+}
+
+impl HeapSize for Gathered {
+    fn heap_size(&self) -> usize {
+        self.buckets.heap_size() + self.visible_voxels.heap_size() + self.hidden_voxels.heap_size()
+    }
+}

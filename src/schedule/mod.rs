@@ -1,0 +1,197 @@
+//! Update queues: which of a layer's objects the host should update now.
+//!
+//! A queue is worked out at its layer's first pull of a step, so one that nobody reads costs nothing.
+//! Only its front is put in order: the objects above a cut-off that was learnt in the step before.
+//! If the host gets through them, the queue is refilled from a lower one.
+
+mod drain;
+mod gather;
+mod order;
+mod pace;
+mod rates;
+mod score;
+mod viewer;
+mod waits;
+
+use alloc::vec::Vec;
+
+use self::drain::Undo;
+use self::gather::Gathered;
+use self::order::Entry;
+use self::pace::Pace;
+use self::rates::{Quota, Rates};
+use self::score::{Cutoff, Scored};
+pub(crate) use self::viewer::Viewer;
+use crate::clock::{Clock, Deadline};
+use crate::config::LayerConfig;
+use crate::id::Registry;
+use crate::index::{GameTime, Index};
+use crate::jobs::Jobs;
+use crate::memory::{Allocation, HeapSize, TryGrow};
+use crate::stats::LayerStats;
+use crate::view::{Bands, View};
+
+/// The parts of a world that a pull uses.
+pub(crate) struct Frame<'a> {
+    pub index: &'a mut Index,
+    pub viewers: &'a [Viewer],
+    pub views: &'a Registry<View>,
+    pub bands: &'a Bands,
+    pub time: GameTime,
+    pub clock: &'a Clock,
+    pub jobs: &'a Jobs,
+    pub ingest_budget: f32,
+    /// What all layers have used of it in this step.
+    pub ingest_time: &'a mut f32,
+    pub scratch: &'a mut Scratch,
+}
+
+/// What filling a queue needs and does not keep, shared by the layers.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    gathered: Gathered,
+    scored: Scored,
+}
+
+#[derive(Default)]
+pub(crate) struct Queue {
+    pub config: LayerConfig,
+    /// Whether this step's queue has been worked out. The fields down to `stats` then describe it.
+    is_open: bool,
+    rates: Rates,
+    /// Most urgent first. A refill appends.
+    entries: Vec<Entry>,
+    /// The first entry that has not been handed out or passed over.
+    cursor: usize,
+    /// Every object that is at least this urgent is in `entries`.
+    cutoff: f32,
+    refills: u32,
+    /// One for each update of this step.
+    undo: Vec<Undo>,
+    /// How many of them the latest pull gave.
+    latest_pull: usize,
+    /// Whether the budget has ended, so that only overdue objects are left to go.
+    is_in_overtime: bool,
+    /// The index's count when the entries were made. While it stands, they are all still in the layer.
+    regroupings: u64,
+    stats: LayerStats,
+
+    pace: Pace,
+    visible_quota: Quota,
+    hidden_quota: Quota,
+    /// The cut-off for the next step.
+    next_cutoff: f32,
+    /// How far through the layer the ingest budget last ended, and scoring starts.
+    rotation: usize,
+}
+
+impl Queue {
+    fn open(&mut self, layer: usize, frame: &mut Frame) -> Allocation {
+        self.rates = Rates::new(&self.config, frame.time);
+        self.entries.clear();
+        self.undo.clear();
+        (self.cursor, self.refills, self.is_in_overtime) = (0, 0, false);
+        self.regroupings = frame.index.regroupings;
+        self.fill(layer, frame, self.next_cutoff)?;
+        let gathered = &frame.scratch.gathered;
+        (self.stats.queued, self.stats.queued_hidden) = (gathered.in_view as u32, gathered.hidden as u32);
+        self.visible_quota.earn(gathered.in_view, self.rates.cap_period, frame.time.dt);
+        self.hidden_quota.earn(gathered.hidden, self.rates.hidden_period, frame.time.dt);
+        self.pace.open();
+        self.is_open = true;
+        Ok(())
+    }
+
+    /// Appends, in order, the objects that are at least as urgent as `cutoff` and are still to be updated.
+    fn fill(&mut self, layer: usize, frame: &mut Frame, cutoff: f32) -> Allocation {
+        let deadline =
+            Deadline::new(frame.clock, frame.clock.now(), frame.ingest_budget - *frame.ingest_time);
+        let Scratch { gathered, scored } = &mut *frame.scratch;
+        let is_first = !self.is_open;
+        let wants_visible = is_first || self.visible_quota.has_room();
+        let wants_hidden =
+            self.rates.has_hidden() && (is_first || self.hidden_quota.has_room() && !self.is_in_overtime);
+        if is_first {
+            gathered.admit(frame.index, layer, frame.viewers, &self.rates, frame.time)?;
+            self.rates.calibrate(frame.index, gathered, frame.viewers);
+        } else {
+            gathered.list_again(frame.index, layer, wants_visible, wants_hidden)?;
+        }
+        let least_wait =
+            if self.is_in_overtime { self.rates.overdue_wait } else { 0 }.max(self.rates.cap_wait);
+        let job = score::Job {
+            index: frame.index,
+            viewers: frame.viewers,
+            rates: &self.rates,
+            time: frame.time,
+            cutoff: Cutoff { urgency: cutoff, least_wait },
+        };
+        let coarse = scored.score(&job, gathered, frame.jobs, &deadline, &mut self.rotation)?;
+
+        // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
+        let total = self.entries.len() + scored.len();
+        let likely = total.max((gathered.in_view + gathered.hidden).min(32_768));
+        self.entries.try_headroom(likely)?;
+        self.undo.try_headroom(likely)?;
+        order::append_in_order(frame.index.vectors, scored, &mut self.entries);
+        self.cutoff = cutoff;
+
+        let elapsed = deadline.elapsed();
+        *frame.ingest_time += elapsed;
+        self.stats.ingest_time += elapsed;
+        self.stats.coarse = self.stats.coarse.max(coarse as u32);
+        Ok(())
+    }
+
+    /// The share of a cut-off that lets about `count` more objects in, were urgencies spread evenly.
+    fn lowering(&self, count: usize) -> f32 {
+        1.0 - (count as f32 / (self.stats.queued + self.stats.queued_hidden).max(1) as f32).min(0.3)
+    }
+
+    /// Returns false if nothing is left below the cut-off that could be handed out.
+    fn refill(&mut self, layer: usize, frame: &mut Frame) -> Allocation<bool> {
+        if self.cutoff == 0.0 || self.is_in_overtime && self.cutoff < self.rates.least_overdue_urgency() {
+            return Ok(false);
+        }
+        let is_first_try = self.refills == 0 && !self.is_in_overtime;
+        self.fill(
+            layer,
+            frame,
+            if is_first_try { self.cutoff * self.lowering(4 * self.cursor + 256) } else { 0.0 },
+        )?;
+        self.refills += 1;
+        Ok(true)
+    }
+
+    /// Ends the step, and learns the next cut-off: one that leaves half as many again as were used.
+    pub fn close(&mut self) {
+        if core::mem::take(&mut self.is_open) {
+            let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
+            let wanted = used + used / 2 + 16;
+            self.next_cutoff = match self.entries.get(wanted) {
+                Some(entry) => entry.urgency(),
+                None => self.cutoff * self.lowering(wanted - self.entries.len()),
+            };
+            self.pace.close();
+        }
+        self.undo.clear();
+        (self.latest_pull, self.stats) = (0, LayerStats::default());
+    }
+
+    pub fn report_cost(&mut self, seconds: f64) {
+        self.stats.update_time = seconds as f32;
+        self.pace.report(seconds, self.undo.len());
+    }
+}
+
+impl HeapSize for Queue {
+    fn heap_size(&self) -> usize {
+        self.entries.heap_size() + self.undo.heap_size()
+    }
+}
+
+impl HeapSize for Scratch {
+    fn heap_size(&self) -> usize {
+        self.gathered.heap_size() + self.scored.heap_size()
+    }
+}

@@ -1,0 +1,122 @@
+//! Sizes batches so that the host's work between pulls keeps within a layer's budget.
+
+use crate::clock::seconds_between;
+
+/// Each step keeps this share of what is known about the cost. A clock that ticks once in several
+/// steps needs that long a memory.
+const MEMORY: f64 = 1.0 - 1.0 / 96.0;
+/// For this many steps after a batch that took no time, the clock may be a coarse one; and for this
+/// many after a reported cost, the host is taken to work elsewhere.
+const STEPS_TO_FORGET: u32 = 120;
+/// The first batch of a step, in case the cost has jumped. Later ones grow with what has been measured.
+const FIRST_BATCH: usize = 16;
+const GROWTH: usize = 4;
+
+pub(super) struct Pace {
+    /// Decaying sums of the measured seconds, and of the updates that they were for.
+    seconds: f64,
+    updates: f64,
+    /// The shortest time above 0 that the clock has shown for a batch.
+    shortest: f64,
+    steps_since_standstill: u32,
+    /// Seconds an update, as the host reported them.
+    reported: f64,
+    steps_since_report: u32,
+
+    // This step.
+    last_reading: Option<f64>,
+    /// Updates handed out up to that reading.
+    measured: usize,
+    pub elapsed: f64,
+    /// Seconds an update as learnt before this step, and in its latest batch.
+    usual_cost: f64,
+    latest_cost: f64,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            seconds: 0.0,
+            updates: 0.0,
+            shortest: f64::INFINITY,
+            steps_since_standstill: STEPS_TO_FORGET,
+            reported: 0.0,
+            steps_since_report: STEPS_TO_FORGET,
+            last_reading: None,
+            measured: 0,
+            elapsed: 0.0,
+            usual_cost: 0.0,
+            latest_cost: 0.0,
+        }
+    }
+}
+
+impl Pace {
+    pub fn open(&mut self) {
+        (self.last_reading, self.measured, self.elapsed, self.latest_cost) = (None, 0, 0.0, 0.0);
+        self.usual_cost = self.seconds / self.updates.max(f64::MIN_POSITIVE);
+    }
+
+    pub fn close(&mut self) {
+        // Not all the way to 0, where sums turn subnormal and slow.
+        let memory = if self.updates > 1.0 { MEMORY } else { 1.0 };
+        (self.seconds, self.updates) =
+            (if self.seconds > 1e-30 { self.seconds * memory } else { 0.0 }, self.updates * memory);
+        self.steps_since_standstill = STEPS_TO_FORGET.min(self.steps_since_standstill + 1);
+        self.steps_since_report = STEPS_TO_FORGET.min(self.steps_since_report + 1);
+    }
+
+    pub fn report(&mut self, seconds: f64, updates: usize) {
+        if updates > 0 {
+            let cost = seconds / updates as f64;
+            self.reported =
+                if self.steps_since_report < STEPS_TO_FORGET { (self.reported + cost) / 2.0 } else { cost };
+            self.steps_since_report = 0;
+        }
+    }
+
+    /// Takes the clock's reading at a pull, when `handed_out` updates of this step have been done.
+    pub fn read(&mut self, now: f64, handed_out: usize) {
+        let seconds = self.last_reading.replace(now).map_or(0.0, |last| seconds_between(last, now));
+        let updates = handed_out.saturating_sub(core::mem::replace(&mut self.measured, handed_out)) as f64;
+        self.elapsed += seconds;
+        if updates > 0.0 {
+            self.seconds += seconds;
+            self.updates += updates;
+            self.latest_cost = seconds / updates;
+            if seconds > 0.0 {
+                self.shortest = self.shortest.min(seconds);
+            } else {
+                self.steps_since_standstill = 0;
+            }
+        }
+    }
+
+    /// Leaves out of the host's time what the library itself took since the last reading.
+    pub fn skip(&mut self, seconds: f32) {
+        self.last_reading.iter_mut().for_each(|last| *last += f64::from(seconds));
+    }
+
+    /// How many more updates to hand out now, to keep within `budget`.
+    pub fn batch(&self, budget: f64) -> usize {
+        let done = self.measured as f64;
+        let is_coarse = self.steps_since_standstill < STEPS_TO_FORGET && self.shortest > budget / 8.0;
+        let (spent, cost) = if self.steps_since_report < STEPS_TO_FORGET {
+            (self.elapsed.max(done * self.reported), self.reported)
+        } else if is_coarse && self.usual_cost > 0.0 {
+            // One tick says little about this step, so it goes by count, unless even the clock is sure.
+            ((self.elapsed - self.shortest).max(done * self.usual_cost), self.usual_cost)
+        } else if self.elapsed > 0.0 {
+            (self.elapsed, (self.elapsed / done.max(1.0)).max(self.latest_cost))
+        } else {
+            (0.0, self.usual_cost)
+        };
+        if spent >= budget {
+            return 0;
+        }
+        // Half of what fits, so that an error in the cost can still be made up for.
+        let fits = ((budget - spent) / cost + 1e-3) as usize;
+        let first = if self.updates > 0.0 { FIRST_BATCH } else { 1 };
+        fits.div_ceil(2).min(first.max(GROWTH * self.measured)).max(usize::from(self.measured == 0))
+    }
+}

@@ -1,0 +1,193 @@
+//! A layer's rates for one step: the periods that objects earn, and the quotas that spread them out.
+
+use glam::Vec3A;
+use smallvec::SmallVec;
+
+use super::Viewer;
+use super::gather::Gathered;
+use crate::bits;
+use crate::config::{LAYER_CAP_RATE, LayerConfig, MAX_VIEWS};
+use crate::index::{GameTime, Index};
+use crate::math::{self, BITS_PER_OCTAVE};
+use crate::simd::*;
+
+// Prominence is squared, so an octave here is half of one in screen size.
+
+/// An object a quarter of the view's half height in radius earns the best rate, whatever else is in view.
+const ALWAYS_BEST: f32 = -4.0;
+/// The best and the worst rate are at least a factor of four in size apart.
+const LEAST_SPAN: f32 = 4.0;
+/// Points and objects of no importance count as this small, so that they do not stretch the span.
+const SMALLEST: f32 = -40.0;
+/// How many vectors of objects are sampled.
+const SAMPLES: usize = 24;
+/// Across the span, prominence adds this share of the worst rate. It orders objects that are equal otherwise.
+const TIE_BREAK: f32 = 0.02;
+
+/// Rates are per tick, and waits in ticks.
+#[derive(Default)]
+pub(super) struct Rates {
+    pub config: LayerConfig,
+    pub worst: f32,
+    best: f32,
+    pub hidden: f32,
+    /// The wait that an object starts with when it comes into view.
+    pub entry_wait: u32,
+    /// The least waits, with half a step of tolerance, of an overdue, a capped and a hidden object.
+    pub overdue_wait: u32,
+    pub cap_wait: u32,
+    pub hidden_wait: u32,
+    /// In seconds, or 0 for none.
+    pub cap_period: f32,
+    pub hidden_period: f32,
+    /// Maps a prominence to its place in the span, from 0 for the worst rate to 1 for the best.
+    slope: f32,
+    intercept: f32,
+    /// By seat, `Viewer::nearness`.
+    pub nearness: SmallVec<[f32; MAX_VIEWS as usize + 2]>,
+}
+
+impl Rates {
+    pub fn new(config: &LayerConfig, time: GameTime) -> Self {
+        let ticks = |seconds: f32| (seconds * GameTime::TICKS_PER_SECOND) as u32;
+        let least_wait =
+            |period: f32| ticks((period - time.dt / 2.0) * (1.0 - 1e-6)).saturating_sub(1).max(1);
+        let cap_period = if config.flags & LAYER_CAP_RATE != 0 { 1.0 / config.best_rate } else { 0.0 };
+        let hidden_period = if config.hidden_rate > 0.0 { 1.0 / config.hidden_rate } else { 0.0 };
+        Self {
+            config: *config,
+            worst: config.worst_rate / GameTime::TICKS_PER_SECOND,
+            best: config.best_rate / GameTime::TICKS_PER_SECOND,
+            hidden: config.hidden_rate / GameTime::TICKS_PER_SECOND,
+            entry_wait: ticks(1.0 / config.worst_rate).max(1),
+            overdue_wait: least_wait(1.0 / config.worst_rate),
+            cap_wait: least_wait(cap_period),
+            hidden_wait: least_wait(hidden_period),
+            cap_period,
+            hidden_period,
+            slope: 0.0,
+            intercept: 1.0,
+            nearness: SmallVec::from_elem(1.0, MAX_VIEWS as usize + 2),
+        }
+    }
+
+    pub fn has_hidden(&self) -> bool {
+        self.hidden_period > 0.0
+    }
+
+    /// The rate of objects that there was no time to score.
+    pub fn coarse(&self) -> f32 {
+        (self.worst + self.best) / 2.0
+    }
+
+    pub fn least_overdue_urgency(&self) -> f32 {
+        self.overdue_wait as f32 * self.worst * (1.0 - 2.0 * TIE_BREAK)
+    }
+
+    #[inline(always)]
+    pub fn earned<S: Simd>(&self, prominence: i32x8<S>) -> f32x8<S> {
+        let place = prominence.to_float::<f32x8<S>>().mul_add(self.slope, self.intercept).max(-1.0).min(4.0);
+        place
+            .max(0.0)
+            .min(1.0)
+            .mul_add(self.best - self.worst, place.mul_add(TIE_BREAK * self.worst, self.worst))
+    }
+
+    /// Fits the span to a sample of what is in view, so that the periods spread even if all are small.
+    pub fn calibrate(&mut self, index: &Index, gathered: &Gathered, viewers: &[Viewer]) {
+        let voxels = gathered.visible_voxels();
+        if viewers.is_empty() || voxels.is_empty() {
+            return;
+        }
+        let sampled = voxels.iter().step_by(voxels.len().div_ceil(SAMPLES));
+        let centers: SmallVec<[Vec3A; SAMPLES]> = sampled
+            .clone()
+            .map(|entry| index.at(entry.voxel as usize, entry.lanes.trailing_zeros() as usize))
+            .map(|at| index.block(at).center(at.lane).into())
+            .collect();
+        viewers.iter().for_each(|viewer| self.nearness[viewer.seat] = viewer.nearness(&centers));
+
+        let mut spread = Spread::default();
+        for entry in sampled {
+            let octets = (0..8).filter(|octet| (entry.lanes >> (8 * octet)) as u8 != 0);
+            for octet in octets.take((SAMPLES / voxels.len()).max(1)) {
+                let prominence = vectorized!(index.vectors, simd => {
+                    super::score::best_prominence(simd, index, viewers, self, entry, octet).to_array()
+                });
+                for lane in bits::ones((entry.lanes >> (8 * octet)) as u8) {
+                    spread.add(math::max(
+                        prominence[lane % 8] as f32 / BITS_PER_OCTAVE as f32 - 127.0,
+                        SMALLEST,
+                    ));
+                }
+            }
+        }
+        let (low, high) = spread.span();
+        self.slope = 1.0 / ((high - low) * BITS_PER_OCTAVE as f32);
+        self.intercept = -(low + 127.0) / (high - low);
+    }
+}
+
+struct Spread {
+    count: f32,
+    sum: f32,
+    squares: f32,
+    least: f32,
+    most: f32,
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self { count: 0.0, sum: 0.0, squares: 0.0, least: f32::INFINITY, most: f32::NEG_INFINITY }
+    }
+}
+
+impl Spread {
+    #[inline]
+    fn add(&mut self, octaves: f32) {
+        // An object around the eye is off any scale.
+        let octaves = math::min(octaves, 0.0);
+        self.count += 1.0;
+        self.sum += octaves;
+        self.squares += octaves * octaves;
+        (self.least, self.most) = (math::min(self.least, octaves), math::max(self.most, octaves));
+    }
+
+    /// The octaves that earn the worst and the best rate.
+    fn span(&self) -> (f32, f32) {
+        let mean = self.sum / self.count;
+        let deviation = math::sqrt((self.squares / self.count - mean * mean).max(1.0));
+        let low = (mean - 1.25 * deviation).max(self.least);
+        let high = (mean + 1.75 * deviation).min(self.most).max(low + LEAST_SPAN).min(ALWAYS_BEST);
+        (low.min(high - LEAST_SPAN), high)
+    }
+}
+
+/// Spreads the objects that share one period evenly over its steps, by letting only their share go in each.
+#[derive(Default)]
+pub(super) struct Quota {
+    /// Updates that may still go, less `CARRY`.
+    credit: f64,
+}
+
+impl Quota {
+    /// Just under one update is carried over, so that a lone object goes at once and no burst builds up.
+    const CARRY: f64 = 1.0 - 1e-6;
+
+    pub fn earn(&mut self, objects: usize, period: f32, dt: f32) {
+        self.credit = match period > 0.0 && dt > 0.0 {
+            true => self.credit.min(0.0) + objects as f64 / libm::ceil(f64::from(period / dt) - 0.5).max(1.0),
+            false => f64::INFINITY,
+        };
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.credit + Self::CARRY >= 1.0
+    }
+
+    #[inline]
+    pub fn spend(&mut self, updates: f64) {
+        self.credit -= updates;
+    }
+}

@@ -1,0 +1,173 @@
+//! Chooses the vector instructions, and gives kernels the few operations that they share.
+//!
+//! Each kernel is compiled twice on x86-64, for AVX2 and for SSE2, and once elsewhere. Everything
+//! that a kernel calls with vectors must be `#[inline(always)]`, or it loses its instruction set.
+
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::Avx2;
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+
+/// The best instructions that this processor has.
+#[derive(Clone, Copy)]
+pub(crate) struct Vectors {
+    #[cfg(target_arch = "x86_64")]
+    pub avx2: Option<Avx2>,
+}
+
+/// Runs `$body` with `$simd` bound to the token of the best instructions.
+macro_rules! vectorized {
+    ($vectors:expr, $simd:ident => $body:expr) => {{
+        let _vectors: $crate::simd::Vectors = $vectors;
+        'chosen: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($simd) = _vectors.avx2 {
+                break 'chosen fearless_simd::Simd::vectorize(
+                    $simd,
+                    #[inline(always)]
+                    || $body,
+                );
+            }
+            break 'chosen $crate::simd::outlined(
+                #[inline(always)]
+                || {
+                    let $simd = $crate::simd::baseline();
+                    $body
+                },
+            );
+        }
+    }};
+}
+pub(crate) use vectorized;
+
+/// Keeps the baseline kernel's large stack frame out of its caller.
+#[inline(never)]
+pub(crate) fn outlined<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+impl Vectors {
+    pub fn detect() -> Self {
+        Self {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: the processor and the system have every feature that the token stands for.
+            avx2: has_x86_64_v3().then(|| unsafe { Avx2::assume_supported() }),
+        }
+    }
+}
+
+/// Asks the processor itself, since the standard library's check is not in `core`.
+#[cfg(target_arch = "x86_64")]
+#[allow(unused_unsafe, reason = "CPUID is unsafe to call in older compilers")]
+fn has_x86_64_v3() -> bool {
+    use core::arch::x86_64::{__cpuid, __cpuid_count, _xgetbv};
+    // FMA, CMPXCHG16B, MOVBE, POPCNT, XSAVE, OSXSAVE, AVX and F16C; then BMI1, AVX2 and BMI2.
+    const BASIC: u32 = 1 << 12 | 1 << 13 | 1 << 22 | 1 << 23 | 1 << 26 | 1 << 27 | 1 << 28 | 1 << 29;
+    const EXTENDED: u32 = 1 << 3 | 1 << 5 | 1 << 8;
+    const LZCNT: u32 = 1 << 5;
+    const SAVES_WIDE_REGISTERS: u64 = 0b110;
+    // SAFETY: every x86-64 processor has CPUID, and XGETBV runs only once OSXSAVE is known to be set.
+    unsafe {
+        __cpuid(0).eax >= 7
+            && __cpuid(1).ecx & BASIC == BASIC
+            && __cpuid_count(7, 0).ebx & EXTENDED == EXTENDED
+            && __cpuid(0x8000_0001).ecx & LZCNT != 0
+            && _xgetbv(0) & SAVES_WIDE_REGISTERS == SAVES_WIDE_REGISTERS
+    }
+}
+
+/// The instructions that every processor of the target has.
+#[inline(always)]
+pub(crate) fn baseline() -> impl Simd {
+    #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"))]
+    return fearless_simd::Level::baseline().as_sse2().expect("the target has SSE2");
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    return fearless_simd::Level::baseline().as_neon().expect("the target has NEON");
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    return fearless_simd::Level::baseline().as_wasm_simd128().expect("the target has SIMD");
+    #[cfg(not(any(
+        all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse2"),
+        all(target_arch = "aarch64", target_feature = "neon"),
+        all(target_arch = "wasm32", target_feature = "simd128"),
+    )))]
+    return fearless_simd::Fallback::new();
+}
+
+/// Hints that memory will be read soon. Any address is allowed.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Eight spheres.
+#[derive(Clone, Copy)]
+pub(crate) struct Spheres<S: Simd> {
+    pub x: f32x8<S>,
+    pub y: f32x8<S>,
+    pub z: f32x8<S>,
+    pub radius: f32x8<S>,
+}
+
+/// Elements `8 * group..8 * group + 8` of a column.
+#[inline(always)]
+pub(crate) fn floats<S: Simd>(simd: S, column: &[f32], group: usize) -> f32x8<S> {
+    f32x8::from_slice(simd, &column[8 * group..8 * group + 8])
+}
+
+/// Elements `8 * group..8 * group + 8` of a column.
+#[inline(always)]
+pub(crate) fn words<S: Simd>(simd: S, column: &[u32], group: usize) -> u32x8<S> {
+    u32x8::from_slice(simd, &column[8 * group..8 * group + 8])
+}
+
+/// For each set of lanes, their numbers in order.
+static LANES_OF: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (lanes, lane) = (entry / 8, entry % 8);
+        if lanes >> lane & 1 != 0 {
+            table[lanes][(lanes & ((1usize << lane) - 1)).count_ones() as usize] = lane as u8;
+        }
+        entry += 1;
+    }
+    table
+};
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute(avx2: Avx2, values: [u32; 8], order: [u8; 8]) -> [u32; 8] {
+        use core::arch::x86_64::{_mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_epi32};
+        let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(order)));
+        let moved: u32x8<Avx2> =
+            _mm256_permutevar8x32_epi32(u32x8::load_array(avx2, values).into(), order).simd_into(avx2);
+        moved.to_array()
+    }
+);
+
+/// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.
+/// Unlike the library's `compress`, it takes the lanes as bits, which is how callers hold them.
+#[inline(always)]
+pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
+    let order = LANES_OF[lanes as usize];
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return permute(avx2, values, order);
+    }
+    let _ = simd;
+    order.map(|lane| values[lane as usize & 7])
+}
+
+/// Writes the chosen lanes at `out[len..]` and returns the new length. Eight elements must fit there.
+#[inline(always)]
+pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32; 8], lanes: u8) -> usize {
+    out[len..len + 8].copy_from_slice(&pack(simd, values, lanes));
+    len + lanes.count_ones() as usize
+}

@@ -1,0 +1,174 @@
+//! Turns the host's description of a camera into planes, in double precision.
+
+use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
+
+use crate::config::{CameraPose, DEPTH_REVERSED, DEPTH_ZERO_TO_ONE, MAX_COORDINATE};
+use crate::error::{self, Error, ErrorKind, Result};
+use crate::geometry::{Plane, unit_rotation};
+
+pub(crate) const CAMERA_PLANES: usize = 6;
+pub(crate) const NEAR: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    /// Left, right, bottom, top, near and far.
+    pub planes: [Option<Plane>; CAMERA_PLANES],
+    /// In an orthographic view, the point of the centre line that is level with the camera.
+    pub eye: DVec3,
+    /// The way an orthographic view looks. `None` in perspective.
+    pub direction: Option<DVec3>,
+    /// One over half the view's height: at distance 1, in perspective.
+    pub size_scale: f64,
+}
+
+impl Camera {
+    pub fn from_matrices(view: &[f32; 16], projection: &[f32; 16], depth_range: u32) -> Result<Self> {
+        let view = checked_matrix("view_matrix", view)?;
+        let projection = checked_matrix("projection", projection)?;
+        error::known_flags("depth_range", depth_range, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED)?;
+        let rows = (projection * view).transpose();
+        let (x, y, z, w) = (rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis);
+        let shallow = if depth_range & DEPTH_ZERO_TO_ONE != 0 { z } else { w + z };
+        let mut planes = [w + x, w - x, w + y, w - y, shallow, w - z].map(Plane::from_coefficients);
+
+        let no_eye = || Error::invalid("projection", "is singular: it has no eye and no direction");
+        let (eye, direction, size_scale, is_reversed);
+        if w.xyz() == DVec3::ZERO {
+            is_reversed = depth_range & DEPTH_REVERSED != 0;
+            let axis = x.xyz().cross(y.xyz()).try_normalize().ok_or_else(no_eye)?;
+            let ahead = if (axis.dot(z.xyz()) < 0.0) != is_reversed { -axis } else { axis };
+            let position = meet(view.row(0), view.row(1), view.row(2)).unwrap_or(DVec3::ZERO);
+            eye = meet(x, y, Plane::through(position, ahead).coefficients()).ok_or_else(no_eye)?;
+            (direction, size_scale) = (Some(ahead), y.xyz().length() / w.w.abs());
+        } else {
+            eye = meet(x, y, w).ok_or_else(no_eye)?;
+            // The eye is behind the near plane, and before the far one.
+            is_reversed = shallow.dot(eye.extend(1.0)) > 0.0;
+            (direction, size_scale) = (None, y.xyz().cross(w.xyz()).length() / w.xyz().length_squared());
+        }
+        if is_reversed {
+            planes.swap(NEAR, NEAR + 1);
+        }
+        if eye.abs().max_element() > f64::from(MAX_COORDINATE) {
+            return Err(Error::new(ErrorKind::Limit, "view_matrix", "puts the eye past the limit of 1e12"));
+        }
+        Ok(Self { planes, eye, direction, size_scale })
+    }
+
+    pub fn from_pose(pose: &CameraPose) -> Result<Self> {
+        let CameraPose { position, rotation, vertical_fov, aspect, near_distance, far_distance } = *pose;
+        error::coordinates("pose.position", &position)?;
+        let rotation = unit_rotation("pose.rotation", rotation)?;
+        for (subject, value) in [
+            ("pose.vertical_fov", vertical_fov),
+            ("pose.aspect", aspect),
+            ("pose.near_distance", near_distance),
+        ] {
+            error::magnitude(subject, value)?;
+            if value == 0.0 {
+                return Err(Error::invalid(subject, "must be above 0").got(value));
+            }
+        }
+        if vertical_fov >= core::f32::consts::PI {
+            return Err(Error::invalid("pose.vertical_fov", "must be below pi radians").got(vertical_fov));
+        }
+        error::not_negative("pose.far_distance", far_distance)?;
+        if far_distance <= near_distance {
+            return Err(Error::invalid("pose.far_distance", "must be above near_distance").got(far_distance));
+        }
+
+        let eye = Vec3::from(position).as_dvec3();
+        let [right, up, ahead] = [DVec3::X, DVec3::Y, DVec3::NEG_Z].map(|axis| rotation * axis);
+        let half_height = libm::tan(f64::from(vertical_fov) / 2.0);
+        let half_width = half_height * f64::from(aspect);
+        let side = |inward: DVec3, half: f64| Some(Plane::through(eye, (inward + ahead * half).normalize()));
+        let near = Plane::through(eye, ahead).widened(-f64::from(near_distance));
+        let far = far_distance.is_finite().then(|| Plane::through(eye, -ahead).widened(far_distance.into()));
+        let (left, right) = (side(right, half_width), side(-right, half_width));
+        let planes = [left, right, side(up, half_height), side(-up, half_height), Some(near), far];
+        Ok(Self { planes, eye, direction: None, size_scale: 1.0 / half_height })
+    }
+
+    pub fn from_rectangle(min: [f32; 2], max: [f32; 2]) -> Result<Self> {
+        error::coordinates("min", &min)?;
+        error::coordinates("max", &max)?;
+        if let Some(axis) = (0..2).find(|&axis| min[axis] >= max[axis]) {
+            return Err(Error::invalid(["max x", "max y"][axis], "must be above the min").got(max[axis]));
+        }
+        let [min, max] = [min, max].map(|[x, y]| DVec3::new(x.into(), y.into(), 0.0));
+        let side = |point, normal| Some(Plane::through(point, normal));
+        Ok(Self {
+            planes: [
+                side(min, DVec3::X),
+                side(max, -DVec3::X),
+                side(min, DVec3::Y),
+                side(max, -DVec3::Y),
+                None,
+                None,
+            ],
+            eye: min.midpoint(max),
+            direction: Some(DVec3::NEG_Z),
+            size_scale: 2.0 / (max.y - min.y),
+        })
+    }
+
+    pub fn shift(&mut self, by: DVec3) {
+        self.planes.iter_mut().flatten().for_each(|plane| *plane = plane.shifted(by));
+        self.eye += by;
+    }
+
+    /// The eye in homogeneous coordinates. An orthographic view's is infinitely far behind it.
+    pub fn viewpoint(&self) -> DVec4 {
+        self.direction.map_or(self.eye.extend(1.0), |direction| (-direction).extend(0.0))
+    }
+
+    /// Within the view's sides, the near plane cuts away nothing that is further from the eye than this.
+    pub fn near_reach(&self) -> f64 {
+        let corner_distance = |across: usize, upright: usize| {
+            let [a, b, near] = [across, upright, NEAR].map(|plane| self.planes[plane]);
+            let corner = meet(a?.coefficients(), b?.coefficients(), near?.coefficients())?;
+            // A steeply tilted near plane meets this edge of the view behind the eye.
+            (self.planes[across ^ 1]?.distance(corner) > 0.0).then(|| corner.distance(self.eye))
+        };
+        match self.direction {
+            Some(_) => f64::INFINITY,
+            None => {
+                (0..4).map(|i| corner_distance(i % 2, 2 + i / 2).unwrap_or(f64::INFINITY)).fold(0.0, f64::max)
+            }
+        }
+    }
+}
+
+/// The point where three planes meet.
+fn meet(a: DVec4, b: DVec4, c: DVec4) -> Option<DVec3> {
+    let adjugate = DMat3::from_cols(b.xyz().cross(c.xyz()), c.xyz().cross(a.xyz()), a.xyz().cross(b.xyz()));
+    let point = adjugate * DVec3::new(a.w, b.w, c.w) * (-1.0 / a.xyz().dot(adjugate.x_axis));
+    point.is_finite().then_some(point)
+}
+
+#[inline]
+fn checked_matrix(subject: &'static str, values: &[f32; 16]) -> Result<DMat4> {
+    if !values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+        error::finite(subject, values)?;
+    }
+    let matrix = Mat4::from_cols_array(values).as_dmat4();
+    // Singular means that the determinant's terms cancel to within the rounding of the entries. Unlike
+    // a fixed threshold, that holds in any unit and at any distance from the origin.
+    let minor = |a: DVec4, b: DVec4, [i, j]: [usize; 2]| {
+        (a[i] * b[j] - a[j] * b[i], (a[i] * b[j]).abs() + (a[j] * b[i]).abs())
+    };
+    let (mut determinant, mut size) = (0.0, 0.0);
+    for [i, j, k, l] in [[0, 1, 2, 3], [0, 2, 3, 1], [0, 3, 1, 2], [1, 2, 0, 3], [1, 3, 2, 0], [2, 3, 0, 1]] {
+        let (left, right) =
+            (minor(matrix.x_axis, matrix.y_axis, [i, j]), minor(matrix.z_axis, matrix.w_axis, [k, l]));
+        determinant += left.0 * right.0;
+        size += left.1 * right.1;
+    }
+    // A projection that the host has multiplied by a distant view cancels almost that far and is
+    // sound, so only an affine matrix gets the coarse threshold.
+    let threshold = if matrix.row(3).xyz() == DVec3::ZERO { 1e-7 } else { 1e-13 };
+    if determinant.abs() <= threshold * size {
+        return Err(Error::invalid(subject, "is singular"));
+    }
+    Ok(matrix)
+}

@@ -1,0 +1,197 @@
+//! Everything that can hide an object from a view, and how far each has moved since the last search.
+//!
+//! An object's *clearance* under a limit is how far its bounding sphere reaches into the side that the
+//! limit keeps. It is visible if no clearance is negative. A set of limits is a bit mask.
+
+use alloc::vec::Vec;
+
+use glam::{DVec3, DVec4, Vec3, Vec4Swizzles};
+
+use super::camera::{CAMERA_PLANES, Camera};
+use super::shadow::Shadow;
+use crate::bits;
+use crate::config::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS};
+use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Plane, Shape};
+
+/// Limits below this number are planes: the camera's, then the clip planes.
+pub(crate) const PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
+pub(crate) const DISTANCE: usize = PLANES;
+pub(crate) const ZONES: usize = DISTANCE + 1;
+pub(crate) const FIRST_SHADOW: usize = ZONES + 1;
+pub(crate) const LIMITS: usize = FIRST_SHADOW + MAX_VIEW_OCCLUDERS as usize;
+
+pub(crate) const ALL_PLANES: u64 = (1 << PLANES) - 1;
+pub(crate) const ALL_SHADOWS: u64 = (1 << LIMITS) - (1 << FIRST_SHADOW);
+
+/// What distances run from: a point, or a line through it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Focus {
+    pub point: DVec3,
+    /// The line's direction, or zero.
+    pub axis: DVec3,
+}
+
+impl Focus {
+    pub fn of(camera: &Camera, chosen: Option<DVec3>) -> Self {
+        match chosen {
+            Some(point) => Self { point, axis: DVec3::ZERO },
+            None => Self { point: camera.eye, axis: camera.direction.unwrap_or_default() },
+        }
+    }
+
+    #[inline]
+    pub fn distance(&self, to: DVec3) -> f64 {
+        let offset = to - self.point;
+        (offset - self.axis * offset.dot(self.axis)).length()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Limits {
+    /// The limits in force, apart from the distance, which depends on the layer.
+    pub active: u64,
+    /// The limits that appeared, vanished or changed in a way that no distance measures.
+    pub broken: u64,
+
+    pub planes: [Plane; PLANES],
+    pub rounded_planes: [[f32; 4]; PLANES],
+    plane_changes: [DVec4; PLANES],
+
+    pub focus: Focus,
+    old_focus: Focus,
+    /// By layer, the nearer of the render distance and the layer's own.
+    pub reach: [f32; MAX_LAYERS as usize],
+    old_reach: [f32; MAX_LAYERS as usize],
+
+    /// By limit, from `FIRST_SHADOW`.
+    pub shadows: Vec<Shadow>,
+}
+
+impl Limits {
+    /// Starts a new search: every limit must then be set once.
+    pub fn begin(&mut self) {
+        self.broken = 0;
+    }
+
+    pub fn set_active(&mut self, limit: usize, active: bool) {
+        self.broken |= u64::from(bits::has(self.active, limit) != active) << limit;
+        bits::assign(&mut self.active, limit, active);
+    }
+
+    #[inline]
+    pub fn set_plane(&mut self, limit: usize, plane: Option<Plane>) {
+        self.set_active(limit, plane.is_some());
+        if let Some(plane) = plane {
+            self.plane_changes[limit] = plane.coefficients() - self.planes[limit].coefficients();
+            self.planes[limit] = plane;
+            self.rounded_planes[limit] = plane.rounded();
+        }
+    }
+
+    pub fn set_distance(
+        &mut self,
+        focus: Focus,
+        render_distance: f32,
+        layer_reach: &[f32; MAX_LAYERS as usize],
+    ) {
+        self.old_focus = core::mem::replace(&mut self.focus, focus);
+        let reach = layer_reach.map(|reach| crate::math::min(reach, render_distance));
+        self.old_reach = core::mem::replace(&mut self.reach, reach);
+    }
+
+    /// The limits in force for a layer.
+    #[inline]
+    pub fn for_layer(&self, layer: usize) -> u64 {
+        self.active | u64::from(self.reach[layer].is_finite()) << DISTANCE
+    }
+
+    #[inline(always)]
+    pub fn shadow(&self, limit: usize) -> &Shadow {
+        &self.shadows[limit - FIRST_SHADOW]
+    }
+
+    /// A plane or a shadow as planes, of which any one is enough to keep an object.
+    #[inline(always)]
+    pub fn planes_of(&self, limit: usize) -> &[[f32; 4]] {
+        match self.rounded_planes.get(limit) {
+            Some(plane) => core::slice::from_ref(plane),
+            None => self.shadow(limit).rounded(),
+        }
+    }
+
+    /// The part of the kernels' rounding error that does not come from the object's own size and place.
+    #[inline(always)]
+    pub fn rounding(&self, limit: usize) -> f32 {
+        // Where squares underflow, the exact test decides.
+        const SMALLEST: f32 = 1e-18;
+        SMALLEST
+            + if limit == DISTANCE { KERNEL_ERROR * self.focus.point.abs().element_sum() as f32 } else { 0.0 }
+    }
+
+    /// No clearance of anything inside `region` has changed by more than this since the last search.
+    #[inline(always)]
+    pub fn drift(&self, limit: usize, layer: usize, region: &Region) -> f64 {
+        if bits::has(self.broken, limit) {
+            return f64::INFINITY;
+        }
+        match limit {
+            0..PLANES => region.largest(self.plane_changes[limit]),
+            DISTANCE => {
+                let (reach, old_reach) = (self.reach[layer], self.old_reach[layer]);
+                let stretch =
+                    if reach == old_reach { 0.0 } else { (f64::from(reach) - f64::from(old_reach)).abs() };
+                let (new, old) = (self.focus, self.old_focus);
+                let swing = if new.axis == old.axis {
+                    0.0
+                } else {
+                    2.0 * new.axis.distance(old.axis) * region.arm(new.point)
+                };
+                stretch + new.point.distance(old.point) + swing
+            }
+            ZONES => 0.0,
+            _ => self.shadow(limit).drift(region),
+        }
+    }
+
+    /// The exact test, which defines visibility: the first of `limits` that hides the shape. Zones are
+    /// not looked at.
+    pub fn first_to_hide(&self, limits: u64, layer: usize, shape: &Shape) -> Option<usize> {
+        bits::ones(limits).find(|&limit| match limit {
+            0..PLANES => !self.planes[limit].keeps_any_of(shape),
+            DISTANCE => {
+                let sphere = shape.bounding_sphere();
+                let center = Vec3::from(sphere.center).as_dvec3();
+                let slack = EXACT_ERROR * center.abs().element_sum();
+                self.focus.distance(center) > f64::from(self.reach[layer]) + f64::from(sphere.radius) + slack
+            }
+            ZONES => false,
+            _ => self.shadow(limit).hides(shape),
+        })
+    }
+}
+
+/// Bounds as a centre and half extents.
+pub(crate) struct Region {
+    center: DVec3,
+    half: DVec3,
+}
+
+impl Region {
+    #[inline(always)]
+    pub fn new(bounds: &Aabb) -> Self {
+        let (low, high) = (bounds.low.as_dvec3(), bounds.high.as_dvec3());
+        Self { center: (low + high) * 0.5, half: (high - low) * 0.5 }
+    }
+
+    /// The largest size of `change . (point, 1)` in the region.
+    #[inline(always)]
+    pub fn largest(&self, change: DVec4) -> f64 {
+        (change.xyz().dot(self.center) + change.w).abs() + change.xyz().abs().dot(self.half)
+    }
+
+    /// The distance from a point to the furthest corner.
+    #[inline]
+    pub fn arm(&self, from: DVec3) -> f64 {
+        ((self.center - from).abs() + self.half).length()
+    }
+}

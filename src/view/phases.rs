@@ -1,0 +1,295 @@
+//! A view's part in a step, in order. Up to `commit` nothing that the host can see changes, and from
+//! there on nothing can fail.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::bucket::Task;
+use super::cache::Cache;
+use super::limits::{ALL_SHADOWS, Focus, PLANES, ZONES};
+use super::search::{Search, Visit, Walk};
+use super::zones::Outlook;
+use super::{LayerBands, Occluder, RenderDistance, View, Zone, band_in, camera, occluders};
+use crate::bits;
+use crate::config::{MAX_LAYERS, VIEW_OCCLUSION, VIEW_ZONES};
+use crate::id::{Id, Registry};
+use crate::index::{Index, Location};
+use crate::jobs::{Disjoint, Jobs};
+use crate::memory::{Allocation, TryGrow};
+use crate::report::{EVENT_BAND, Event};
+use crate::stats::ViewStats;
+
+/// What a world's views share besides the index.
+pub(crate) struct Surroundings<'a> {
+    pub occluders: &'a [Occluder],
+    pub zones: &'a Registry<Zone>,
+    pub zone_revision: u64,
+    pub layer_reach: &'a [f32; MAX_LAYERS as usize],
+    pub uses_proofs: bool,
+}
+
+impl View {
+    /// Decides whether the step must search, or can keep the last result.
+    #[inline]
+    pub fn begin(&mut self, distance: RenderDistance, index: &Index, revision: u64, may_reuse: bool) -> bool {
+        self.next_distance = distance;
+        self.is_searching = self.is_stale
+            || !may_reuse
+            || distance.distance != self.stats.render_distance
+            || [index.revision, revision] != self.revisions[..2];
+        self.is_searching
+    }
+
+    /// Works out the limits, and lends the buckets that touch them to `search`.
+    pub fn plan(
+        &mut self,
+        position: usize,
+        index: &Index,
+        around: &Surroundings,
+        search: &mut Search,
+    ) -> Allocation {
+        self.set_limits(around)?;
+        self.next_stats =
+            ViewStats { occluders: (self.limits.active & ALL_SHADOWS).count_ones(), ..ViewStats::default() };
+        let first = search.visits.len();
+        let mut walk = Walk {
+            index,
+            limits: &self.limits,
+            uses_proofs: around.uses_proofs,
+            view: position,
+            groups: &mut self.groups,
+            buckets: &mut self.buckets,
+            visits: &mut search.visits,
+            stats: &mut self.next_stats,
+        };
+        walk.run(if self.camera.is_some() { self.config.layers } else { 0 })?;
+        self.visits = first..search.visits.len();
+        Ok(())
+    }
+
+    fn set_limits(&mut self, around: &Surroundings) -> Allocation {
+        let limits = &mut self.limits;
+        limits.begin();
+        let outlook = match &self.camera {
+            None => Outlook::NoCamera,
+            Some(_) if self.config.flags & VIEW_ZONES == 0 => Outlook::Everywhere,
+            Some(camera) => Outlook::From(self.focus.unwrap_or(camera.eye)),
+        };
+        let (hides_any, has_changed) = self.zones.look(around.zones, around.zone_revision, outlook)?;
+        limits.set_active(ZONES, hides_any);
+        limits.broken |= u64::from(has_changed) << ZONES;
+
+        let Some(camera) = &self.camera else { return Ok(()) };
+        for (limit, plane) in camera.planes.iter().enumerate() {
+            limits.set_plane(limit, plane.map(|plane| plane.widened(self.config.margin.into())));
+        }
+        for limit in camera::CAMERA_PLANES..PLANES {
+            limits.set_plane(limit, self.clip_planes.get(limit - camera::CAMERA_PLANES).copied());
+        }
+        let distance = self.next_distance.distance;
+        limits.set_distance(Focus::of(camera, self.focus), distance, around.layer_reach);
+        let occluders = if self.config.flags & VIEW_OCCLUSION != 0 { around.occluders } else { &[] };
+        if occluders.is_empty() && limits.active & ALL_SHADOWS == 0 {
+            return Ok(());
+        }
+        occluders::cast_shadows(limits, occluders, camera, &self.config, distance)
+    }
+
+    /// Makes room for the results, and returns the most events of objects and of zones that they give.
+    pub fn reserve(
+        &mut self,
+        index: &Index,
+        bands: &LayerBands,
+        zones: &[Zone],
+        search: &mut Search,
+    ) -> Allocation<[usize; 2]> {
+        self.tracker.begin();
+        let mut most = [0; 2];
+        if self.is_searching {
+            let visits = &mut search.visits[self.visits.clone()];
+            let mut total = 0;
+            for visit in visits.iter_mut() {
+                visit.offset = total;
+                total += visit.bucket.sighting.len;
+                self.next_stats.regions_fallback +=
+                    if visit.bucket.task == Task::Fallback { visit.bucket.unresolved } else { 0 };
+            }
+            self.next_stats.visible = total as u32;
+            super::reserve_list(&mut self.visible, total, index.len())?;
+            if bands.layers != 0 || self.has_bands() {
+                self.bands.try_extend_to(index.slots.span(), || 0)?;
+                most[0] = total;
+            }
+            if self.reports_events() || self.has_bands() {
+                self.note_changes(index, visits)?;
+            }
+            most[1] = self.zones.unannounced(zones).count();
+        }
+        if !self.reports_events() {
+            return Ok([0; 2]);
+        }
+        Ok([most[0] + self.tracker.reserve(index)?, most[1]])
+    }
+
+    fn note_changes(&mut self, index: &Index, visits: &[Visit]) -> Allocation {
+        let seen = index.sights.lanes(self.seat);
+        let catches_up = self.reports_events() && !self.tracker.is_following();
+        for Visit { bucket, .. } in visits {
+            let node = &index.nodes[bucket.node as usize];
+            for child in bits::ones(if catches_up { node.all() } else { bucket.sighting.changed }) {
+                let voxel = node.child(child);
+                self.tracker.note(
+                    voxel,
+                    if catches_up { 0 } else { seen[voxel as usize] },
+                    bucket.sighting.lanes[child],
+                )?;
+            }
+        }
+        for &left in
+            index.sights.lit(self.seat).iter().filter(|&&node| !catches_up && !self.buckets.is_reached(node))
+        {
+            for &voxel in index.nodes[left as usize].voxels() {
+                self.tracker.note(voxel, seen[voxel as usize], 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a step that failed: the proofs were charged for limits that may never be searched.
+    pub fn abandon(&mut self) {
+        if self.is_searching {
+            (self.groups, self.buckets, self.is_stale) = (Cache::default(), Cache::default(), true);
+        }
+    }
+
+    /// Makes the search's result the view's.
+    pub fn commit(&mut self, index: &mut Index, jobs: &Jobs, search: &mut Search) {
+        self.render_distance = self.next_distance;
+        if self.is_searching {
+            let visits = &mut search.visits[self.visits.clone()];
+            self.store_lanes(index, visits);
+            self.store_list(jobs, visits);
+            self.zones.commit();
+            self.stats = self.next_stats;
+            self.stats.visible_cost = match index.costs.is_unused() {
+                true => self.visible.len() as f64,
+                false => self.visible.iter().map(|id| f64::from(index.costs.get(id.index()))).sum(),
+            };
+            self.is_stale = visits.iter().any(|visit| visit.bucket.task == Task::Fallback);
+        } else {
+            self.stats = ViewStats { regions_tested: 0, regions_proven: 0, reused: 1, ..self.stats };
+        }
+        (self.stats.render_distance, self.stats.load) =
+            (self.render_distance.distance, self.render_distance.load);
+    }
+
+    fn store_lanes(&mut self, index: &mut Index, visits: &[Visit]) {
+        let nodes = &index.nodes;
+        index.sights.retain_lit(self.seat, |node, seen| {
+            let is_reached = self.buckets.is_reached(node);
+            if !is_reached {
+                nodes[node as usize].voxels().iter().for_each(|&voxel| seen[voxel as usize] = 0);
+            }
+            is_reached
+        });
+        for Visit { bucket, .. } in visits.iter().filter(|visit| visit.bucket.sighting.changed != 0) {
+            let (node, seen) = (&nodes[bucket.node as usize], index.sights.lanes_mut(self.seat));
+            for child in bits::ones(bucket.sighting.changed) {
+                seen[node.child(child) as usize] = bucket.sighting.lanes[child];
+            }
+            index.sights.light(1 << self.seat, bucket.node);
+        }
+    }
+
+    fn store_list(&mut self, jobs: &Jobs, visits: &mut [Visit]) {
+        self.visible.resize(self.next_stats.visible as usize, Id::default());
+        let workers = jobs.workers_for(|| self.visible.len() / 2);
+        let list = Disjoint::new(Id::as_words(&mut self.visible));
+        jobs.for_each(workers, visits, |Visit { offset, bucket, .. }| {
+            let ids = &bucket.sighting.ids[..bucket.sighting.len];
+            // SAFETY: each visit's offset is the sum of the lengths before it, so no two ranges overlap.
+            unsafe { list.range(*offset, ids.len()) }.copy_from_slice(ids);
+        });
+    }
+
+    fn distance_to(&self, index: &Index, at: Location) -> f32 {
+        self.limits.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
+    }
+
+    /// Reports entries, and gives each its band.
+    pub fn report_entries(&mut self, index: &Index, bands: &LayerBands, events: &mut Vec<Event>) {
+        if self.has_bands() {
+            for at in self.tracker.appeared(index) {
+                let id = index.block(at).id(at.lane);
+                // One that returns within the exit delay has a band already, and changes it by an event.
+                if !(self.reports_events() && self.tracker.is_announced(id)) {
+                    self.bands[id.index()] =
+                        bands.of(index.voxels[at.voxel].tree.layer()).at(self.distance_to(index, at));
+                }
+            }
+        }
+        if self.reports_events() {
+            self.tracker.enter(index, self.id, |id| band_in(&self.bands, id), events);
+        }
+    }
+
+    /// Reports band changes.
+    pub fn report_bands(
+        &mut self,
+        index: &Index,
+        revision: u64,
+        bands: &LayerBands,
+        search: &Search,
+        events: &mut Vec<Event>,
+    ) {
+        let revisions = [index.revision, revision, index.regroupings];
+        // An object in a layer without bands may have had one, if its layer or that layer's bands changed.
+        let may_have_lost_bands = core::mem::replace(&mut self.revisions, revisions)[1..] != revisions[1..];
+        if !self.has_bands() {
+            return;
+        }
+        for Visit { bucket, .. } in &search.visits[self.visits.clone()] {
+            let node = &index.nodes[bucket.node as usize];
+            let bands = bands.of(node.tree.layer());
+            if bands.edges().is_empty() && !may_have_lost_bands {
+                continue;
+            }
+            for (&voxel, lanes) in node.children().iter().zip(bucket.sighting.lanes) {
+                for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
+                    let id = index.block(at).id(at.lane);
+                    let before = self.bands[id.index()];
+                    let now = bands.after(before, self.distance_to(index, at));
+                    if now != before {
+                        self.bands[id.index()] = now;
+                        let (user_data, view) = (index.records[id.index()].user_data, self.id);
+                        let (band, previous_band) = (now.into(), before.into());
+                        let event =
+                            Event { user_data, id, kind: EVENT_BAND, view, band, previous_band, reserved: 0 };
+                        events.extend(self.reports_events().then_some(event));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reports exits.
+    #[inline]
+    pub fn report_exits(&mut self, index: &Index, now: f64, events: &mut Vec<Event>) {
+        if !self.reports_events() {
+            return self.tracker.pause();
+        }
+        self.tracker.leave(index, self.seat, now);
+        let cutoff = super::exit_cutoff(now, self.config.exit_delay);
+        self.tracker.exit(index, self.id, cutoff, |id| band_in(&self.bands, id), events);
+    }
+}
+
+impl Search {
+    /// Gives the buckets back to their views.
+    pub fn end(&mut self, views: &mut [View]) {
+        for Visit { view, bucket, .. } in self.visits.drain(..) {
+            views[view].buckets.give_back(bucket.node, bucket);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Motion proofs: why a node's verdicts still hold after the camera has moved.
+//!
+//! Verdicts are made with a margin under each limit that crosses the node. Every search then charges
+//! each limit's drift over the node's bounds to its margin. While none is overdrawn and the node is
+//! unchanged, no verdict can have changed.
+
+use super::kernels::{self, Kept};
+use super::limits::{LIMITS, Limits, Region, ZONES};
+use crate::bits;
+use crate::index::Node;
+use crate::math;
+use crate::simd::*;
+
+/// A margin is chosen to last this many steps at the limit's present speed, plus up to four so that
+/// neighbours expire in different steps. Longer-lived proofs leave more objects to be watched.
+const STEPS_TO_LAST: u32 = 7;
+/// A proof that cannot last this many steps costs more to make than it saves.
+const FEWEST_STEPS: f32 = 2.5;
+/// The smallest and largest margin, as shares of a child's size. The smallest lets a camera start to move.
+const LEAST_MARGIN: f32 = 0.015;
+const MOST_MARGIN: f32 = 0.6;
+/// Each limit gets at least this share of the fastest one's margin, as cameras change direction.
+const SHARED_MARGIN: f32 = 0.1;
+
+pub(super) struct Proof {
+    holds: bool,
+    /// The limits that it covers. The node's parent must have cleared all others.
+    pub open: u64,
+    /// The node's version at the last search.
+    version: u64,
+    /// By limit, what is left of the margin.
+    pub margins: [f32; LIMITS],
+}
+
+impl Default for Proof {
+    fn default() -> Self {
+        Self { holds: false, open: 0, version: Self::NEVER, margins: [0.0; LIMITS] }
+    }
+}
+
+impl Proof {
+    const NEVER: u64 = u64::MAX;
+
+    /// Charges the latest drift, and returns whether the proof still holds. It must be called in every
+    /// search, or the proof be `reset`.
+    #[inline(always)]
+    pub fn renew(&mut self, node: &Node, limits: &Limits, open: u64) -> bool {
+        self.holds &= self.version == node.version && open & !self.open == 0;
+        if self.holds {
+            let region = Region::new(&node.bounds);
+            for limit in bits::ones(self.open) {
+                let drift = limits.drift(limit, node.tree.layer(), &region);
+                if drift != 0.0 {
+                    // Shaved, so that rounding to single precision never gives margin back.
+                    self.margins[limit] = ((f64::from(self.margins[limit]) - drift) * (1.0 - 1e-6)) as f32;
+                    self.holds &= self.margins[limit] >= 0.0;
+                }
+            }
+        }
+        self.holds
+    }
+
+    /// Starts over, with margins if a proof is likely to pay, and returns whether it is. Verdicts must
+    /// then be made with `margins`. `boldness` scales the largest margin, and 0 forbids a proof.
+    #[inline(always)]
+    pub fn restart(&mut self, id: u32, node: &Node, limits: &Limits, open: u64, boldness: f32) -> bool {
+        let is_being_edited = self.version != node.version && self.version != Self::NEVER;
+        (self.open, self.version) = (open, node.version);
+        self.holds = boldness > 0.0 && !is_being_edited && !node.tree.is_mobile();
+        if self.holds && open & !(1 << ZONES) != 0 {
+            let (region, size) = (Region::new(&node.bounds), typical_child_size(node));
+            let most = MOST_MARGIN * boldness * size;
+            let mut fastest = 0.0;
+            for limit in bits::ones(open & !(1 << ZONES)) {
+                self.margins[limit] = limits.drift(limit, node.tree.layer(), &region) as f32;
+                fastest = math::max(fastest, self.margins[limit]);
+            }
+            self.holds = fastest * FEWEST_STEPS <= most;
+            let steps = (STEPS_TO_LAST + id % 5) as f32 + 0.5;
+            let least = math::max(LEAST_MARGIN * size, SHARED_MARGIN * steps * fastest);
+            for limit in bits::ones(open & !(1 << ZONES)) {
+                self.margins[limit] = math::min(math::max(self.margins[limit] * steps, least), most);
+            }
+        }
+        if !self.holds {
+            self.abandon();
+        }
+        self.holds
+    }
+
+    /// Gives up the proof, and sets its margins to 0.
+    #[inline(always)]
+    pub fn abandon(&mut self) {
+        self.holds = false;
+        self.margins = [0.0; LIMITS];
+    }
+
+    pub fn reset(&mut self) {
+        (self.holds, self.version) = (false, Self::NEVER);
+    }
+}
+
+#[inline(always)]
+fn typical_child_size(node: &Node) -> f32 {
+    let samples = [0, 1, 2, 3]
+        .map(|quarter| node.child_bounds((2 * quarter + 1) * node.len() / 8).size().max_element());
+    // The mean of the middle two, which no stray child spoils.
+    let [a, b, c, d] = samples;
+    (math::max(math::min(a, b), math::min(c, d)) + math::min(math::max(a, b), math::max(c, d))) / 2.0
+}
+
+/// Where a node's children stand.
+pub(super) struct Verdicts {
+    /// The children that no limit surely hides.
+    pub touching: u64,
+    /// By limit, the children that it does not surely keep. Only valid for the proof's limits.
+    pub crossing: [u64; LIMITS],
+}
+
+impl Default for Verdicts {
+    fn default() -> Self {
+        Self { touching: 0, crossing: [0; LIMITS] }
+    }
+}
+
+impl Verdicts {
+    #[inline(always)]
+    pub fn judge<S: Simd>(&mut self, simd: S, node: &Node, limits: &Limits, proof: &Proof) {
+        self.touching = node.all();
+        for limit in bits::ones(proof.open) {
+            let Kept { sure, maybe } =
+                kernels::measure_children(simd, node, self.touching, limits, limit, proof.margins[limit]);
+            self.touching &= maybe;
+            self.crossing[limit] = !sure;
+        }
+    }
+
+    /// Those of `limits` that a child has not cleared.
+    #[inline(always)]
+    pub fn open_for(&self, child: usize, limits: u64) -> u64 {
+        bits::ones(limits).fold(0, |open, limit| open | (self.crossing[limit] >> child & 1) << limit)
+    }
+}

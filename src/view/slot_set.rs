@@ -1,0 +1,64 @@
+//! A set of ids' dense indices.
+
+use bitvec::vec::BitVec;
+
+use crate::memory::{Allocation, HeapSize, TryGrow};
+
+#[derive(Default)]
+pub(crate) struct SlotSet(BitVec);
+
+impl SlotSet {
+    /// Makes room for the indices below `span`.
+    #[inline]
+    pub fn reserve(&mut self, span: usize) -> Allocation {
+        if span > self.0.len() { self.grow(span) } else { Ok(()) }
+    }
+
+    /// `BitVec` has no growth that may fail, so this grows the words under it.
+    fn grow(&mut self, span: usize) -> Allocation {
+        let mut words = core::mem::take(&mut self.0).into_vec();
+        let grown = words.try_extend_to(span.div_ceil(usize::BITS as usize), || 0);
+        self.0 = BitVec::from_vec(words);
+        grown
+    }
+
+    #[inline]
+    pub fn contains(&self, index: usize) -> bool {
+        self.0.get(index).is_some_and(|bit| *bit)
+    }
+
+    /// Returns whether the index was new. It must have room.
+    #[inline]
+    pub fn insert(&mut self, index: usize) -> bool {
+        !self.0.replace(index, true)
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: usize) {
+        if index < self.0.len() {
+            self.0.set(index, false);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.as_raw_mut_slice().fill(0);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        let words = self.0.as_raw_slice().iter().enumerate();
+        words.flat_map(|(i, &word)| {
+            crate::bits::ones(word as u64).map(move |bit| i * usize::BITS as usize + bit)
+        })
+    }
+
+    /// Whether both hold the same indices, whatever room they have.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl HeapSize for SlotSet {
+    fn heap_size(&self) -> usize {
+        self.0.capacity() / 8
+    }
+}
