@@ -198,7 +198,8 @@ typedef struct CullisEvent {
     uint32_t kind;
     // The view, or 0 in the list of all views together.
     CullisViewId view;
-    // The object's distance band; for an exit, the last that it had.
+    // The object's distance band; for an exit, the last that it had. In the list of all views
+    // together, the lowest among them for an entry, and 0 for an exit.
     uint32_t band;
     // The band before a band change; otherwise the same as `band`.
     uint32_t previous_band;

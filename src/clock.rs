@@ -67,14 +67,55 @@ impl<'a> Deadline<'a> {
     }
 }
 
-#[cfg(feature = "std")]
+#[cfg(all(feature = "std", not(feature = "ffi")))]
 fn system_seconds() -> f64 {
     static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
     START.elapsed().as_secs_f64()
 }
 
 /// Without a clock no time passes, so no positive time budget binds.
-#[cfg(not(feature = "std"))]
+#[cfg(not(any(feature = "std", feature = "ffi")))]
 fn system_seconds() -> f64 {
     0.0
+}
+
+// The C libraries ask the platform directly, so that they keep time alike with and without `std`.
+
+#[cfg(all(feature = "ffi", not(any(windows, target_os = "emscripten"))))]
+fn system_seconds() -> f64 {
+    // Apple's CLOCK_MONOTONIC only ticks in microseconds.
+    #[cfg(target_vendor = "apple")]
+    use libc::CLOCK_UPTIME_RAW as CLOCK;
+
+    #[cfg(not(target_vendor = "apple"))]
+    use libc::CLOCK_MONOTONIC as CLOCK;
+
+    // SAFETY: a `timespec` is plain numbers. If the call fails it stays 0, which is a stopped clock.
+    let time = unsafe {
+        let mut time = core::mem::zeroed();
+        libc::clock_gettime(CLOCK, &mut time);
+        time
+    };
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+}
+
+#[cfg(all(feature = "ffi", windows))]
+fn system_seconds() -> f64 {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn QueryPerformanceCounter(ticks: &mut i64) -> i32;
+        safe fn QueryPerformanceFrequency(ticks_per_second: &mut i64) -> i32;
+    }
+    let (mut ticks, mut ticks_per_second) = (0, 1);
+    QueryPerformanceCounter(&mut ticks);
+    QueryPerformanceFrequency(&mut ticks_per_second);
+    ticks as f64 / ticks_per_second as f64
+}
+
+#[cfg(all(feature = "ffi", target_os = "emscripten"))]
+fn system_seconds() -> f64 {
+    unsafe extern "C" {
+        safe fn emscripten_get_now() -> f64;
+    }
+    emscripten_get_now() * 1e-3
 }

@@ -31,6 +31,9 @@ mod bits;
 mod clock;
 mod config;
 mod error;
+#[cfg(feature = "ffi")]
+#[doc(hidden)]
+pub mod ffi;
 mod geometry;
 mod id;
 mod index;

@@ -65,3 +65,26 @@ make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
 }
+
+# Prints the name of each function in the header, sorted.
+declared_functions() {
+    grep -v '^ *//' include/cullis.h | grep -o 'cullis_[a-z0-9_]*(' | tr -d '(' | sort
+}
+
+# memcheck PROGRAM: runs it under valgrind, and fails on any bad access or leak.
+memcheck() {
+    if [[ $(uname) != Linux ]]; then
+        echo "SKIPPED valgrind on ${1##*/}: it needs Linux" >&2
+        return
+    fi
+    need_command valgrind
+    valgrind --quiet --error-exitcode=1 --leak-check=full "$@" >/dev/null || fail "${1##*/} failed under valgrind"
+}
+
+# extract_snippets FILE LANGUAGE FOLDER: writes each fenced block of a Markdown file to
+# FOLDER/<file>-<line>.<language>.
+extract_snippets() {
+    awk -v language="$2" -v prefix="$3/$(basename "$1" .md)-" '
+        /^```/ { close(out); out = $0 == "```" language ? prefix FNR "." language : ""; next }
+        out { print > out }' "$1"
+}
