@@ -36,15 +36,15 @@ static void deallocate(void *block, uint64_t size, uint32_t alignment, void *con
 
 // Only one allocation of a play fails, so a call that changed nothing succeeds the second time.
 static int failures_seen;
-#define RETRY(call)                                  \
-    do {                                             \
-        CullisStatus first = (call);                 \
-        if (first == CULLIS_ERROR_OUT_OF_MEMORY) {   \
-            failures_seen++;                         \
-            if (world) after_failure(world);         \
-            first = (call);                          \
-        }                                            \
-        OK(first);                                   \
+#define RETRY(call)                                \
+    do {                                           \
+        CullisStatus first = (call);               \
+        if (first == CULLIS_ERROR_OUT_OF_MEMORY) { \
+            failures_seen++;                       \
+            if (world) after_failure(world);       \
+            first = (call);                        \
+        }                                          \
+        OK(first);                                 \
     } while (0)
 
 static void after_failure(CullisWorld *world) {

@@ -114,7 +114,8 @@ static void cameras(void) {
     INVALID("vertical_fov", cullis_view_set_camera_pose(world, CULLIS_MAIN_VIEW, &pose));
     INVALID("max", cullis_view_set_camera_2d(world, CULLIS_MAIN_VIEW, 500, 500, 400, 600));
     INVALID("normal", cullis_view_set_clip_planes(world, CULLIS_MAIN_VIEW, planes, 0, 1));
-    REFUSED(LIMIT, "planes", cullis_view_set_clip_planes(world, CULLIS_MAIN_VIEW, planes, 0, CULLIS_MAX_CLIP_PLANES + 1));
+    REFUSED(LIMIT, "planes",
+            cullis_view_set_clip_planes(world, CULLIS_MAIN_VIEW, planes, 0, CULLIS_MAX_CLIP_PLANES + 1));
     INVALID("main view", cullis_view_remove(world, CULLIS_MAIN_VIEW));
 }
 
