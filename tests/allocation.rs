@@ -1,0 +1,157 @@
+//! Tests that need their own global allocator: to count the library's allocations, and to fail them.
+
+#[allow(dead_code, reason = "the other test binary uses the rest")]
+mod support;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use cullis::*;
+use support::director::{Act, Edits, Motion};
+use support::play::{IN_LIBRARY, Play, Setting, in_library};
+use support::*;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    static BYTES: Cell<i64> = const { Cell::new(0) };
+    /// The number of the first allocation that fails, and of the first after it that works again.
+    static FAILING: Cell<(u64, u64)> = const { Cell::new((0, 0)) };
+}
+
+struct Watched;
+
+#[global_allocator]
+static ALLOCATOR: Watched = Watched;
+
+// SAFETY: every block comes from the system's allocator, and goes back to it.
+unsafe impl GlobalAlloc for Watched {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if IN_LIBRARY.get() && !std::thread::panicking() {
+            let (number, (first, end)) = (ALLOCATIONS.replace(ALLOCATIONS.get() + 1), FAILING.get());
+            if (first..end).contains(&number) {
+                return std::ptr::null_mut();
+            }
+            BYTES.set(BYTES.get() + layout.size() as i64);
+        }
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        if IN_LIBRARY.get() {
+            BYTES.set(BYTES.get() - layout.size() as i64);
+        }
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+const EVERYTHING: Setting = Setting { objects: 700, views: 2, occluders: 3, zones: 2, ..Setting::PLAIN };
+
+/// Gives the number of allocations, and of calls that were refused.
+fn play_with_failures(first: u64, count: u64) -> (u64, u64) {
+    ALLOCATIONS.set(0);
+    FAILING.set((first, first + count));
+    let mut play = Play::new(EVERYTHING, &[0]);
+    play.set_rig(camera::Camera { eye: glam::DVec3::Z * 250.0, ..camera::Camera::PLAIN }.into());
+    play.set_layer(1, with!(unbudgeted_layer(), hidden_rate = 20.0));
+    for edits in [Edits::Many, Edits::Movers, Edits::Scenery, Edits::Upheavals] {
+        play.act(Act { steps: if edits == Edits::Upheavals { 12 } else { 3 }, motion: Motion::Cut, edits });
+    }
+    play.check_contents();
+    (ALLOCATIONS.get(), play.tally.refusals)
+}
+
+#[test]
+fn each_allocation_of_a_play_may_fail() {
+    let (allocations, _) = play_with_failures(0, 0);
+    let refusals: u64 = (0..allocations).map(|first| play_with_failures(first, 1).1).sum();
+    assert!(
+        allocations > 100 && refusals > allocations / 4,
+        "{refusals} refusals of {allocations} allocations"
+    );
+}
+
+#[test]
+fn long_runs_of_allocations_may_fail() {
+    let (allocations, _) = play_with_failures(0, 0);
+    let refusals: u64 = (0..allocations).step_by(7).map(|first| play_with_failures(first, 60).1).sum();
+    assert!(refusals > allocations);
+}
+
+#[test]
+fn moves_and_removals_need_no_memory() {
+    let mut play = Play::new(Setting { objects: 5000, ..Setting::PLAIN }, &[0]);
+    play.act(Act { steps: 3, motion: Motion::Walk, edits: Edits::None });
+    for _ in 0..5 {
+        FAILING.set((0, u64::MAX));
+        let places: Vec<_> = (0..play.objects.len()).map(|_| solid::narrow(play.any_place())).collect();
+        for (object, place) in play.objects.iter().zip(places) {
+            in_library(|| play.worlds[0].move_object(object.id, place)).unwrap();
+            in_library(|| play.worlds[0].move_object(object.id, solid::narrow(object.solid.center))).unwrap();
+        }
+        play.advance_movers(1, 300.0);
+        play.remove_objects(200);
+        FAILING.set((0, 0));
+        play.step(FRAME);
+        play.check_contents();
+    }
+}
+
+/// The allocations of a third lap, in which the camera and the movers do what they did in two before.
+fn allocations_in_a_steady_lap(world: &mut World, movers: &[Id]) -> u64 {
+    const FRAMES: usize = 240;
+    let homes: Vec<_> = movers.iter().map(|&id| world.shape(id).unwrap().bounding_sphere().center).collect();
+    let (mut centers, mut batch, mut updates) = (homes.clone(), [Update::default(); 64], 0);
+    for frame in 0..3 * FRAMES {
+        if frame == 2 * FRAMES {
+            ALLOCATIONS.set(0);
+        }
+        let angle = (frame % FRAMES) as f32 / FRAMES as f32 * std::f32::consts::TAU;
+        for (i, (center, [x, y, z])) in centers.iter_mut().zip(&homes).enumerate() {
+            *center = [x + 20.0 * (angle + i as f32).cos(), *y, z + 20.0 * (angle + i as f32).sin()];
+        }
+        in_library(|| {
+            world.move_objects(movers, &centers).unwrap();
+            world.look([40.0 * angle.cos(), 0.0, 40.0 * angle.sin()], angle);
+            world.step(FRAME).unwrap();
+            while let pulled @ [_, ..] = world.next_updates(0, &mut batch).unwrap() {
+                updates += pulled.len();
+            }
+            assert!(world.stats().visible > 0);
+        });
+    }
+    assert!(updates > 100_000);
+    ALLOCATIONS.get()
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    for movers in [0, 1000, 10_000] {
+        let mut world = world_with(room_for(500));
+        world.set_view_config(MAIN_VIEW, &ViewConfig::default()).unwrap();
+        let ids = scatter(&mut world, 10_000, [200.0, 30.0, 200.0]);
+        assert_eq!(allocations_in_a_steady_lap(&mut world, &ids[..movers]), 0, "with {movers} movers");
+    }
+}
+
+#[test]
+fn a_steady_frame_with_every_feature_allocates_nothing() {
+    let mut play = Play::new(Setting { objects: 6000, ..EVERYTHING }, &[0]);
+    play.set_rig(camera::Camera::PLAIN.into());
+    play.set_layer(0, with!(room_for(500), hidden_rate = 10.0));
+    let movers: Vec<_> = play.objects.iter().step_by(10).map(|object| object.id).collect();
+    assert_eq!(allocations_in_a_steady_lap(&mut play.worlds[0], &movers), 0);
+}
+
+#[test]
+fn bytes_held_is_what_the_allocator_gave_and_all_of_it_is_freed() {
+    BYTES.set(0);
+    let mut play = Play::new(Setting { objects: 5000, ..EVERYTHING }, &[0]);
+    play.act(Act { steps: 30, motion: Motion::Cut, edits: Edits::Upheavals });
+    let mut world = play.worlds.remove(0);
+    world.reset_clock();
+    assert_eq!(world.stats().bytes_held as i64, BYTES.get() + size_of::<World>() as i64);
+    in_library(|| drop(world));
+    assert_eq!(BYTES.get(), 0);
+}

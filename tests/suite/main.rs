@@ -1,0 +1,21 @@
+//! Tests of the safe Rust API, a module for each topic. `CULLIS_TEST_EFFORT=20` makes the random plays
+//! twenty times as many, and `CULLIS_TEST_SEED` picks other ones.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bad_input;
+mod bands;
+mod budgets;
+mod cases;
+mod elapsed;
+mod endurance;
+mod events;
+mod limits;
+mod occluders;
+mod plays;
+mod render_distance;
+mod throttle;
+mod views;
+mod workers;
+mod zones;

@@ -1,0 +1,179 @@
+//! Long random plays against the oracle, in twin worlds with and without the proof cache.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use glam::DVec3;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::support::camera::Camera;
+use crate::support::director::{Act, EDITS, Edits, MOTIONS, Motion};
+use crate::support::play::{Layout, Play, Setting, Tally};
+
+const LAYOUTS: [Layout; 4] = [Layout::Cube, Layout::Flat, Layout::Towns, Layout::Piles];
+const CALM: [Edits; 5] = [Edits::None, Edits::None, Edits::None, Edits::Few, Edits::Scenery];
+
+fn settings(objects: Range<usize>, base: Setting) -> impl Strategy<Value = Setting> {
+    let (scales, distances) = (select(&[1.0, 0.01, 0.3, 100.0][..]), select(&[0.0, 0.0, 1e6][..]));
+    (any::<u64>().no_shrink(), objects, select(&LAYOUTS[..]), scales, distances).prop_map(
+        move |(seed, objects, layout, scale, distance_from_origin)| Setting {
+            seed,
+            objects,
+            layout,
+            scale,
+            distance_from_origin,
+            ..base
+        },
+    )
+}
+
+fn acts(count: usize, steps: Range<usize>, edits: &'static [Edits]) -> impl Strategy<Value = Vec<Act>> {
+    let act = (steps, select(&MOTIONS[..]), select(edits));
+    prop::collection::vec(act.prop_map(|(steps, motion, edits)| Act { steps, motion, edits }), count)
+}
+
+fn from_environment(name: &str, default: u32) -> u32 {
+    std::env::var(name)
+        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+/// Gives a tally for each play.
+fn run(
+    cases: u32,
+    settings: impl Strategy<Value = Setting>,
+    acts: impl Strategy<Value = Vec<Act>>,
+) -> Vec<Tally> {
+    let config = Config {
+        cases: cases * from_environment("CULLIS_TEST_EFFORT", 1),
+        rng_seed: RngSeed::Fixed(u64::from(from_environment("CULLIS_TEST_SEED", 1)) << 32 | u64::from(cases)),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    };
+    let tallies = RefCell::new(Vec::new());
+    let outcome = TestRunner::new(config).run(&(settings, acts), |(setting, acts)| {
+        let mut play = Play::twins(setting);
+        for act in acts {
+            if play.dice.chance(0.3) {
+                play.refit_views();
+            }
+            play.act(act);
+        }
+        tallies.borrow_mut().push(play.tally);
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| {
+        panic!("{}", failure.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+    tallies.into_inner()
+}
+
+fn total(tallies: &[Tally], field: fn(&Tally) -> u64) -> u64 {
+    tallies.iter().map(field).sum()
+}
+
+#[track_caller]
+fn assert_proofs_were_used(tallies: &[Tally]) {
+    let (proven, tested) = (total(tallies, |tally| tally.proven), total(tallies, |tally| tally.tested));
+    assert!(proven * 4 > tested, "only {proven} verdicts came from proofs, and {tested} from tests");
+}
+
+#[test]
+fn tiny_worlds_match_the_oracle() {
+    let tallies = run(60, settings(1..60, Setting::PLAIN), acts(10, 1..40, &EDITS));
+    assert!(total(&tallies, |tally| tally.visible) > 10_000);
+}
+
+#[test]
+fn busy_worlds_match_the_oracle() {
+    let tallies = run(24, settings(200..2500, Setting::PLAIN), acts(10, 5..50, &EDITS));
+    assert!(total(&tallies, |tally| tally.updates) > 100_000);
+    assert!(total(&tallies, |tally| tally.band_changes) > 100);
+}
+
+#[test]
+fn large_calm_worlds_match_the_oracle() {
+    let tallies = run(8, settings(5000..30_000, Setting::PLAIN), acts(8, 15..50, &CALM));
+    assert_proofs_were_used(&tallies);
+}
+
+#[test]
+fn large_busy_worlds_match_the_oracle() {
+    let tallies = run(4, settings(5000..15_000, Setting::PLAIN), acts(10, 10..40, &EDITS));
+    assert!(total(&tallies, |tally| tally.proven) > 0);
+}
+
+#[test]
+fn spent_budgets_lose_no_object() {
+    let base = Setting { spent_budgets: true, views: 2, occluders: 2, zones: 2, ..Setting::PLAIN };
+    let tallies = run(5, settings(3000..12_000, base), acts(8, 5..25, &EDITS));
+    assert!(total(&tallies, |tally| tally.fallback) > 1000);
+}
+
+#[test]
+fn several_views_match_the_oracle() {
+    let tallies =
+        run(10, settings(100..3000, Setting { views: 4, ..Setting::PLAIN }), acts(8, 5..30, &EDITS));
+    assert!(total(&tallies, |tally| tally.visible) > 100_000);
+}
+
+#[test]
+fn occluders_hide_nothing_with_a_sightline() {
+    let base = Setting { occluders: 10, ..Setting::PLAIN };
+    let busy = run(14, settings(300..1500, base), acts(8, 5..30, &EDITS));
+    let calm = run(3, settings(5000..9000, base), acts(8, 10..30, &CALM));
+    assert!(total(&busy, |tally| tally.occluded) > 10_000 && total(&calm, |tally| tally.occluded) > 10_000);
+    assert_proofs_were_used(&calm);
+}
+
+#[test]
+fn zones_match_the_oracle() {
+    let base = Setting { zones: 7, views: 2, ..Setting::PLAIN };
+    let tallies = run(9, settings(300..5000, base), acts(8, 5..25, &EDITS));
+    assert!(total(&tallies, |tally| tally.zoned_out) > 10_000);
+}
+
+#[test]
+fn each_motion_alone_expires_proofs_in_time() {
+    for orthographic in [false, true] {
+        let mut play = Play::twins(Setting { objects: 10_000, layout: Layout::Flat, ..Setting::PLAIN });
+        for motion in MOTIONS {
+            let half = if orthographic { [90.0; 2] } else { [0.8; 2] };
+            let eye = DVec3::new(0.0, 3.0, 120.0);
+            play.set_rig(Camera { eye, orthographic, half, near: 30.0, far: 250.0, ..Camera::PLAIN }.into());
+            play.views[0].rig.clip_planes.push((DVec3::new(1.0, 0.0, 0.3), DVec3::new(-60.0, 0.0, 0.0)));
+            play.views[0].config.min_render_distance = if orthographic { 70.0 } else { 220.0 };
+            play.views[0].config.max_render_distance = play.views[0].config.min_render_distance;
+            play.send_view(0);
+            play.tally = Tally::default();
+            (0..2).for_each(|_| play.act(Act { steps: 25, motion, edits: Edits::None }));
+            assert!(motion == Motion::Cut || play.tally.proven + play.tally.reused > 0, "{motion:?}");
+        }
+    }
+}
+
+#[test]
+fn movers_come_to_rest_and_set_off_again() {
+    let mut play = Play::twins(Setting { objects: 5000, layout: Layout::Towns, ..Setting::PLAIN });
+    play.set_rig(Camera { eye: DVec3::Z * 150.0, half: [0.5; 2], ..Camera::PLAIN }.into());
+    for _ in 0..2 {
+        (0..3).for_each(|_| play.act(Act { steps: 15, motion: Motion::Walk, edits: Edits::Movers }));
+        play.act(Act { steps: 350, motion: Motion::Walk, edits: Edits::None });
+        play.tally = Tally::default();
+        play.act(Act { steps: 50, motion: Motion::Walk, edits: Edits::None });
+        assert_proofs_were_used(&[play.tally]);
+    }
+}
+
+#[test]
+fn only_a_world_with_the_cache_reuses_a_still_frame() {
+    let mut play = Play::twins(Setting { objects: 5000, ..Setting::PLAIN });
+    play.set_rig(Camera::PLAIN.into());
+    play.act(Act { steps: 20, motion: Motion::Still, edits: Edits::None });
+    let stats = |play: &Play, world: usize| play.worlds[world].view_stats(cullis::MAIN_VIEW).unwrap();
+    assert_eq!((stats(&play, 0).reused, stats(&play, 0).regions_tested, stats(&play, 1).reused), (1, 0, 0));
+    play.act(Act { steps: 5, motion: Motion::Creep, edits: Edits::None });
+    assert_eq!((stats(&play, 0).reused, stats(&play, 1).regions_proven), (0, 0));
+}

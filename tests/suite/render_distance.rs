@@ -1,0 +1,130 @@
+//! The render distance that floats with the load.
+
+use cullis::*;
+
+use crate::support::*;
+
+const MIDDLE: f32 = 250.0;
+
+/// A plain of objects, with a distance that floats from 50 to 450.
+fn floating_world(cost_budget: f32, layer: LayerConfig) -> World {
+    let mut world = world_with(layer);
+    scatter(&mut world, 20_000, [500.0, 2.0, 500.0]);
+    let config = with!(
+        prompt_view(),
+        min_render_distance = 50.0,
+        max_render_distance = 450.0,
+        cost_budget = cost_budget
+    );
+    world.set_view_config(MAIN_VIEW, &config).unwrap();
+    world
+}
+
+/// The distance in each frame, with the camera turning by `turn` a frame.
+fn distances(world: &mut World, frames: usize, turn: f32) -> Vec<f32> {
+    let frame = |frame| {
+        world.look([0.0; 3], frame as f32 * turn);
+        world.frame(FRAME);
+        world.view_stats(MAIN_VIEW).unwrap().render_distance
+    };
+    let distances: Vec<_> = (0..frames).map(frame).collect();
+    assert!(distances.iter().all(|distance| (50.0..=450.0).contains(distance)));
+    assert!(distances.windows(2).all(|pair| (pair[1] - pair[0]).abs() <= 0.02501 * MIDDLE), "{distances:?}");
+    distances
+}
+
+/// Where it stands after two seconds, which it must stay within 5% of for six more.
+#[track_caller]
+fn settled(world: &mut World, turn: f32) -> f32 {
+    let distances = distances(world, 480, turn);
+    let (start, at_rest) = (distances[0], distances[120]);
+    assert!((start - MIDDLE).abs() <= 0.02501 * MIDDLE, "starts at {start}");
+    assert!(
+        distances[120..].iter().all(|distance| (distance / at_rest - 1.0).abs() <= 0.05),
+        "{distances:?}"
+    );
+    at_rest
+}
+
+#[test]
+fn without_load_it_grows_to_the_maximum() {
+    assert_eq!(settled(&mut floating_world(INF, unbudgeted_layer()), 0.0), 450.0);
+}
+
+#[test]
+fn it_settles_where_the_visible_cost_fits_the_budget() {
+    for budget in [150.0, 500.0, 2800.0] {
+        let mut world = floating_world(budget, unbudgeted_layer());
+        let distance = settled(&mut world, 0.0);
+        let stats = world.view_stats(MAIN_VIEW).unwrap();
+        assert!((0.6..=1.0).contains(&(stats.visible_cost / f64::from(budget))), "{budget}: {stats:?}");
+        assert!((0.6..=1.0).contains(&stats.load) && (distance < MIDDLE) == (budget < 1000.0), "{stats:?}");
+    }
+}
+
+#[test]
+fn it_settles_where_waits_are_bearable() {
+    for room in [40, 120] {
+        let mut world = floating_world(INF, room_for(room));
+        let distance = settled(&mut world, 0.0);
+        assert!(50.0 < distance && distance < MIDDLE, "{distance} with room for {room}");
+        assert!(world.stats().mean_wait < 1.0 / 15.0, "{:?}", world.stats());
+    }
+}
+
+#[test]
+fn turning_does_not_shrink_it() {
+    for layer in [unbudgeted_layer(), room_for(1500)] {
+        let still = settled(&mut floating_world(INF, layer), 0.0);
+        for turn in [0.05, 0.3, 2.0] {
+            let turning = settled(&mut floating_world(INF, layer), turn);
+            assert!(turning >= 0.95 * still, "{turning} at {turn} a frame, and {still} at rest: {layer:?}");
+        }
+    }
+}
+
+#[test]
+fn slow_searches_and_ingests_shrink_it_until_they_recover() {
+    let search = with!(WorldConfig::default(), ingest_budget = INF);
+    for config in [search, with!(WorldConfig::default(), search_budget = INF)] {
+        let mut world = floating_world(INF, unbudgeted_layer());
+        world.set_config(&config).unwrap();
+        let clock = MadeUpClock::install(&mut world, 0.0);
+        clock.charge_each_reading(0.002);
+        let slow = distances(&mut world, 150, 0.02);
+        assert!(slow.is_sorted_by(|a, b| a >= b) && slow[149] == 50.0, "{config:?}: {slow:?}");
+        clock.charge_each_reading(0.0);
+        assert_eq!(distances(&mut world, 180, 0.02)[179], 450.0);
+    }
+}
+
+#[test]
+fn a_fallback_shrinks_it_for_four_steps() {
+    let mut world = floating_world(INF, unbudgeted_layer());
+    distances(&mut world, 10, 0.0);
+    world.set_config(&with!(unbudgeted(), search_budget = 0.0)).unwrap();
+    world.look([0.0; 3], 2.0);
+    world.frame(FRAME);
+    assert!(world.stats().regions_fallback > 0);
+    world.set_config(&unbudgeted()).unwrap();
+    let after = distances(&mut world, 12, 0.0);
+    assert!(after[..4].is_sorted_by(|a, b| a > b) && after[5..].is_sorted_by(|a, b| a < b), "{after:?}");
+}
+
+#[test]
+fn a_fixed_distance_ignores_the_load() {
+    let mut world = floating_world(INF, room_for(1));
+    let config =
+        with!(prompt_view(), min_render_distance = 300.0, max_render_distance = 300.0, cost_budget = 1.0);
+    world.set_view_config(MAIN_VIEW, &config).unwrap();
+    assert_eq!(distances(&mut world, 60, 0.1), [300.0; 60]);
+}
+
+#[test]
+fn each_view_floats_on_its_own_cost() {
+    let mut world = floating_world(150.0, unbudgeted_layer());
+    let other = world.add_view(&with!(world.view_config(MAIN_VIEW).unwrap(), cost_budget = INF)).unwrap();
+    world.set_camera_pose(other, &POSE).unwrap();
+    assert!(settled(&mut world, 0.0) < 150.0);
+    assert_eq!(world.view_stats(other).unwrap().render_distance, 450.0);
+}

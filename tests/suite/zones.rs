@@ -1,0 +1,97 @@
+//! Zones and their lists.
+
+use cullis::*;
+
+use crate::support::*;
+
+/// Three rooms in a row down -Z with an object in each, and a fourth object beyond them.
+fn corridor() -> (World, [ZoneId; 3], [Id; 4]) {
+    let mut world = plain_world();
+    let center = |room: u64| [0.0, 0.0, -50.0 - 100.0 * room as f32];
+    let zones =
+        [0, 1, 2].map(|room| world.add_zone(OrientedBox::aligned(center(room), [50.0; 3]), room).unwrap());
+    let ids = [0, 1, 2, 3].map(|room| world.ball(center(room), 1.0));
+    world.look([0.0, 0.0, -10.0], 0.0);
+    (world, zones, ids)
+}
+
+fn zone_events(world: &World) -> Vec<(u32, u64)> {
+    let mut events: Vec<_> = world.zone_events().iter().map(|event| (event.kind, event.user_data)).collect();
+    events.sort();
+    events
+}
+
+#[test]
+fn a_zone_sees_itself_its_list_and_what_is_in_no_zone() {
+    let (mut world, [p, _, r], [in_p, _, in_r, outside]) = corridor();
+    assert_eq!(world.see(), [in_p, outside]);
+    world.set_zone_sees(r, &[p]).unwrap();
+    assert_eq!(world.see(), [in_p, outside], "sight is one-way");
+    world.set_zone_sees(p, &[r]).unwrap();
+    assert_eq!(world.see(), [in_p, in_r, outside]);
+    assert_eq!(sorted(&ids_of(&world.drain(0))), [in_p, in_r, outside]);
+}
+
+#[test]
+fn zones_are_shown_and_hidden_as_the_eye_walks() {
+    let (mut world, [p, q, _], ids) = corridor();
+    world.set_zone_sees(p, &[q]).unwrap();
+    let mut walk_to = |z| {
+        world.look([0.0, 0.0, z], 0.0);
+        world.see();
+        zone_events(&world)
+    };
+    assert_eq!(walk_to(-10.0), [(EVENT_ZONE_SHOWN, 0), (EVENT_ZONE_SHOWN, 1)]);
+    assert_eq!(walk_to(-10.0), []);
+    assert_eq!(walk_to(-110.0), [(EVENT_ZONE_HIDDEN, 0)]);
+    assert_eq!(walk_to(-210.0), [(EVENT_ZONE_SHOWN, 2), (EVENT_ZONE_HIDDEN, 1)]);
+    assert_eq!(walk_to(10.0), [(EVENT_ZONE_SHOWN, 0), (EVENT_ZONE_SHOWN, 1)]);
+    assert_eq!(world.see(), ids, "from outside, zones hide nothing");
+}
+
+#[test]
+fn a_focus_looks_into_zones_in_place_of_the_eye() {
+    let (mut world, _, [_, in_q, _, outside]) = corridor();
+    world.set_focus(MAIN_VIEW, Some([0.0, 0.0, -150.0])).unwrap();
+    assert_eq!(world.see(), [in_q, outside]);
+}
+
+#[test]
+fn an_eye_in_two_zones_sees_both_lists() {
+    let (mut world, [p, q, r], ids) = corridor();
+    let porch = world.add_zone(OrientedBox::aligned([0.0, 0.0, -10.0], [5.0; 3]), 9).unwrap();
+    world.set_zone_sees(p, &[q]).unwrap();
+    world.set_zone_sees(porch, &[r]).unwrap();
+    assert_eq!(world.see(), ids);
+}
+
+#[test]
+fn growing_into_a_shown_zone_shows_an_object() {
+    let (mut world, _, [in_p, in_q, _, outside]) = corridor();
+    for (half_length, expected) in
+        [(49.0, &[in_p, outside][..]), (51.0, &[in_p, in_q, outside]), (1.0, &[in_p, outside])]
+    {
+        world.set_box(in_q, OrientedBox::aligned([0.0, 0.0, -150.0], [30.0, 30.0, half_length])).unwrap();
+        assert_eq!(world.see(), expected);
+    }
+}
+
+#[test]
+fn a_removed_zone_frees_its_objects_and_leaves_every_list() {
+    let (mut world, [p, q, r], [in_p, in_q, in_r, outside]) = corridor();
+    world.set_zone_sees(p, &[q]).unwrap();
+    assert_eq!(world.see(), [in_p, in_q, outside]);
+    [q, r].into_iter().for_each(|zone| world.remove_zone(zone).unwrap());
+    assert_eq!(world.see(), [in_p, in_q, in_r, outside]);
+    assert_eq!((world.zone_sees(p), world.zone_events()), (Ok(&[][..]), &[][..]));
+}
+
+#[test]
+fn a_view_can_ignore_zones() {
+    let (mut world, _, ids) = corridor();
+    world.see();
+    world
+        .set_view_config(MAIN_VIEW, &with!(prompt_view(), flags = prompt_view().flags & !VIEW_ZONES))
+        .unwrap();
+    assert_eq!(world.see(), ids);
+}

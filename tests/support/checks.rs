@@ -1,0 +1,275 @@
+//! The checks of a play's step: visible sets, zones, events, bands and updates.
+
+use std::collections::BTreeSet;
+
+use cullis::*;
+
+use super::oracle::Oracle;
+use super::play::{LAYERS, Object, Play, Tally, View, Zone, retry};
+use super::solid::Solid;
+use super::{sorted, with};
+
+impl Play {
+    /// Steps every world, and checks all that they report.
+    pub fn step(&mut self, dt: f64) {
+        self.each(|world| world.step(dt));
+        self.time += dt;
+        self.steps += 1;
+        let mut views = std::mem::take(&mut self.views);
+        let mut driving = Vec::new();
+        for view in &mut views {
+            let visible = self.check_view(view);
+            if view.config.flags & VIEW_DRIVES_UPDATES != 0 {
+                driving.extend(visible);
+            }
+        }
+        self.views = views;
+        driving.sort_unstable();
+        driving.dedup();
+        self.check_combined(&driving);
+        for layer in LAYERS {
+            // A queue that is not read in some steps must keep its dts all the same.
+            if self.dice.chance(0.9) {
+                self.check_updates(layer, &driving);
+            }
+        }
+        if self.steps % 16 == 1 {
+            self.check_contents();
+        }
+    }
+
+    /// Spent budgets and occluders may show more with proofs than without, or less.
+    fn others_must_agree(&self) -> &[World] {
+        let may_differ = self.setting.spent_budgets
+            || self.setting.occluders > 0 && self.worlds[0].config() != self.worlds.last().unwrap().config();
+        if may_differ { &[] } else { &self.worlds[1..] }
+    }
+
+    fn check_view(&mut self, view: &mut View) -> Vec<Id> {
+        let oracle = view.sight.oracle(view.config.margin.into());
+        self.check_zones(view, &oracle);
+        let world = &self.worlds[0];
+        let visible = sorted(world.visible(view.id).unwrap());
+        assert!(visible.windows(2).all(|pair| pair[0] != pair[1]), "an object is listed twice");
+        let mut tally = self.tally;
+        self.check_visible(world, view, &oracle, &mut tally);
+        for other in self.others_must_agree() {
+            assert!(
+                sorted(other.visible(view.id).unwrap()) == visible,
+                "visible sets differ in step {}",
+                self.steps
+            );
+            assert!(other.events() == world.events(), "events differ in step {}", self.steps);
+            assert_eq!(other.zone_events(), world.zone_events());
+        }
+        if self.others_must_agree().is_empty() {
+            self.worlds[1..]
+                .iter()
+                .for_each(|other| self.check_visible(other, view, &oracle, &mut Tally::default()));
+        }
+
+        let events = world.events().iter().filter(|event| event.view == view.id);
+        for event in events.clone() {
+            assert_eq!(event.user_data, self.object(event.id).options.user_data);
+            tally.band_changes += u64::from(event.kind == EVENT_BAND);
+        }
+        view.history.follow(events, &visible, self.time, view.config.exit_delay);
+        visible.iter().for_each(|&id| self.check_band(view, &oracle, self.object(id)));
+
+        let stats = world.view_stats(view.id).unwrap();
+        assert_eq!(stats.visible as usize, visible.len());
+        let cost: f64 = visible.iter().map(|&id| f64::from(self.object(id).options.cost)).sum();
+        assert!((stats.visible_cost - cost).abs() <= 1e-4 * cost, "cost {cost}, but {stats:?}");
+        tally.visible += u64::from(stats.visible);
+        tally.tested += u64::from(stats.regions_tested);
+        tally.proven += u64::from(stats.regions_proven);
+        tally.fallback += u64::from(stats.regions_fallback);
+        tally.reused += u64::from(stats.reused);
+        self.tally = tally;
+        visible
+    }
+
+    fn check_visible(&self, world: &World, view: &View, oracle: &Oracle, tally: &mut Tally) {
+        let stats = world.view_stats(view.id).unwrap();
+        let range = view.config.min_render_distance..=view.config.max_render_distance;
+        assert!(range.contains(&stats.render_distance), "{stats:?} is outside {range:?}");
+        assert!(self.setting.spent_budgets || stats.regions_fallback == 0);
+        let mut reported = vec![false; self.objects.len()];
+        for &id in world.visible(view.id).unwrap() {
+            reported[self.places[self.object(id).id.index()]] = true;
+        }
+        let occludes = view.config.flags & VIEW_OCCLUSION != 0;
+        let occluders: Vec<Solid> = self.occluders.iter().filter(|_| occludes).map(|o| o.1.into()).collect();
+        let zone = |zone: &Zone| (zone.shape.into(), view.shown_zones.contains(&zone.id));
+        let zones: Vec<_> =
+            self.zones.iter().filter(|_| view.config.flags & VIEW_ZONES != 0).map(zone).collect();
+
+        for (object, is_reported) in self.objects.iter().zip(reported) {
+            let Object { solid, options, .. } = object;
+            let context =
+                || format!("step {}: {object:?}\n{:?}\n{stats:?}\n{:?}", self.steps, view.config, view.rig);
+            if options.flags & OBJECT_DISABLED != 0 || view.config.layers >> options.layer & 1 == 0 {
+                assert!(!is_reported, "disabled or masked, but reported in {}", context());
+                continue;
+            }
+            let reach = stats.render_distance.min(self.layers[options.layer as usize].max_distance);
+            let clearance = oracle.clearance(solid, reach.into());
+            if is_reported && stats.regions_fallback == 0 {
+                let rounding = oracle.rounding(solid);
+                assert!(clearance >= -rounding, "{clearance} outside, but reported in {}", context());
+                assert!(
+                    zones_show(&zones, solid, rounding),
+                    "in hidden zones, but reported in {}",
+                    context()
+                );
+            } else if !is_reported && clearance > 1e-6 * solid.bounding_radius + 1e-12 * solid.center.length()
+            {
+                if zones_show(&zones, solid, -oracle.rounding(solid)) {
+                    assert!(
+                        !oracle.has_sightline(solid, &occluders),
+                        "{clearance} inside, but missing in {}",
+                        context()
+                    );
+                    tally.occluded += 1;
+                } else {
+                    tally.zoned_out += 1;
+                }
+            }
+        }
+    }
+
+    fn check_zones(&self, view: &mut View, oracle: &Oracle) {
+        let world = &self.worlds[0];
+        let events: Vec<_> = world.zone_events().iter().filter(|event| event.view == view.id).collect();
+        assert!(events.is_sorted_by_key(|event| event.kind), "zones are shown first: {events:?}");
+        for event in events {
+            let alternates = match event.kind {
+                EVENT_ZONE_SHOWN => view.shown_zones.insert(event.zone),
+                _ => view.shown_zones.remove(&event.zone),
+            };
+            assert!(alternates, "{event:?}");
+        }
+        for zone in &self.zones {
+            assert_eq!(world.is_zone_shown(view.id, zone.id), Ok(view.shown_zones.contains(&zone.id)));
+        }
+        let Some(point) = oracle.standpoint().filter(|_| view.config.flags & VIEW_ZONES != 0) else { return };
+        let point = Solid::ball(point, 0.0);
+        let gap = |zone: &Zone| Solid::from(zone.shape).gap(&point);
+        if self.zones.iter().all(|zone| gap(zone).abs() > oracle.rounding(&point) + 1e-4 * self.setting.scale)
+        {
+            let around = self.zones.iter().filter(|zone| gap(zone) < 0.0);
+            let mut expected: BTreeSet<_> =
+                around.flat_map(|zone| zone.sees.iter().chain([&zone.id])).collect();
+            if expected.is_empty() {
+                expected.extend(self.zones.iter().map(|zone| &zone.id));
+            }
+            assert_eq!(view.shown_zones.iter().collect::<BTreeSet<_>>(), expected);
+        }
+    }
+
+    fn check_band(&self, view: &View, oracle: &Oracle, object: &Object) {
+        let (edges, hysteresis) = self.worlds[0].bands(object.options.layer).unwrap();
+        let (band, distance) = (view.history.band(object.id) as usize, oracle.distance(object.solid.center));
+        let slack = f64::from(hysteresis) + oracle.rounding(&object.solid);
+        let is_too_near =
+            band > 0 && edges.get(band - 1).is_none_or(|&edge| distance < f64::from(edge) - slack);
+        let is_too_far = edges.get(band).is_some_and(|&edge| distance > f64::from(edge) + slack);
+        assert!(!is_too_near && !is_too_far, "band {band} of {edges:?} at {distance}: {object:?}");
+    }
+
+    fn check_combined(&mut self, driving: &[Id]) {
+        let world = &self.worlds[0];
+        if world.config().flags & WORLD_COMBINE_VIEWS != 0 {
+            assert!(
+                sorted(world.combined_visible().unwrap()) == driving,
+                "the combined set is not the union"
+            );
+            let events = world.combined_events().unwrap();
+            assert!(events.iter().all(|event| event.view == ViewId::default() && event.kind != EVENT_BAND));
+            // Plays give the main view the longest delay, and it always drives updates.
+            let without_bands = |&event: &Event| with!(event, band = 0, previous_band = 0);
+            let events: Vec<_> = events.iter().map(without_bands).collect();
+            self.combined.follow(events.iter(), driving, self.time, self.views[0].config.exit_delay);
+        }
+    }
+
+    fn check_updates(&mut self, layer: u32, driving: &[Id]) {
+        let mut batch = vec![Update::default(); self.dice.pick(&[3, 64, 1000])];
+        let mut drain = |world: &mut World| {
+            let mut updates = Vec::new();
+            while let count @ 1.. =
+                retry(world, &mut self.tally, |w| Ok(w.next_updates(layer, &mut batch)?.len()))
+            {
+                updates.extend_from_slice(&batch[..count]);
+            }
+            updates
+        };
+        let sequences: Vec<_> = self.worlds.iter_mut().map(&mut drain).collect();
+        for other in &sequences[1..=self.others_must_agree().len()] {
+            let difference = sequences[0].iter().zip(other).find(|(a, b)| a != b);
+            assert!(*other == sequences[0], "updates differ in step {}: {difference:?}", self.steps);
+        }
+
+        let config = self.layers[layer as usize];
+        let is_active = |object: &Object| {
+            object.options.flags == OBJECT_ALWAYS_ACTIVE || driving.binary_search(&object.id).is_ok()
+        };
+        let mut active_updates = 0;
+        for update in &sequences[0] {
+            let object = self.object(update.id);
+            let context = || format!("step {}: {update:?} of {object:?}", self.steps);
+            assert_eq!((object.options.layer, object.options.user_data), (layer, update.user_data));
+            assert_eq!(object.options.flags & OBJECT_DISABLED, 0, "{}", context());
+            assert_eq!(update.flags & UPDATE_HIDDEN == 0, is_active(object), "{}", context());
+            assert!(is_active(object) || config.hidden_rate > 0.0, "{}", context());
+            let dt = self.time - object.last_update;
+            assert!((update.dt - dt).abs() <= 1e-4, "dt is {dt} in {}", context());
+            active_updates += usize::from(is_active(object));
+            self.objects[self.places[update.id.index()]].last_update = self.time;
+        }
+        let ids = sorted(&sequences[0].iter().map(|update| update.id).collect::<Vec<_>>());
+        assert!(ids.windows(2).all(|pair| pair[0] != pair[1]), "an object is handed out twice in a step");
+        assert!(ids.len() <= config.max_updates as usize);
+        if ids.len() < config.max_updates as usize && config.flags & LAYER_CAP_RATE == 0 {
+            let active =
+                self.objects.iter().filter(|object| object.options.layer == layer && is_active(object));
+            assert_eq!(active_updates, active.count(), "with room to spare in step {}", self.steps);
+        }
+        self.tally.updates += ids.len() as u64;
+    }
+
+    pub fn check_contents(&self) {
+        for world in &self.worlds {
+            world.self_check().unwrap();
+            assert_eq!(world.count_objects(u32::MAX), self.objects.len());
+        }
+        let world = &self.worlds[0];
+        for object in &self.objects {
+            assert_eq!(world.object_options(object.id), Ok(object.options));
+            assert_eq!(world.shape(object.id), Ok(object.shape));
+        }
+        for layer in LAYERS {
+            let listed = world
+                .list_objects(1 << layer)
+                .inspect(|&id| assert_eq!(self.object(id).options.layer, layer));
+            assert_eq!(
+                listed.count(),
+                self.objects.iter().filter(|object| object.options.layer == layer).count()
+            );
+        }
+        for view in &self.views {
+            let flagged = self
+                .objects
+                .iter()
+                .map(|object| object.id)
+                .filter(|&id| world.is_visible(view.id, id).unwrap());
+            assert!(sorted(&flagged.collect::<Vec<_>>()) == sorted(world.visible(view.id).unwrap()));
+        }
+    }
+}
+
+/// Each zone comes with whether it is shown. A positive `benefit` settles doubts in favour of showing.
+fn zones_show(zones: &[(Solid, bool)], solid: &Solid, benefit: f64) -> bool {
+    !zones.iter().any(|(zone, shown)| !shown && zone.gap(solid) < -benefit)
+        || zones.iter().any(|(zone, shown)| *shown && zone.gap(solid) <= benefit)
+}

@@ -1,0 +1,119 @@
+//! What a view must and must not report, by brute force in double precision.
+
+use cullis::{DEPTH_REVERSED, DEPTH_ZERO_TO_ONE};
+use glam::{DMat4, DVec3, DVec4};
+
+use super::camera::Camera;
+use super::solid::{Plane, Solid};
+
+/// The single-precision numbers that the library was given, and shifts of the origin since.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    view: DMat4,
+    projection: DMat4,
+    depth_range: u32,
+    pub focus: Option<DVec3>,
+    pub clip_planes: Vec<Plane>,
+}
+
+impl Sight {
+    pub fn new(camera: &Camera, focus: Option<DVec3>, clip_planes: &[[f32; 4]]) -> Self {
+        let double = |matrix: [f32; 16]| DMat4::from_cols_array(&matrix.map(f64::from));
+        let plane = |plane: &[f32; 4]| Plane::new(DVec4::from_array(plane.map(f64::from))).unwrap();
+        Self {
+            view: double(camera.view_matrix()),
+            projection: double(camera.projection()),
+            depth_range: camera.depth_range,
+            focus,
+            clip_planes: clip_planes.iter().map(plane).collect(),
+        }
+    }
+
+    pub fn shift(&mut self, offset: DVec3) {
+        self.view *= DMat4::from_translation(-offset);
+        self.focus = self.focus.map(|focus| focus + offset);
+        self.clip_planes.iter_mut().for_each(|plane| plane.offset -= plane.normal.dot(offset));
+    }
+
+    pub fn oracle(&self, margin: f64) -> Oracle {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row));
+        let low = if self.depth_range & DEPTH_ZERO_TO_ONE == 0 { w + z } else { z };
+        let (near, far) = if self.depth_range & DEPTH_REVERSED == 0 { (low, w - z) } else { (w - z, low) };
+        let in_world = |plane: DVec4| Plane::new(self.view.transpose() * plane);
+        let sides = [near, far, w + x, w - x, w + y, w - y].into_iter().filter_map(in_world);
+        let pushed_out = sides.map(|plane| Plane { offset: plane.offset + margin, ..plane });
+        let near = in_world(near).unwrap();
+        let orthographic = w.truncate() == DVec3::ZERO;
+        let eye_in_view = if orthographic { DVec3::new(-x.w / x.x, -y.w / y.y, 0.0) } else { DVec3::ZERO };
+        Oracle {
+            planes: pushed_out.chain(self.clip_planes.iter().copied()).collect(),
+            cuts: self.clip_planes.iter().copied().chain([near]).collect(),
+            eye: self.view.inverse().transform_point3(eye_in_view),
+            axis: orthographic.then_some(near),
+            focus: self.focus,
+        }
+    }
+}
+
+pub struct Oracle {
+    planes: Vec<Plane>,
+    /// The planes that cut occluders away.
+    cuts: Vec<Plane>,
+    /// In an orthographic view, a point of the centre line.
+    eye: DVec3,
+    /// The near plane of an orthographic view, whose normal is the way that it looks.
+    axis: Option<Plane>,
+    focus: Option<DVec3>,
+}
+
+impl Oracle {
+    /// The point that looks into zones, where the view has one.
+    pub fn standpoint(&self) -> Option<DVec3> {
+        self.focus.or(self.axis.is_none().then_some(self.eye))
+    }
+
+    pub fn distance(&self, point: DVec3) -> f64 {
+        match (self.focus, self.axis) {
+            (Some(focus), _) => point.distance(focus),
+            (None, Some(axis)) => (point - self.eye).cross(axis.normal).length(),
+            (None, None) => point.distance(self.eye),
+        }
+    }
+
+    /// How far the solid is inside its nearest limit; below 0 if it is wholly outside one.
+    pub fn clearance(&self, solid: &Solid, reach: f64) -> f64 {
+        let mut clearance = reach + solid.bounding_radius - self.distance(solid.center);
+        for plane in &self.planes {
+            clearance = clearance.min(plane.height(solid.center) + solid.reach(plane.normal));
+        }
+        clearance
+    }
+
+    /// How far outside a solid may be and still be reported: a few steps of single precision.
+    pub fn rounding(&self, solid: &Solid) -> f64 {
+        let arm = solid.center.distance(self.eye) + self.distance(solid.center) + solid.bounding_radius;
+        1e-5 * arm + 1e-6 * solid.center.length()
+    }
+
+    /// Whether an occluder stands between a point and the eye, in the part that is not cut away.
+    pub fn is_behind(&self, occluder: &Solid, point: DVec3) -> bool {
+        let mut end = self.axis.map_or(self.eye, |near| point - near.normal * near.height(point));
+        for cut in &self.cuts {
+            let (from, to) = (cut.height(point), cut.height(end));
+            if from < 0.0 {
+                return false;
+            } else if to < 0.0 {
+                end = point.lerp(end, from / (from - to));
+            }
+        }
+        let holds_eye = self.axis.is_none() && occluder.gap(&Solid::ball(self.eye, 0.0)) < 0.0;
+        !holds_eye && occluder.blocks(point, end, 1e-6 * occluder.bounding_radius)
+    }
+
+    /// Whether some of the solid is in no occluder's shadow. What is itself cut away does not count.
+    pub fn has_sightline(&self, solid: &Solid, occluders: &[Solid]) -> bool {
+        let is_clear = |point: DVec3| !occluders.iter().any(|occluder| self.is_behind(occluder, point));
+        let is_kept = |point: DVec3| self.cuts.iter().all(|cut| cut.height(point) >= 0.0);
+        occluders.is_empty() || solid.samples().any(|point| is_kept(point) && is_clear(point))
+    }
+}

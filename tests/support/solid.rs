@@ -1,0 +1,117 @@
+//! Spheres, boxes and planes in double precision, written for plainness.
+
+use cullis::{OrientedBox, Shape};
+use glam::{DQuat, DVec3, DVec4};
+
+pub fn wide(point: [f32; 3]) -> DVec3 {
+    DVec3::from_array(point.map(f64::from))
+}
+
+pub fn narrow(point: DVec3) -> [f32; 3] {
+    point.to_array().map(|value| value as f32)
+}
+
+/// Keeps the points whose height is 0 or more.
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+impl Plane {
+    /// `None` for a plane at infinity.
+    pub fn new(coefficients: DVec4) -> Option<Self> {
+        let length = coefficients.truncate().length();
+        (length > 0.0)
+            .then(|| Self { normal: coefficients.truncate() / length, offset: coefficients.w / length })
+    }
+
+    pub fn height(&self, point: DVec3) -> f64 {
+        self.normal.dot(point) + self.offset
+    }
+}
+
+/// A sphere has no `half` extents, and a box is not `round`.
+#[derive(Clone, Copy, Debug)]
+pub struct Solid {
+    pub center: DVec3,
+    pub bounding_radius: f64,
+    round: bool,
+    half: [f64; 3],
+    axes: [DVec3; 3],
+}
+
+impl From<Shape> for Solid {
+    fn from(shape: Shape) -> Self {
+        match shape {
+            Shape::Sphere(sphere) => Self::ball(wide(sphere.center), sphere.radius.into()),
+            Shape::Box(shape) => shape.into(),
+            _ => unreachable!("a new kind of shape needs a model"),
+        }
+    }
+}
+
+impl From<OrientedBox> for Solid {
+    fn from(shape: OrientedBox) -> Self {
+        let rotation = DQuat::from_array(shape.rotation.map(f64::from)).normalize();
+        let half = wide(shape.half_extents).abs();
+        Self {
+            center: wide(shape.center),
+            bounding_radius: half.length(),
+            round: false,
+            half: half.to_array(),
+            axes: DVec3::AXES.map(|axis| rotation * axis),
+        }
+    }
+}
+
+impl Solid {
+    pub fn ball(center: DVec3, radius: f64) -> Self {
+        Self { center, bounding_radius: radius, round: true, half: [0.0; 3], axes: DVec3::AXES }
+    }
+
+    /// How far it reaches from its centre along a unit direction.
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        if self.round {
+            return self.bounding_radius;
+        }
+        let along = |i: usize| self.axes[i].dot(direction).abs() * self.half[i];
+        along(0) + along(1) + along(2)
+    }
+
+    /// Above 0 if this box and `other` are apart, and below 0 if they overlap.
+    pub fn gap(&self, other: &Self) -> f64 {
+        let between = other.center - self.center;
+        if other.round {
+            let past = DVec3::from_array([0, 1, 2].map(|i| self.axes[i].dot(between).abs() - self.half[i]));
+            return past.max(DVec3::ZERO).length() + past.max_element().min(0.0) - other.bounding_radius;
+        }
+        let crossed = self.axes.iter().flat_map(|a| other.axes.map(|b| a.cross(b)));
+        let crossed = crossed.filter(|axis| axis.length() > 1e-6).map(DVec3::normalize);
+        let axes = self.axes.into_iter().chain(other.axes).chain(crossed);
+        axes.map(|axis| axis.dot(between).abs() - self.reach(axis) - other.reach(axis))
+            .fold(f64::MIN, f64::max)
+    }
+
+    /// The centre and 26 points of the surface, which for a box include its corners.
+    pub fn samples(&self) -> impl Iterator<Item = DVec3> + Clone {
+        (0..27).map(|n| [n % 3, n / 3 % 3, n / 9].map(|digit| f64::from(digit) - 1.0)).map(|signs| {
+            let offset = match self.round {
+                true => DVec3::from_array(signs).normalize_or_zero() * self.bounding_radius,
+                false => (0..3).map(|i| self.axes[i] * signs[i] * self.half[i]).sum(),
+            };
+            self.center + offset
+        })
+    }
+
+    /// Whether the segment meets this box, grown by `pad`.
+    pub fn blocks(&self, from: DVec3, to: DVec3, pad: f64) -> bool {
+        let (mut enter, mut leave) = (0.0f64, 1.0f64);
+        for (axis, half) in self.axes.iter().zip(self.half) {
+            let (start, run) = (axis.dot(from - self.center), axis.dot(to - from));
+            let (a, b) = ((-half - pad - start) / run, (half + pad - start) / run);
+            (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        }
+        enter <= leave
+    }
+}
