@@ -249,6 +249,12 @@ impl View {
         if !self.has_bands() {
             return;
         }
+        // Or if that happened while it was out of sight, and it returns within the exit delay.
+        let may_have_lost_bands = may_have_lost_bands
+            || self.tracker.appeared(index).any(|at| {
+                bands.of(index.voxels[at.voxel].tree.layer()).edges().is_empty()
+                    && self.band(index.block(at).id(at.lane)) != 0
+            });
         for Visit { bucket, .. } in &search.visits[self.visits.clone()] {
             let node = &index.nodes[bucket.node as usize];
             let bands = bands.of(node.tree.layer());
