@@ -30,6 +30,7 @@ extern crate std;
 mod bits;
 mod clock;
 mod config;
+mod debug;
 mod error;
 #[cfg(feature = "ffi")]
 #[doc(hidden)]
@@ -40,7 +41,9 @@ mod index;
 mod jobs;
 mod math;
 mod memory;
+mod query;
 mod report;
+mod results;
 mod schedule;
 mod simd;
 mod stats;
@@ -49,10 +52,12 @@ mod view;
 mod world;
 
 pub use config::*;
+pub use debug::*;
 pub use error::{Error, ErrorKind};
 pub use geometry::{OrientedBox, Shape, Sphere};
 pub use id::{ID_INDEX_MASK, Id, MAIN_VIEW, OccluderId, ViewId, ZoneId};
 pub use jobs::JobSystem;
+pub use query::{Hit, Pair, Ray};
 pub use report::*;
 pub use stats::{LayerStats, Stats, ViewStats};
 pub use world::World;

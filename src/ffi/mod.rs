@@ -28,8 +28,12 @@ pub mod view;
 
 pub mod layer;
 
+pub mod query;
+
 pub mod occluder;
 
 pub mod zone;
+
+pub mod debug;
 
 pub use handle::Handle;

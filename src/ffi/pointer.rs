@@ -1,6 +1,7 @@
 //! The host's pointers, checked before a call does anything. They may have any alignment.
 
 use super::status::{self, Failure, Outcome};
+use crate::results::Results;
 use crate::strided::Strided;
 
 #[inline(always)]
@@ -84,45 +85,34 @@ pub(super) unsafe fn lend<T>(
     count.put(list.len() as u32)
 }
 
-/// The host's room for a list of results. It counts those that do not fit.
-pub(super) struct Buffer<T> {
-    start: *mut T,
-    capacity: usize,
-    len: usize,
+/// The host's room for a list of results, and for their count.
+pub(super) struct Buffer<'a, T> {
+    pub results: Results<'a, T>,
     count: Output<u32>,
 }
 
-impl<T> Buffer<T> {
+impl<T> Buffer<'_, T> {
     /// With no capacity it needs no pointer, and only counts.
     #[inline(always)]
     pub unsafe fn new(name: &'static str, start: *mut T, capacity: u32, count: *mut u32) -> Outcome<Self> {
         if capacity > 0 {
             not_null(name, start)?;
         }
-        Ok(Self { start, capacity: capacity as usize, len: 0, count: Output::new("count", count)? })
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, value: T) {
-        if self.len < self.capacity {
-            // SAFETY: `new` was promised room for `capacity` elements.
-            unsafe { self.start.add(self.len).write_unaligned(value) };
-        }
-        self.len = self.len.saturating_add(1);
+        Ok(Self { results: Results::from_raw(start, capacity as usize), count: Output::new("count", count)? })
     }
 
     /// Writes the count, and fails if it is above the capacity.
     #[inline(always)]
     pub fn finish(self) -> Outcome {
-        self.count.put(self.len.try_into().unwrap_or(u32::MAX))?;
-        if self.len > self.capacity {
+        self.count.put(self.results.count().try_into().unwrap_or(u32::MAX))?;
+        if self.results.count() > self.results.capacity() {
             return Err(Failure::new(status::ERROR_BUFFER_TOO_SMALL, "capacity", "is too small"));
         }
         Ok(())
     }
 
     pub fn fill(mut self, values: impl IntoIterator<Item = T>) -> Outcome {
-        values.into_iter().for_each(|value| self.push(value));
+        values.into_iter().for_each(|value| self.results.push(value));
         self.finish()
     }
 }

@@ -6,7 +6,7 @@ mod cache;
 mod camera;
 mod combined;
 mod kernels;
-mod limits;
+pub(crate) mod limits;
 mod occluders;
 mod phases;
 mod proof;

@@ -2,6 +2,7 @@
 
 mod layers;
 mod objects;
+mod queries;
 mod scenery;
 mod step;
 mod views;

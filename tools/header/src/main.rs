@@ -12,6 +12,8 @@ const SOURCES: &[&str] = &[
     "src/config.rs",
     "src/geometry/shape.rs",
     "src/report.rs",
+    "src/query/types.rs",
+    "src/debug/types.rs",
     "src/stats.rs",
 ];
 

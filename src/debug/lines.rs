@@ -1,0 +1,159 @@
+//! Outlines of a view's voxels, frustum, occluders, shadow volumes and zones.
+
+use glam::{DMat3, DVec3};
+use smallvec::SmallVec;
+
+use super::types::*;
+use crate::World;
+use crate::bits;
+use crate::error::{self, Result};
+use crate::geometry::{Cuboid, Plane};
+use crate::id::ViewId;
+use crate::index::Index;
+use crate::results::Results;
+use crate::view::View;
+use crate::view::limits::{ALL_PLANES, ALL_SHADOWS};
+
+const GREEN: u32 = 0x3fb950ff;
+const YELLOW: u32 = 0xe3c33bff;
+const GREY: u32 = 0x6e7681ff;
+const WHITE: u32 = 0xffffffff;
+const ORANGE: u32 = 0xff9a3cff;
+const BROWN: u32 = 0x8a6240ff;
+const RED: u32 = 0xf85149ff;
+const CYAN: u32 = 0x39c5e0ff;
+const PURPLE: u32 = 0x8957e5ff;
+
+/// Planes at a smaller angle count as parallel, and an edge this small a share outside a plane as on it.
+const TOLERANCE: f64 = 1e-9;
+
+/// A convex volume. It holds a view's planes, two that cut it off, and a shadow's, without allocating.
+type Hull = SmallVec<[Plane; 40]>;
+
+pub(crate) fn draw(
+    world: &World,
+    view: ViewId,
+    flags: u32,
+    max_distance: f32,
+    lines: &mut Results<Line>,
+) -> Result {
+    let view = world.view(view)?;
+    error::known_flags("flags", flags, LINES_ALL)?;
+    error::magnitude("max_distance", max_distance)?;
+    let (index, limits, mut pen) = (&world.index, &view.limits, Pen { flags, lines });
+    if flags & (LINES_VOXELS | LINES_HIDDEN_VOXELS) != 0 {
+        index.trees.roots(view.config.layers).for_each(|root| pen.voxels_under(index, view, root));
+    }
+    for zone in world.zones.iter() {
+        pen.cuboid(LINES_ZONES, if view.zones.was_shown(zone.id) { CYAN } else { PURPLE }, &zone.solid);
+    }
+    let shadows = bits::ones(limits.active & ALL_SHADOWS).map(|limit| limits.shadow(limit));
+    for occluder in world.occluders.iter() {
+        let is_casting = shadows.clone().any(|shadow| shadow.occluder == occluder.id);
+        pen.cuboid(LINES_OCCLUDERS, if is_casting { ORANGE } else { BROWN }, &occluder.solid);
+    }
+    let mut hull = Hull::new();
+    if fill_with_frustum(&mut hull, view, max_distance.into()) {
+        let sides = hull.len();
+        for shadow in shadows {
+            for plane in shadow.planes() {
+                hull.push(Plane { normal: -plane.normal, offset: -plane.offset });
+            }
+            pen.hull(LINES_SHADOWS, RED, &hull);
+            hull.truncate(sides);
+        }
+        pen.hull(LINES_FRUSTUM, WHITE, &hull);
+    }
+    Ok(())
+}
+
+/// Returns whether the view has a frustum.
+fn fill_with_frustum(hull: &mut Hull, view: &View, max_distance: f64) -> bool {
+    let limits = &view.limits;
+    let Some(camera) = view.camera.as_ref().filter(|_| limits.active & ALL_PLANES != 0) else { return false };
+    // The normals of a perspective view's four sides lean the way that it looks.
+    let leaning = || limits.planes[..4].iter().map(|plane| plane.normal).sum::<DVec3>().normalize_or_zero();
+    let ahead = camera.direction.unwrap_or_else(leaning);
+    bits::ones(limits.active & ALL_PLANES).for_each(|limit| hull.push(limits.planes[limit]));
+    [ahead, -ahead]
+        .into_iter()
+        .for_each(|way| hull.push(Plane::through(camera.eye, way).widened(max_distance)));
+    true
+}
+
+struct Pen<'a, 'b> {
+    flags: u32,
+    lines: &'a mut Results<'b, Line>,
+}
+
+impl Pen<'_, '_> {
+    #[inline(never)]
+    fn line(&mut self, kind: u32, color: u32, start: DVec3, finish: DVec3) {
+        self.lines.push(Line { start: start.as_vec3().into(), finish: finish.as_vec3().into(), color, kind });
+    }
+
+    fn voxels_under(&mut self, index: &Index, view: &View, node: u32) {
+        let node = &index.nodes[node as usize];
+        for (position, &child) in node.children().iter().enumerate() {
+            if !node.is_bucket() {
+                self.voxels_under(index, view, child);
+                continue;
+            }
+            let (kind, color) = match index.sights.lanes(view.seat)[child as usize] {
+                0 => (LINES_HIDDEN_VOXELS, GREY),
+                seen if seen == index.voxels[child as usize].all() => (LINES_VOXELS, GREEN),
+                _ => (LINES_VOXELS, YELLOW),
+            };
+            let bounds = node.child_bounds(position);
+            let (low, half) = (bounds.low.as_dvec3(), bounds.size().as_dvec3() / 2.0);
+            self.cuboid(kind, color, &Cuboid { center: low + half, axes: DMat3::IDENTITY, half });
+        }
+    }
+
+    #[inline(never)]
+    fn cuboid(&mut self, kind: u32, color: u32, solid: &Cuboid) {
+        if self.flags & kind == 0 {
+            return;
+        }
+        let arm = |axis: usize| solid.axes.col(axis % 3) * solid.half[axis % 3];
+        for edge in 0..12 {
+            let (axis, sign) = (edge / 4, |bit: usize| if edge & bit == 0 { 1.0 } else { -1.0 });
+            let middle = solid.center + arm(axis + 1) * sign(1) + arm(axis + 2) * sign(2);
+            self.line(kind, color, middle - arm(axis), middle + arm(axis));
+        }
+    }
+
+    #[inline(never)]
+    fn hull(&mut self, kind: u32, color: u32, planes: &[Plane]) {
+        if self.flags & kind == 0 {
+            return;
+        }
+        for (position, a) in planes.iter().enumerate() {
+            for (start, finish) in planes[..position].iter().filter_map(|b| edge(a, b, planes)) {
+                self.line(kind, color, start, finish);
+            }
+        }
+    }
+}
+
+/// The part of the line where two planes meet that all the planes keep.
+fn edge(a: &Plane, b: &Plane, planes: &[Plane]) -> Option<(DVec3, DVec3)> {
+    let across = a.normal.cross(b.normal);
+    let sine = Some(across.length()).filter(|&sine| sine > TOLERANCE)?;
+    let way = across / sine;
+    let point = (a.normal * b.offset - b.normal * a.offset).cross(way) / sine;
+    let slack = TOLERANCE * point.abs().element_sum();
+    let (mut start, mut finish) = (f64::NEG_INFINITY, f64::INFINITY);
+    for plane in planes {
+        let (depth, slope) = (plane.distance(point), plane.normal.dot(way));
+        if slope > TOLERANCE {
+            start = start.max(-depth / slope);
+        } else if slope < -TOLERANCE {
+            finish = finish.min(-depth / slope);
+        } else if depth < -slack {
+            return None;
+        }
+    }
+    (finish - start > slack && (finish - start).is_finite())
+        .then(|| (point + way * start, point + way * finish))
+}

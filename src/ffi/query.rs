@@ -1,0 +1,127 @@
+//! `cullis_query_*`.
+
+use super::handle::{Handle, read};
+use super::pointer::{Buffer, Output, input};
+use super::status::Status;
+use crate::{Hit, Id, Pair, Ray, Sphere, query};
+
+/// Copies the ids of the objects in a mask of `layers` that touch a sphere, in no set order. Every query
+/// sees all earlier edits without a step, skips disabled objects, counts touching as a match, allocates
+/// nothing, and may overwrite the unused part of its buffer.
+/// Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_sphere(
+    world: *const Handle,
+    sphere: *const Sphere,
+    layers: u32,
+    ids: *mut Id,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("ids", ids, capacity, count)?;
+        query::in_sphere(&world.index, input("sphere", sphere)?, layers, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// Copies the ids of the objects in a mask of `layers` that touch an axis-aligned box, in no set order.
+/// `min` and `max` are its corners, three floats each.
+/// Errors: `ERROR_NOT_FINITE`, `ERROR_INVALID_ARGUMENT` if `max` is below `min`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_box(
+    world: *const Handle,
+    min: *const f32,
+    max: *const f32,
+    layers: u32,
+    ids: *mut Id,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("ids", ids, capacity, count)?;
+        let (min, max) = (input("min", min.cast())?, input("max", max.cast())?);
+        query::in_box(&world.index, min, max, layers, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// Copies the `capacity` objects in a mask of `layers` whose surfaces are nearest to `point` (three
+/// floats), or fewer if fewer are within `max_distance`, which may be INFINITY. The nearest comes first,
+/// and of equals the lowest id. Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_LIMIT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_nearest(
+    world: *const Handle,
+    point: *const f32,
+    max_distance: f32,
+    layers: u32,
+    hits: *mut Hit,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("hits", hits, capacity, count)?;
+        query::nearest(
+            &world.index,
+            input("point", point.cast())?,
+            max_distance,
+            layers,
+            &mut found.results,
+        )?;
+        found.finish()
+    })
+}
+
+/// Finds the first object in a mask of `layers` that a ray meets; one around its origin is met at
+/// distance 0. For a miss, the hit's id is 0 and its distance INFINITY.
+/// Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_ZERO_LENGTH`, `ERROR_LIMIT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_ray(
+    world: *const Handle,
+    ray: *const Ray,
+    layers: u32,
+    hit: *mut Hit,
+) -> Status {
+    read(world, |world| {
+        let miss = Hit { id: Id::default(), distance: f32::INFINITY };
+        Output::new("hit", hit)?.put(world.query_ray(input("ray", ray)?, layers)?.unwrap_or(miss))
+    })
+}
+
+/// Copies every object in a mask of `layers` that a ray meets, the nearest first. A short buffer gets the
+/// nearest. Errors: as `cullis_query_ray`, and `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_ray_all(
+    world: *const Handle,
+    ray: *const Ray,
+    layers: u32,
+    hits: *mut Hit,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("hits", hits, capacity, count)?;
+        query::all_hits(&world.index, &input("ray", ray)?, layers, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// Copies the pairs of an object in `first_layers` and another in `second_layers` whose bounding spheres
+/// have a gap of at most `distance`, in no set order. Each pair comes once, even if the masks overlap.
+/// `count` stops at UINT32_MAX. Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_pairs(
+    world: *const Handle,
+    first_layers: u32,
+    second_layers: u32,
+    distance: f32,
+    pairs: *mut Pair,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("pairs", pairs, capacity, count)?;
+        query::pairs(&world.index, [first_layers, second_layers], distance, &mut found.results)?;
+        found.finish()
+    })
+}

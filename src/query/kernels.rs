@@ -1,0 +1,107 @@
+//! The vector tests that queries share, and the walk down to the voxels that touch some bounds.
+
+use glam::{Vec3, Vec3A};
+
+use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
+use crate::index::{Index, Node};
+use crate::simd::*;
+
+/// Squares below this may have underflowed.
+const SMALLEST_SQUARE: f32 = 1e-36;
+
+/// Lanes that match for certain, and lanes that may. `maybe` includes `sure`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Matches {
+    pub sure: u64,
+    pub maybe: u64,
+}
+
+impl Matches {
+    /// Adds the eight lanes from `first`. One is sure within `least` and may match within `most`.
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, first: usize, squared_gap: f32x8<S>, least: f32x8<S>, most: f32x8<S>) {
+        let least = (least * least).mul_add(1.0 - KERNEL_ERROR, -SMALLEST_SQUARE);
+        self.sure |= squared_gap.simd_lt(least).to_bitmask() << first;
+        self.maybe |= may_be_within(squared_gap, most).to_bitmask() << first;
+    }
+}
+
+#[inline(always)]
+pub(super) fn may_be_within<S: Simd>(squared_gap: f32x8<S>, reach: f32x8<S>) -> mask32x8<S> {
+    squared_gap.simd_le((reach * reach).mul_add(1.0 + KERNEL_ERROR, SMALLEST_SQUARE))
+}
+
+#[inline(always)]
+pub(super) fn squared_length<S: Simd>([x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
+    x.mul_add(x, y.mul_add(y, z * z))
+}
+
+/// From a point to eight centres.
+#[inline(always)]
+pub(super) fn offsets<S: Simd>(point: [f32; 3], at: &Spheres<S>) -> [f32x8<S>; 3] {
+    [at.x - point[0], at.y - point[1], at.z - point[2]]
+}
+
+/// From the nearest points of some bounds to eight centres.
+#[inline(always)]
+pub(super) fn gaps<S: Simd>(bounds: &Aabb, at: &Spheres<S>) -> [f32x8<S>; 3] {
+    let Aabb { low, high } = bounds;
+    [
+        at.x - at.x.max(low.x).min(high.x),
+        at.y - at.y.max(low.y).min(high.y),
+        at.z - at.z.max(low.z).min(high.z),
+    ]
+}
+
+/// The exact test of whether two spheres' surfaces are at most `distance` apart.
+pub(super) fn are_within(a: Sphere, b: Sphere, distance: f32) -> bool {
+    let reach = f64::from(a.radius) + f64::from(b.radius) + f64::from(distance);
+    let squared = Vec3::from(a.center).as_dvec3().distance_squared(Vec3::from(b.center).as_dvec3());
+    squared <= reach * reach * (1.0 + EXACT_ERROR)
+}
+
+/// Rounding is monotonic, so bounds that were rounded once still touch all that the true ones would.
+#[inline(always)]
+pub(super) fn bounds_of(sphere: Sphere) -> Aabb {
+    Aabb::point(sphere.center.into()).padded(Vec3A::splat(sphere.radius))
+}
+
+/// Calls `visit` with each bucket that has voxels touching `bounds`, and a bit for each of those.
+#[inline(always)]
+pub(super) fn for_each_touching(
+    index: &Index,
+    layers: u32,
+    bounds: &Aabb,
+    visit: &mut dyn FnMut(&Node, u64),
+) {
+    for root in index.trees.roots(layers).map(|root| &index.nodes[root as usize]) {
+        if root.bounds.touches(bounds) {
+            descend(index, root, bounds, visit);
+        }
+    }
+}
+
+fn descend(index: &Index, node: &Node, bounds: &Aabb, visit: &mut dyn FnMut(&Node, u64)) {
+    let touching = vectorized!(index.vectors, simd => touching_children(simd, node, bounds));
+    if !node.is_bucket() {
+        for position in crate::bits::ones(touching) {
+            descend(index, &index.nodes[node.child(position) as usize], bounds, visit);
+        }
+    } else if touching != 0 {
+        visit(node, touching);
+    }
+}
+
+#[inline(always)]
+fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
+    let mut touching = 0;
+    for octet in 0..node.len().div_ceil(8) {
+        let mut all = mask32x8::splat(simd, true);
+        for axis in 0..3 {
+            all &= floats(simd, &node.low[axis], octet).simd_le(bounds.high[axis])
+                & floats(simd, &node.high[axis], octet).simd_ge(bounds.low[axis]);
+        }
+        touching |= all.to_bitmask() << (8 * octet);
+    }
+    touching & node.all()
+}

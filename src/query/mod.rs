@@ -1,0 +1,18 @@
+//! Spatial queries. They read the index as it is now, and allocate nothing.
+//!
+//! Vector kernels work in single precision and never decide a close call: those, and boxes, go to an
+//! exact test in double precision.
+
+mod kernels;
+mod nearest;
+mod overlap;
+mod pairs;
+mod ranked;
+mod ray;
+mod types;
+
+pub(crate) use self::nearest::nearest;
+pub(crate) use self::overlap::{in_box, in_sphere};
+pub(crate) use self::pairs::pairs;
+pub(crate) use self::ray::{all_hits, first_hit};
+pub use self::types::{Hit, Pair, Ray};

@@ -1,0 +1,152 @@
+//! All pairs of objects whose bounding spheres are within a distance.
+//!
+//! Each voxel looks up the voxels near it. Of two that are near, the objects of the larger that reach the
+//! smaller's bounds are each tested against all of the smaller's, eight at a time.
+
+use glam::Vec3A;
+
+use super::Pair;
+use super::kernels::{self, Matches, gaps, may_be_within, offsets, squared_length};
+use crate::bits;
+use crate::error::{self, Result};
+use crate::geometry::{Aabb, KERNEL_ERROR, Sphere};
+use crate::id::Id;
+use crate::index::{Index, Node, VOXEL_LANES};
+use crate::results::Results;
+use crate::simd::*;
+
+pub(crate) fn pairs(index: &Index, layers: [u32; 2], distance: f32, found: &mut Results<Pair>) -> Result {
+    error::finite("distance", &[distance])?;
+    error::not_negative("distance", distance)?;
+    // Each voxel of the outer mask costs a look-up, so that is the mask with fewer objects.
+    let is_swapped = index.count(layers[1]) < index.count(layers[0]);
+    let [outer, inner] = if is_swapped { [layers[1], layers[0]] } else { layers };
+    let mut pairing = Pairing { index, outer, inner, is_swapped, distance, found };
+    index.trees.roots(outer).for_each(|root| pairing.pair_all_under(&index.nodes[root as usize]));
+    Ok(())
+}
+
+struct Pairing<'a, 'b> {
+    index: &'a Index,
+    outer: u32,
+    inner: u32,
+    /// Whether the outer mask is the caller's second.
+    is_swapped: bool,
+    distance: f32,
+    found: &'a mut Results<'b, Pair>,
+}
+
+#[derive(Clone, Copy)]
+struct Side {
+    voxel: usize,
+    bounds: Aabb,
+    is_first: bool,
+}
+
+impl Side {
+    fn new(bucket: &Node, position: usize, is_first: bool) -> Self {
+        Self { voxel: bucket.child(position) as usize, bounds: bucket.child_bounds(position), is_first }
+    }
+}
+
+impl Pairing<'_, '_> {
+    fn pair_all_under(&mut self, node: &Node) {
+        for (position, &child) in node.children().iter().enumerate() {
+            if node.is_bucket() {
+                self.pair_with_neighbours(Side::new(node, position, !self.is_swapped), node.tree.layer());
+            } else {
+                self.pair_all_under(&self.index.nodes[child as usize]);
+            }
+        }
+    }
+
+    /// Bounds that hold all that is within the distance of these, in spite of rounding.
+    fn surroundings(&self, bounds: &Aabb) -> Aabb {
+        bounds.padded(Vec3A::splat(self.distance + (self.distance + bounds.magnitude()) * KERNEL_ERROR))
+    }
+
+    fn pair_with_neighbours(&mut self, own: Side, layer: usize) {
+        let index = self.index;
+        kernels::for_each_touching(
+            index,
+            self.inner,
+            &self.surroundings(&own.bounds),
+            &mut |bucket, children| {
+                // If the other voxel will find this one too, the lower number does the work.
+                let is_mutual =
+                    bits::has(self.inner.into(), layer) && bits::has(self.outer.into(), bucket.tree.layer());
+                for position in bits::ones(children) {
+                    if !is_mutual || own.voxel <= bucket.child(position) as usize {
+                        let other = Side::new(bucket, position, !own.is_first);
+                        let is_smaller = own.bounds.size().element_sum() < other.bounds.size().element_sum();
+                        let (small, large) = if is_smaller { (&own, &other) } else { (&other, &own) };
+                        vectorized!(index.vectors, simd => self.pair_voxels(simd, small, large));
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn pair_voxels<S: Simd>(&mut self, simd: S, small: &Side, large: &Side) {
+        let index = self.index;
+        let (hosts, guests) = (&index.voxels[small.voxel], &index.voxels[large.voxel]);
+        let is_same = small.voxel == large.voxel;
+        let mut near = guests.all();
+        if !is_same {
+            let (around, mut reaching) = (self.surroundings(&small.bounds), 0);
+            for octet in 0..guests.len().div_ceil(8) {
+                let at = index.blocks[guests.block_of(8 * octet)].spheres(simd, octet % 2);
+                reaching |=
+                    may_be_within(squared_length(gaps(&around, &at)), at.radius).to_bitmask() << (8 * octet);
+            }
+            near &= reaching;
+        }
+        if near == 0 {
+            return;
+        }
+        let blocks = hosts.blocks.map(|block| &index.blocks[block]);
+        for lane in bits::ones(near) {
+            let block = &index.blocks[guests.block_of(lane)];
+            let guest = Sphere::new(block.center(lane), block.radius(lane));
+            let count = if is_same { lane } else { hosts.len() };
+            let mut matches = Matches::default();
+            for (position, block) in blocks.iter().enumerate().take(count.div_ceil(16)) {
+                for half in 0..2 {
+                    let at = block.spheres(simd, half);
+                    let reach = at.radius + (guest.radius + self.distance);
+                    matches.add(
+                        16 * position + 8 * half,
+                        squared_length(offsets(guest.center, &at)),
+                        reach,
+                        reach,
+                    );
+                }
+            }
+            let mut partners = matches.maybe & bits::first(count);
+            if partners & !matches.sure != 0 {
+                partners &= !self.too_far(guest, small.voxel, partners & !matches.sure);
+            }
+            if self.found.room() == 0 {
+                self.found.count_more(partners.count_ones() as usize);
+                continue;
+            }
+            for partner in bits::ones(partners) {
+                let (guest, host): (Id, Id) =
+                    (block.id(lane), blocks[partner % VOXEL_LANES / 16].id(partner));
+                let (first, second) = if large.is_first { (guest, host) } else { (host, guest) };
+                self.found.push(Pair { first, second });
+            }
+        }
+    }
+
+    /// Those of a voxel's `lanes` that fail the exact test.
+    #[inline(never)]
+    fn too_far(&self, guest: Sphere, voxel: usize, lanes: u64) -> u64 {
+        bits::ones(lanes).fold(0, |far, lane| {
+            let block = self.index.block(self.index.at(voxel, lane));
+            let host = Sphere::new(block.center(lane), block.radius(lane));
+            far | u64::from(!kernels::are_within(guest, host, self.distance)) << lane
+        })
+    }
+}

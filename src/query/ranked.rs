@@ -1,0 +1,196 @@
+//! The search that rays and nearest neighbours share: the objects at the least distances, in order.
+//!
+//! It opens the nearest child first, and keeps the best hits so far as a heap in the caller's buffer.
+
+use super::Hit;
+use crate::bits;
+use crate::geometry::Shape;
+use crate::index::{FANOUT, Index, Node, Voxel};
+use crate::results::Results;
+use crate::simd::*;
+
+/// For each child or lane, a distance that is not above the true one, and not below 0.
+pub(super) type Floors = [f32; FANOUT];
+
+/// Measures distances from a query. A floor of infinity is a miss.
+pub(super) trait Ruler {
+    /// The floors of eight of a node's children.
+    fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S>;
+
+    /// The floors of eight objects.
+    fn to_spheres<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S>;
+
+    /// The exact distance, or `None` for a miss.
+    fn to_shape(&self, shape: &Shape) -> Option<f64>;
+}
+
+/// A ruler behind a pointer, so that the search is compiled once. The kernels return the children or
+/// lanes that may be within `limit`.
+pub(super) trait AnyRuler {
+    fn measure_node(&self, index: &Index, node: &Node, limit: f32, floors: &mut Floors) -> u64;
+
+    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, floors: &mut Floors) -> u64;
+
+    fn measure_shape(&self, shape: &Shape) -> Option<f64>;
+}
+
+impl<R: Ruler> AnyRuler for R {
+    fn measure_node(&self, index: &Index, node: &Node, limit: f32, floors: &mut Floors) -> u64 {
+        let mut within = 0;
+        vectorized!(index.vectors, simd => for octet in 0..node.len().div_ceil(8) {
+            within |= store(self.to_children(simd, node, octet), octet, limit, floors);
+        });
+        within & node.all()
+    }
+
+    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, floors: &mut Floors) -> u64 {
+        let mut within = 0;
+        vectorized!(index.vectors, simd => for octet in 0..voxel.len().div_ceil(8) {
+            let at = index.blocks[voxel.block_of(8 * octet)].spheres(simd, octet % 2);
+            within |= store(self.to_spheres(&at), octet, limit, floors);
+        });
+        within & voxel.all()
+    }
+
+    fn measure_shape(&self, shape: &Shape) -> Option<f64> {
+        self.to_shape(shape)
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(floor: f32x8<S>, octet: usize, limit: f32, floors: &mut Floors) -> u64 {
+    floors.as_chunks_mut().0[octet] = floor.max(0.0).to_array();
+    floor.simd_le(limit).to_bitmask() << (8 * octet)
+}
+
+/// What to do once the buffer is full.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surplus {
+    Count,
+    Ignore,
+}
+
+pub(super) fn rank(
+    index: &Index,
+    layers: u32,
+    ruler: &dyn AnyRuler,
+    max_distance: f32,
+    surplus: Surplus,
+    hits: &mut Results<Hit>,
+) {
+    if hits.capacity() == 0 && surplus == Surplus::Ignore {
+        return;
+    }
+    let mut ranking =
+        Ranking { index, ruler, surplus, limit: order(max_distance.min(f32::MAX), u32::MAX), hits };
+    index.trees.roots(layers).for_each(|root| ranking.search(&index.nodes[root as usize]));
+    for end in (1..hits.kept()).rev() {
+        let last = hits.get(end);
+        hits.set(end, hits.get(0));
+        replace_worst(hits, end, last);
+    }
+}
+
+/// Sorts by distance, and equal distances by id, so that no answer depends on the index's layout.
+#[inline(always)]
+fn order(distance: f32, id: u32) -> u64 {
+    u64::from(distance.abs().to_bits()) << 32 | u64::from(id)
+}
+
+#[inline(always)]
+fn order_of(hit: Hit) -> u64 {
+    order(hit.distance, hit.id.0)
+}
+
+struct Ranking<'a, 'b> {
+    index: &'a Index,
+    ruler: &'a dyn AnyRuler,
+    surplus: Surplus,
+    /// Nothing later in the order matters.
+    limit: u64,
+    hits: &'a mut Results<'b, Hit>,
+}
+
+impl Ranking<'_, '_> {
+    fn max_distance(&self) -> f32 {
+        f32::from_bits((self.limit >> 32) as u32)
+    }
+
+    fn search(&mut self, node: &Node) {
+        let mut floors = [0.0; FANOUT];
+        let mut open = self.ruler.measure_node(self.index, node, self.max_distance(), &mut floors);
+        loop {
+            let mut nearest = u64::MAX;
+            for child in bits::ones(open) {
+                open &= !(u64::from(floors[child] > self.max_distance()) << child);
+                nearest = nearest.min(order(floors[child], child as u32));
+            }
+            if open == 0 {
+                return;
+            }
+            let position = nearest as usize % FANOUT;
+            open &= !(1 << position);
+            let child = node.child(position) as usize;
+            if node.is_bucket() { self.search_voxel(child) } else { self.search(&self.index.nodes[child]) }
+        }
+    }
+
+    fn search_voxel(&mut self, number: usize) {
+        let (index, mut floors) = (self.index, [0.0; FANOUT]);
+        let voxel = &index.voxels[number];
+        for lane in bits::ones(self.ruler.measure_voxel(index, voxel, self.max_distance(), &mut floors)) {
+            if floors[lane] > self.max_distance() {
+                continue;
+            }
+            let id = index.id_at(number, lane);
+            if order(floors[lane], id.0) <= self.limit
+                && let Some(distance) = self.ruler.measure_shape(&index.shape(index.at(number, lane)))
+            {
+                self.offer(Hit { id, distance: (distance as f32).abs() });
+            }
+        }
+    }
+
+    fn offer(&mut self, hit: Hit) {
+        let hits = &mut *self.hits;
+        if order_of(hit) > self.limit {
+            return;
+        }
+        if hits.room() > 0 {
+            push_on_heap(hits, hit);
+        } else {
+            hits.count_more(usize::from(self.surplus == Surplus::Count));
+            if hits.capacity() > 0 && order_of(hit) < order_of(hits.get(0)) {
+                replace_worst(hits, hits.capacity(), hit);
+            }
+        }
+        if hits.room() == 0 && self.surplus == Surplus::Ignore {
+            self.limit = order_of(hits.get(0));
+        }
+    }
+}
+
+fn push_on_heap(heap: &mut Results<Hit>, hit: Hit) {
+    let mut hole = heap.kept();
+    heap.push(hit);
+    while hole > 0 && order_of(heap.get((hole - 1) / 2)) < order_of(hit) {
+        heap.set(hole, heap.get((hole - 1) / 2));
+        hole = (hole - 1) / 2;
+    }
+    heap.set(hole, hit);
+}
+
+/// The heap is the first `len` hits.
+fn replace_worst(heap: &mut Results<Hit>, len: usize, hit: Hit) {
+    let mut hole = 0;
+    while 2 * hole + 1 < len {
+        let (left, right) = (2 * hole + 1, (2 * hole + 2).min(len - 1));
+        let child = left + usize::from(order_of(heap.get(right)) > order_of(heap.get(left)));
+        if order_of(heap.get(child)) <= order_of(hit) {
+            break;
+        }
+        heap.set(hole, heap.get(child));
+        hole = child;
+    }
+    heap.set(hole, hit);
+}

@@ -1,0 +1,114 @@
+//! The objects that a ray or a segment meets.
+
+use glam::{DVec3, Vec3};
+
+use super::kernels::{may_be_within, offsets, squared_length};
+use super::ranked::{Ruler, Surplus, rank};
+use super::{Hit, Ray};
+use crate::error::{self, Error, ErrorKind, Result};
+use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Shape};
+use crate::index::{Index, Node};
+use crate::results::Results;
+use crate::simd::*;
+
+/// Stands in for one over a direction of 0, since 0 times infinity is no number.
+const STEEPEST: f32 = 1e25;
+
+pub(crate) fn first_hit(index: &Index, ray: &Ray, layers: u32) -> Result<Option<Hit>> {
+    let mut first = [Hit::default()];
+    let mut hits = Results::from(&mut first[..]);
+    rank(index, layers, &Beam::new(ray)?, ray.max_distance, Surplus::Ignore, &mut hits);
+    Ok((hits.count() > 0).then_some(first[0]))
+}
+
+pub(crate) fn all_hits(index: &Index, ray: &Ray, layers: u32, hits: &mut Results<Hit>) -> Result {
+    rank(index, layers, &Beam::new(ray)?, ray.max_distance, Surplus::Count, hits);
+    Ok(())
+}
+
+/// A ray whose direction has length 1.
+struct Beam {
+    origin: Vec3,
+    direction: DVec3,
+    rounded: Vec3,
+    inverse: Vec3,
+}
+
+impl Beam {
+    fn new(ray: &Ray) -> Result<Self> {
+        error::coordinates("ray.origin", &ray.origin)?;
+        error::finite("ray.direction", &ray.direction)?;
+        error::not_negative("ray.max_distance", ray.max_distance)?;
+        let direction = match Vec3::from(ray.direction).as_dvec3().try_normalize() {
+            Some(direction) => direction,
+            None if ray.max_distance == 0.0 => DVec3::X,
+            None => return Err(Error::new(ErrorKind::ZeroLength, "ray.direction", "must not have length 0")),
+        };
+        let rounded = direction.as_vec3();
+        let inverse = rounded.recip().min(Vec3::splat(STEEPEST)).max(Vec3::splat(-STEEPEST));
+        Ok(Self { origin: ray.origin.into(), direction, rounded, inverse })
+    }
+
+    fn to_sphere(&self, offset: DVec3, radius: f64) -> Option<f64> {
+        let slack = EXACT_ERROR * (offset.abs().element_sum() + radius);
+        let along = offset.dot(self.direction);
+        let aside = (offset - self.direction * along).length();
+        let half_chord = libm::sqrt(((radius - aside) * (radius + aside)).max(0.0));
+        let is_inside = offset.length() <= radius + slack;
+        let is_met = along >= 0.0 && aside <= radius + slack;
+        if is_inside { Some(0.0) } else { is_met.then_some((along - half_chord).max(0.0)) }
+    }
+
+    /// Clips the ray by each pair of faces in turn.
+    fn to_cuboid(&self, solid: &Cuboid) -> Option<f64> {
+        let (start, direction) =
+            (solid.local(self.origin.as_dvec3() - solid.center), solid.local(self.direction));
+        let slack = EXACT_ERROR * (start.abs() + solid.half).element_sum();
+        let (mut enter, mut leave) = (0.0, f64::INFINITY);
+        for axis in 0..3 {
+            let (half, speed) = (solid.half[axis] + slack, direction[axis].abs());
+            let start = if direction[axis] < 0.0 { -start[axis] } else { start[axis] };
+            if speed > 0.0 {
+                enter = f64::max(enter, (-half - start) / speed);
+                leave = leave.min((half - start) / speed);
+            } else if start.abs() > half {
+                return None;
+            }
+        }
+        (enter <= leave).then_some(enter)
+    }
+}
+
+impl Ruler for Beam {
+    #[inline(always)]
+    fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S> {
+        let pad = (floats(simd, &node.magnitude, octet) + self.origin.abs().element_sum()) * KERNEL_ERROR;
+        let miss = f32x8::splat(simd, f32::INFINITY);
+        let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), miss);
+        for axis in 0..3 {
+            let low = (floats(simd, &node.low[axis], octet) - self.origin[axis] - pad) * self.inverse[axis];
+            let high = (floats(simd, &node.high[axis], octet) - self.origin[axis] + pad) * self.inverse[axis];
+            (enter, leave) = (enter.max(low.min(high)), leave.min(low.max(high)));
+        }
+        enter.simd_le(leave).select(enter, miss)
+    }
+
+    #[inline(always)]
+    fn to_spheres<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
+        let ([x, y, z], way) = (offsets(self.origin.into(), at), self.rounded);
+        let along = x.mul_add(way.x, y.mul_add(way.y, z * way.z)).max(0.0);
+        let aside = [along.mul_add(-way.x, x), along.mul_add(-way.y, y), along.mul_add(-way.z, z)];
+        let reach = (along + at.radius).mul_add(KERNEL_ERROR, at.radius);
+        may_be_within(squared_length(aside), reach).select(along - reach, f32x8::splat(x.simd, f32::INFINITY))
+    }
+
+    fn to_shape(&self, shape: &Shape) -> Option<f64> {
+        match shape {
+            Shape::Sphere(sphere) => self.to_sphere(
+                Vec3::from(sphere.center).as_dvec3() - self.origin.as_dvec3(),
+                sphere.radius.into(),
+            ),
+            Shape::Box(shape) => self.to_cuboid(&Cuboid::new(shape)),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Spatial queries, and the calls for debugging.
+
+use super::World;
+use crate::debug::{self, Hidden, Line};
+use crate::error::Result;
+use crate::geometry::Sphere;
+use crate::id::{Id, ViewId};
+use crate::query::{self, Hit, Pair, Ray};
+use crate::results::Results;
+
+/// Queries see every edit at once, skip disabled objects, count touching as a match and allocate
+/// nothing. Those that fill a buffer return the number of matches, **which may be above its length**:
+/// the buffer is then full, and a longer one would get them all. Its unused part may be overwritten.
+impl World {
+    /// Finds the objects in a mask of layers that touch a sphere, in no set order.
+    #[inline]
+    pub fn query_sphere(&self, sphere: Sphere, layers: u32, ids: &mut [Id]) -> Result<usize> {
+        fill(ids, |found| query::in_sphere(&self.index, sphere, layers, found))
+    }
+
+    /// Finds the objects in a mask of layers that touch an axis-aligned box, in no set order.
+    pub fn query_box(&self, min: [f32; 3], max: [f32; 3], layers: u32, ids: &mut [Id]) -> Result<usize> {
+        fill(ids, |found| query::in_box(&self.index, min, max, layers, found))
+    }
+
+    /// Finds the `hits.len()` objects whose surfaces are nearest to a point, or fewer if fewer are within
+    /// `max_distance`, which may be infinite. The nearest comes first, and of equals the lowest id.
+    pub fn query_nearest(
+        &self,
+        point: [f32; 3],
+        max_distance: f32,
+        layers: u32,
+        hits: &mut [Hit],
+    ) -> Result<usize> {
+        fill(hits, |found| query::nearest(&self.index, point, max_distance, layers, found))
+    }
+
+    /// The first object that a ray meets. One around its origin is met at distance 0.
+    pub fn query_ray(&self, ray: Ray, layers: u32) -> Result<Option<Hit>> {
+        query::first_hit(&self.index, &ray, layers)
+    }
+
+    /// Finds every object that a ray meets, the nearest first. A short buffer gets the nearest.
+    pub fn query_ray_all(&self, ray: Ray, layers: u32, hits: &mut [Hit]) -> Result<usize> {
+        fill(hits, |found| query::all_hits(&self.index, &ray, layers, found))
+    }
+
+    /// Finds the pairs of an object in `first_layers` and another in `second_layers` whose bounding
+    /// spheres have a gap of at most `distance`. Each pair comes once, even if the masks overlap.
+    pub fn query_pairs(
+        &self,
+        first_layers: u32,
+        second_layers: u32,
+        distance: f32,
+        pairs: &mut [Pair],
+    ) -> Result<usize> {
+        fill(pairs, |found| query::pairs(&self.index, [first_layers, second_layers], distance, found))
+    }
+}
+
+/// Both calls use the camera, distances, shadows and zones that the view had in the latest step.
+impl World {
+    /// The first thing that hides an object from a view, or `None` if nothing does.
+    pub fn why_hidden(&self, view: ViewId, id: Id) -> Result<Option<Hidden>> {
+        Ok(debug::why_hidden(&self.index, self.view(view)?, &self.zones, self.locate(id)?))
+    }
+
+    /// Outlines the `LINES_` kinds that `flags` names, and returns the number of lines, which may be above
+    /// the buffer's length. The frustum and shadows are cut off `max_distance` ahead of the eye.
+    pub fn debug_lines(
+        &self,
+        view: ViewId,
+        flags: u32,
+        max_distance: f32,
+        lines: &mut [Line],
+    ) -> Result<usize> {
+        fill(lines, |lines| debug::draw(self, view, flags, max_distance, lines))
+    }
+}
+
+#[inline(always)]
+fn fill<T: Copy>(buffer: &mut [T], find: impl FnOnce(&mut Results<T>) -> Result) -> Result<usize> {
+    let mut results = Results::from(buffer);
+    find(&mut results).map(|()| results.count())
+}
