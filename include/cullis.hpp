@@ -109,6 +109,8 @@ using Sphere = CullisSphere;
 using Box = CullisBox;
 using Shape = CullisShape;
 using CameraPose = CullisCameraPose;
+using Ray = CullisRay;
+using Line = CullisLine;
 using Stats = CullisStats;
 using ViewStats = CullisViewStats;
 using LayerStats = CullisLayerStats;
@@ -146,6 +148,20 @@ struct Update {
     uint32_t flags;
     float distance, screen_size;
     uint32_t band, reserved;
+};
+
+struct Hit {
+    Id id;
+    float distance;
+};
+
+struct Pair {
+    Id first, second;
+};
+
+// `reason` is a CULLIS_HIDDEN_BY_ value, which says what `culprit` is.
+struct Hidden {
+    uint32_t reason, culprit;
 };
 
 struct Bands {
@@ -417,6 +433,40 @@ public:
         return copy(seen, cullis_zone_get_sees, to_bits(id));
     }
     Status remove_zone(ZoneId id) { return cullis_zone_remove(world_, to_bits(id)); }
+
+    // Queries, which see every earlier edit without a step. A point or a corner is three floats.
+
+    List<Id> query_sphere(const Sphere &sphere, uint32_t layers, Buffer<Id> ids) const {
+        return copy(ids, cullis_query_sphere, &sphere, layers);
+    }
+    List<Id> query_box(const float *low, const float *high, uint32_t layers, Buffer<Id> ids) const {
+        return copy(ids, cullis_query_box, low, high, layers);
+    }
+    List<Hit> query_nearest(const float *point, float max_distance, uint32_t layers, Buffer<Hit> hits) const {
+        return copy(hits, cullis_query_nearest, point, max_distance, layers);
+    }
+    // A miss succeeds, with the id Id{}.
+    Result<Hit> query_ray(const Ray &ray, uint32_t layers) const {
+        Result<CullisHit> hit = get<CullisHit>(cullis_query_ray, &ray, layers);
+        return {hit, {static_cast<Id>(hit.value.id), hit.value.distance}};
+    }
+    List<Hit> query_ray_all(const Ray &ray, uint32_t layers, Buffer<Hit> hits) const {
+        return copy(hits, cullis_query_ray_all, &ray, layers);
+    }
+    List<Pair> query_pairs(uint32_t first_layers, uint32_t second_layers, float distance, Buffer<Pair> pairs) const {
+        return copy(pairs, cullis_query_pairs, first_layers, second_layers, distance);
+    }
+
+    // Debugging
+
+    Result<Hidden> why_hidden(ViewId view, Id id) const {
+        Hidden found = Hidden();
+        Status status = cullis_view_why_hidden(world_, to_bits(view), to_bits(id), &found.reason, &found.culprit);
+        return {status, found};
+    }
+    List<Line> debug_lines(ViewId view, uint32_t flags, float max_distance, Buffer<Line> lines) const {
+        return copy(lines, cullis_view_debug_lines, to_bits(view), flags, max_distance);
+    }
 
 private:
     void swap(World &other) noexcept {

@@ -152,6 +152,44 @@ static void scenery() {
     CHECK(world.zone_sees(here, seen).empty());
 }
 
+static void queries() {
+    World world = flat_world();
+    ObjectOptions second_layer;
+    second_layer.layer = 1;
+    Id close = ball_at(world, 5, 0, 0), remote = ball_at(world, 50, 0, 0);
+    Id other = value_of(world.add_sphere({{8, 0, 0}, 1}, second_layer)), ids[2];
+    const float origin[3] = {0, 0, 0}, corner[3] = {10, 1, 1};
+    CHECK(has_only(world.query_sphere({{0, 0, 0}, 10}, 1, ids), {close}));
+    CHECK(has_only(world.query_box(origin, corner, all_layers, ids), {close, other}));
+    List<Id> crowded = world.query_sphere({{0, 0, 0}, 100}, all_layers, ids);
+    CHECK(crowded.code() == CULLIS_ERROR_BUFFER_TOO_SMALL && crowded.size() == 2 && crowded.total() == 3);
+    GIVES(CULLIS_ERROR_NOT_FINITE, world.query_sphere({{NAN, 0, 0}, 1}, 1, ids).code());
+
+    Hit hits[3];
+    Ray ray = {{0, 0, 0}, {1, 0, 0}, INFINITY};
+    CHECK(world.query_nearest(origin, 20, all_layers, hits).size() == 2 && hits[1].id == other);
+    CHECK(world.query_ray_all(ray, 1, hits).size() == 2 && hits[1].id == remote && hits[1].distance == 49);
+    Hit first = value_of(world.query_ray(ray, 2));
+    CHECK(first.id == other && first.distance == 7 && value_of(world.query_ray(ray, 4)).id == Id{});
+
+    Pair pairs[2];
+    CHECK(world.query_pairs(2, 1, 1.5f, pairs).size() == 1 && pairs[0].first == other && pairs[0].second == close);
+}
+
+static void debugging() {
+    World world = flat_world();
+    Id aside = ball_at(world, 500, 0, 0);
+    CHECK(sees_only(world, {}));
+    Hidden hidden = value_of(world.why_hidden(main_view, aside));
+    CHECK(hidden.reason == CULLIS_HIDDEN_BY_PLANE && hidden.culprit == CULLIS_PLANE_RIGHT);
+
+    MUST(world.add_zone(cube_at(0, 0, 0, 5)));
+    MUST(world.step(0));
+    std::vector<Line> room(100);
+    List<Line> lines = world.debug_lines(main_view, CULLIS_LINES_ZONES, 100, room);
+    CHECK(lines.size() == 12 && lines[11].kind == CULLIS_LINES_ZONES);
+}
+
 static void clocks() {
     World world = flat_world();
     int reads = 0;
@@ -174,5 +212,7 @@ int main() {
     views();
     layers();
     scenery();
+    queries();
+    debugging();
     clocks();
 }

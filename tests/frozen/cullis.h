@@ -51,6 +51,30 @@
 // Shape kind: an oriented box.
 #define CULLIS_SHAPE_BOX 2
 
+// Reason: nothing hides the object.
+#define CULLIS_HIDDEN_BY_NOTHING 0
+
+// Reason: the view has not been stepped with a camera.
+#define CULLIS_HIDDEN_BY_NO_CAMERA 1
+
+// Reason: the object is disabled.
+#define CULLIS_HIDDEN_BY_DISABLED 2
+
+// Reason: its layer is not in the view's mask.
+#define CULLIS_HIDDEN_BY_LAYER 3
+
+// Reason: it is wholly outside a plane. The culprit is that plane's CULLIS_PLANE_ number.
+#define CULLIS_HIDDEN_BY_PLANE 4
+
+// Reason: it is beyond the render distance or its layer's `max_distance`.
+#define CULLIS_HIDDEN_BY_DISTANCE 5
+
+// Reason: it is wholly in an occluder's shadow. The culprit is that occluder's id.
+#define CULLIS_HIDDEN_BY_OCCLUDER 6
+
+// Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
+#define CULLIS_HIDDEN_BY_ZONE 7
+
 // The bits of an id that hold its dense index, which starts at 1 and never changes.
 #define CULLIS_ID_INDEX_MASK 4194303
 
@@ -147,6 +171,48 @@
 
 // Update flag: no view sees the object, and it is updated at `hidden_rate`.
 #define CULLIS_UPDATE_HIDDEN 4
+
+// Plane number: the camera's left side.
+#define CULLIS_PLANE_LEFT 0
+
+// Plane number: the camera's right side.
+#define CULLIS_PLANE_RIGHT 1
+
+// Plane number: the camera's bottom.
+#define CULLIS_PLANE_BOTTOM 2
+
+// Plane number: the camera's top.
+#define CULLIS_PLANE_TOP 3
+
+// Plane number: the camera's near plane.
+#define CULLIS_PLANE_NEAR 4
+
+// Plane number: the camera's far plane.
+#define CULLIS_PLANE_FAR 5
+
+// Plane number: the view's first clip plane. The others follow it.
+#define CULLIS_PLANE_FIRST_CLIP 6
+
+// Lines flag: the bounds of voxels with a visible object; green if all are visible, else yellow.
+#define CULLIS_LINES_VOXELS 1
+
+// Lines flag: the bounds of the other voxels in the view's layers, in grey.
+#define CULLIS_LINES_HIDDEN_VOXELS 2
+
+// Lines flag: what the camera's planes and the clip planes keep, in white.
+#define CULLIS_LINES_FRUSTUM 4
+
+// Lines flag: the occluders; orange if they cast a shadow in the view, else brown.
+#define CULLIS_LINES_OCCLUDERS 8
+
+// Lines flag: the parts of their shadow volumes that lie in the frustum, in red.
+#define CULLIS_LINES_SHADOWS 16
+
+// Lines flag: the zones; cyan if shown, else purple.
+#define CULLIS_LINES_ZONES 32
+
+// All the lines flags of this version.
+#define CULLIS_LINES_ALL 63
 
 // Objects, the views that see them and the queues that update them.
 typedef struct CullisWorld CullisWorld;
@@ -449,8 +515,46 @@ typedef struct CullisLayerStats {
     float update_time;
 } CullisLayerStats;
 
+// An object that a ray or a search for the nearest found.
+typedef struct CullisHit {
+    // The object.
+    CullisId id;
+    // From the query's point to the object's surface; 0 from inside it.
+    float distance;
+} CullisHit;
+
+// A ray, or with a finite `max_distance` a segment.
+typedef struct CullisRay {
+    // Where it starts.
+    float origin[3];
+    // The way it runs. Its length does not matter, but may be 0 only if `max_distance` is.
+    float direction[3];
+    // How far it runs, in the world's unit, or infinity.
+    float max_distance;
+} CullisRay;
+
+// Two objects that are close to each other.
+typedef struct CullisPair {
+    // An object in the first mask of layers.
+    CullisId first;
+    // Another, in the second mask.
+    CullisId second;
+} CullisPair;
+
 // Names an occluder. Below 2^31, and 0 for none.
 typedef uint32_t CullisOccluderId;
+
+// A line for the host to draw, in world space. Its layout never changes.
+typedef struct CullisLine {
+    // One end.
+    float start[3];
+    // The other.
+    float finish[3];
+    // Red, green, blue and alpha, as 0xRRGGBBAA.
+    uint32_t color;
+    // The CULLIS_LINES_ flag that asked for it.
+    uint32_t kind;
+} CullisLine;
 
 // Returns `size` bytes, never 0, at a multiple of `alignment`, a power of two; or null if there are none.
 typedef void *(*CullisAllocateFn)(uint64_t size, uint32_t alignment, void *context);
@@ -880,6 +984,67 @@ CullisStatus cullis_layer_get_stats(const CullisWorld *world,
                                     CullisLayerStats *stats,
                                     uint32_t size);
 
+// Copies the ids of the objects in a mask of `layers` that touch a sphere, in no set order. Every query
+// sees all earlier edits without a step, skips disabled objects, counts touching as a match, allocates
+// nothing, and may overwrite the unused part of its buffer.
+// Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_sphere(const CullisWorld *world,
+                                 const CullisSphere *sphere,
+                                 uint32_t layers,
+                                 CullisId *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
+// Copies the ids of the objects in a mask of `layers` that touch an axis-aligned box, in no set order.
+// `min` and `max` are its corners, three floats each.
+// Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_INVALID_ARGUMENT if `max` is below `min`, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_box(const CullisWorld *world,
+                              const float *min,
+                              const float *max,
+                              uint32_t layers,
+                              CullisId *ids,
+                              uint32_t capacity,
+                              uint32_t *count);
+
+// Copies the `capacity` objects in a mask of `layers` whose surfaces are nearest to `point` (three
+// floats), or fewer if fewer are within `max_distance`, which may be INFINITY. The nearest comes first,
+// and of equals the lowest id. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_query_nearest(const CullisWorld *world,
+                                  const float *point,
+                                  float max_distance,
+                                  uint32_t layers,
+                                  CullisHit *hits,
+                                  uint32_t capacity,
+                                  uint32_t *count);
+
+// Finds the first object in a mask of `layers` that a ray meets; one around its origin is met at
+// distance 0. For a miss, the hit's id is 0 and its distance INFINITY.
+// Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_ZERO_LENGTH, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_query_ray(const CullisWorld *world,
+                              const CullisRay *ray,
+                              uint32_t layers,
+                              CullisHit *hit);
+
+// Copies every object in a mask of `layers` that a ray meets, the nearest first. A short buffer gets the
+// nearest. Errors: as `cullis_query_ray`, and CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_ray_all(const CullisWorld *world,
+                                  const CullisRay *ray,
+                                  uint32_t layers,
+                                  CullisHit *hits,
+                                  uint32_t capacity,
+                                  uint32_t *count);
+
+// Copies the pairs of an object in `first_layers` and another in `second_layers` whose bounding spheres
+// have a gap of at most `distance`, in no set order. Each pair comes once, even if the masks overlap.
+// `count` stops at UINT32_MAX. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_pairs(const CullisWorld *world,
+                                uint32_t first_layers,
+                                uint32_t second_layers,
+                                float distance,
+                                CullisPair *pairs,
+                                uint32_t capacity,
+                                uint32_t *count);
+
 // Marks a box as solid, so that from the next step it hides what is wholly behind it.
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_occluder_add(CullisWorld *world,
@@ -930,6 +1095,27 @@ CullisStatus cullis_zone_get_sees(const CullisWorld *world,
 
 // Removes a zone, without an event, and takes it off every list. Errors: CULLIS_ERROR_STALE_ID.
 CullisStatus cullis_zone_remove(CullisWorld *world, CullisZoneId id);
+
+// Gives the lowest CULLIS_HIDDEN_BY_ reason that holds for an object as it is now, under the camera,
+// distances, shadows and zones that the view had in the latest step. `culprit` is 0 for a reason that
+// has none. Errors: CULLIS_ERROR_STALE_ID.
+CullisStatus cullis_view_why_hidden(const CullisWorld *world,
+                                    CullisViewId view,
+                                    CullisId id,
+                                    uint32_t *reason,
+                                    uint32_t *culprit);
+
+// Copies coloured outlines of the CULLIS_LINES_ kinds in `flags`, as the view had them in the latest step.
+// The frustum and shadows are cut off `max_distance` ahead of the eye, which must be finite.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_UNKNOWN_FLAG, CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_LIMIT,
+// CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_view_debug_lines(const CullisWorld *world,
+                                     CullisViewId view,
+                                     uint32_t flags,
+                                     float max_distance,
+                                     CullisLine *lines,
+                                     uint32_t capacity,
+                                     uint32_t *count);
 
 // Makes the whole library take its memory from the host; with both callbacks null, from malloc again. Call
 // it while no world exists and no other call runs. The callbacks are called by any thread that calls the
