@@ -18,6 +18,7 @@ pub(crate) enum Clock {
     #[default]
     System,
     Closure(Box<dyn Fn() -> f64 + Send + Sync>),
+    #[cfg_attr(not(feature = "ffi"), expect(dead_code, reason = "only a C host sets one"))]
     Foreign(unsafe extern "C" fn(*mut c_void) -> f64, HostContext),
 }
 

@@ -53,6 +53,7 @@ pub(crate) enum Runner {
     #[default]
     None,
     Boxed(Box<dyn JobSystem>),
+    #[cfg_attr(not(feature = "ffi"), expect(dead_code, reason = "only a C host sets one"))]
     Foreign(ForeignJobs),
 }
 
