@@ -132,19 +132,20 @@ impl Index {
         self.revision += 1;
     }
 
-    /// Gives a new voxel at either end of a bucket one of its own if it lies far from the others, whose
-    /// bounds it would stretch. Without the memory for that, they share.
-    pub(super) fn set_apart_if_stray(&mut self, id: u32, position: usize) {
-        let node = &self.nodes[id as usize];
-        let (wall, others) = match (position, node.children()) {
-            (_, all) if all.len() <= 8 => return,
-            (0, [_, others @ ..]) => (1, others),
-            (_, [others @ .., _]) if position == others.len() => (position, others),
-            _ => return,
-        };
-        if self.wall_before(node, wall) + STRAY_DEPTH
-            <= self.wall_between(others[0], others[others.len() - 1])
-        {
+    /// Gives the voxels at either end of a bucket one of their own if they lie far from its middle half,
+    /// whose bounds they would stretch. Without the memory for that, they share.
+    pub(super) fn set_strays_apart(&mut self, id: u32) {
+        let all = self.nodes[id as usize].children();
+        let len = all.len();
+        if len <= 8 {
+            return;
+        }
+        let (first, last) = (all[len / 4], all[len - 1 - len / 4]);
+        let middle_depth = self.wall_between(first, last);
+        let is_stray = |&&voxel: &&u32| self.wall_between(voxel, first) + STRAY_DEPTH <= middle_depth;
+        let (before, after) =
+            (all.iter().take_while(is_stray).count(), all.iter().rev().take_while(is_stray).count());
+        for wall in [len - after, before].into_iter().filter(|wall| (1..len).contains(wall)) {
             let _ = self.split_node(id, wall);
         }
     }

@@ -86,7 +86,7 @@ impl Index {
             }
         };
         let voxel = self.new_voxel(cell, [before, after], bucket, position);
-        self.set_apart_if_stray(bucket, position);
+        self.set_strays_apart(bucket);
         Ok(voxel)
     }
 
@@ -131,6 +131,7 @@ impl Index {
             self.refit(half);
             self.suspect(half);
         }
+        self.set_strays_apart(bucket);
         Ok(())
     }
 
