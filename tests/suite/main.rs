@@ -7,6 +7,7 @@ mod support;
 mod bad_input;
 mod bands;
 mod budgets;
+mod cameras;
 mod cases;
 mod elapsed;
 mod endurance;

@@ -47,7 +47,7 @@ fn nine_in_ten_objects_wholly_behind_one_occluder_are_hidden() {
     let orthographic = Camera { orthographic: true, half: [150.0; 2], ..Camera::PLAIN };
     let mirrored = Camera { flip: DVec3::new(-1.0, 1.0, 1.0), ..Camera::PLAIN };
     let reversed = Camera { depth_range: DEPTH_ZERO_TO_ONE | DEPTH_REVERSED, ..orthographic };
-    let scenes = [(Camera::PLAIN, 1.0, 2), (mirrored, 0.01, 8), (orthographic, 100.0, 8), (reversed, 1.0, 3)];
+    let scenes = [(Camera::PLAIN, 1.0, 3), (mirrored, 0.01, 8), (orthographic, 100.0, 8), (reversed, 1.0, 6)];
     for (camera, scale, walls) in scenes {
         let mut play = play_with_walls(Setting { objects: 6000, scale, ..Setting::PLAIN }, camera, walls);
         let mut checked = 0;
@@ -159,4 +159,13 @@ fn the_most_prominent_occluders_in_view_are_chosen() {
         assert_eq!(world.see(), specks[..40 - chosen as usize]);
         assert_eq!(world.view_stats(MAIN_VIEW).unwrap().occluders, chosen);
     }
+}
+
+#[test]
+fn a_margin_draws_shadows_in() {
+    let (mut world, _, [_, before]) = walled_world(true);
+    let near_the_edge = world.ball([8.0, 0.0, -50.0], 1.0);
+    assert_eq!(world.see(), [before]);
+    world.set_view_config(MAIN_VIEW, &with!(prompt_view(), margin = 1.5)).unwrap();
+    assert_eq!(world.see(), [before, near_the_edge]);
 }

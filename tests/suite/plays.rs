@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use cullis::{MAIN_VIEW, WORLD_NO_PROOF_CACHE};
 use glam::DVec3;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -11,6 +12,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use crate::support::camera::Camera;
 use crate::support::director::{Act, EDITS, Edits, MOTIONS, Motion};
 use crate::support::play::{Layout, Play, Setting, Tally};
+use crate::support::{unbudgeted, with};
 
 const LAYOUTS: [Layout; 4] = [Layout::Cube, Layout::Flat, Layout::Towns, Layout::Piles];
 const CALM: [Edits; 5] = [Edits::None, Edits::None, Edits::None, Edits::Few, Edits::Scenery];
@@ -168,12 +170,35 @@ fn movers_come_to_rest_and_set_off_again() {
 }
 
 #[test]
+fn proofs_settle_four_verdicts_in_five_for_a_walking_camera() {
+    for layout in [Layout::Cube, Layout::Flat, Layout::Towns] {
+        let mut play = Play::new(Setting { objects: 30_000, layout, ..Setting::PLAIN }, &[0]);
+        play.set_rig(Camera { eye: DVec3::new(0.0, 2.0, 60.0), half: [0.9, 0.5], ..Camera::PLAIN }.into());
+        play.act(Act { steps: 10, motion: Motion::Walk, edits: Edits::None });
+        play.tally = Tally::default();
+        play.act(Act { steps: 80, motion: Motion::Walk, edits: Edits::None });
+        let Tally { proven, tested, .. } = play.tally;
+        assert!(tested > 0 && proven >= 4 * tested, "{layout:?}: {proven} proven and {tested} tested");
+    }
+}
+
+#[test]
 fn only_a_world_with_the_cache_reuses_a_still_frame() {
     let mut play = Play::twins(Setting { objects: 5000, ..Setting::PLAIN });
     play.set_rig(Camera::PLAIN.into());
     play.act(Act { steps: 20, motion: Motion::Still, edits: Edits::None });
-    let stats = |play: &Play, world: usize| play.worlds[world].view_stats(cullis::MAIN_VIEW).unwrap();
+    let stats = |play: &Play, world: usize| play.worlds[world].view_stats(MAIN_VIEW).unwrap();
     assert_eq!((stats(&play, 0).reused, stats(&play, 0).regions_tested, stats(&play, 1).reused), (1, 0, 0));
     play.act(Act { steps: 5, motion: Motion::Creep, edits: Edits::None });
     assert_eq!((stats(&play, 0).reused, stats(&play, 1).regions_proven), (0, 0));
+}
+
+#[test]
+fn the_cache_can_be_turned_off_and_on_while_the_camera_moves() {
+    let mut play = Play::twins(Setting { objects: 6000, ..Setting::PLAIN });
+    for flags in [0, WORLD_NO_PROOF_CACHE].repeat(4) {
+        play.worlds[0].set_config(&with!(unbudgeted(), flags = flags)).unwrap();
+        play.act(Act { steps: 8, motion: Motion::Drift, edits: Edits::None });
+    }
+    assert!(play.tally.proven > 0);
 }

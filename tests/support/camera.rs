@@ -17,8 +17,12 @@ pub struct Camera {
     pub near: f64,
     pub far: f64,
     pub depth_range: u32,
-    /// Scales view space: -1 in x is a mirror, and -1 in z a left-handed engine.
+    /// Scales view space: -1 in x is a mirror, in y Vulkan's way up, and in z a left-handed engine.
     pub flip: DVec3,
+    /// Scales view space, and the projection undoes it.
+    pub unit: f64,
+    /// Slants a perspective near plane, as renderers do to cut a reflection at its mirror.
+    pub slant: [f64; 2],
 }
 
 impl Camera {
@@ -32,6 +36,8 @@ impl Camera {
         far: 1000.0,
         depth_range: DEPTH_ZERO_TO_ONE,
         flip: DVec3::ONE,
+        unit: 1.0,
+        slant: [0.0; 2],
     };
 
     /// A new lens for a world about `400 * scale` across.
@@ -53,14 +59,16 @@ impl Camera {
             },
             depth_range: dice.pick(&[DEPTH_MINUS_ONE_TO_ONE, DEPTH_ZERO_TO_ONE])
                 | dice.pick(&[0, DEPTH_REVERSED]),
-            flip: DVec3::new(dice.pick(&[1.0, 1.0, -1.0]), 1.0, dice.pick(&[1.0, 1.0, -1.0])),
+            flip: DVec3::from_array([(); 3].map(|()| dice.pick(&[1.0, 1.0, -1.0]))),
+            unit: dice.pick(&[1.0, 1.0, 1.0, 0.03, 7.0]),
+            slant: [(); 2].map(|()| if dice.chance(0.1) { dice.between(-0.4, 0.4) } else { 0.0 }),
             ..self
         }
     }
 
     pub fn view_matrix(&self) -> [f32; 16] {
         let world_to_eye = DMat4::from_quat(self.rotation.conjugate()) * DMat4::from_translation(-self.eye);
-        single(DMat4::from_scale(self.flip) * world_to_eye)
+        single(DMat4::from_scale(self.flip * self.unit) * world_to_eye)
     }
 
     pub fn projection(&self) -> [f32; 16] {
@@ -73,12 +81,13 @@ impl Camera {
             [[1.0 / width, 0.0, 0.0, -x], [0.0, 1.0 / height, 0.0, -y], depth, [0.0, 0.0, 0.0, 1.0]]
         } else {
             let slope = (at_near - at_far) / (1.0 / self.near - 1.0 / self.far);
-            let depth = [0.0, 0.0, slope / self.far - at_far, slope];
+            let [dx, dy] = self.slant.map(|slant| slant * slope / self.near);
+            let depth = [dx, dy, slope / self.far - at_far, slope];
             [[1.0 / width, 0.0, x, 0.0], [0.0, 1.0 / height, y, 0.0], depth, [0.0, 0.0, -1.0, 0.0]]
         };
         single(
             DMat4::from_cols_array_2d(&rows).transpose()
-                * DMat4::from_scale(DVec3::new(1.0, 1.0, self.flip.z)),
+                * DMat4::from_scale(DVec3::new(1.0, 1.0, self.flip.z) / self.unit),
         )
     }
 }

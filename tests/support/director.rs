@@ -95,7 +95,7 @@ impl Play {
             MAIN_VIEW
         } else {
             config.exit_delay = self.views[0].config.exit_delay * self.dice.pick(&[0.0, 0.5, 1.0]);
-            config.flags &= !self.dice.pick(&[0, 0, 0, VIEW_DRIVES_UPDATES, VIEW_OCCLUSION, VIEW_ZONES]);
+
             self.each(|world| world.add_view(&config))
         };
         let (rig, sight) = (Camera::PLAIN.into(), Sight::new(&Camera::PLAIN, None, &[]));
@@ -126,7 +126,7 @@ impl Play {
         (0..self.views.len()).for_each(|view| self.refit(view));
     }
 
-    /// Gives a view another lens, focus, clip planes, mask, margin and render distance.
+    /// Gives a view another lens, focus, clip planes and settings.
     fn refit(&mut self, view: usize) {
         let (dice, scale, View { rig, config, .. }) =
             (&mut self.dice, self.setting.scale, &mut self.views[view]);
@@ -146,6 +146,9 @@ impl Play {
         config.max_render_distance = reach;
         config.layers = if dice.chance(0.7) { u32::MAX } else { dice.bits() as u32 | 1 };
         config.margin = (dice.pick(&[0.0, 0.0, 0.5, 8.0]) * scale) as f32;
+        let idle = if view == 0 { 0 } else { VIEW_DRIVES_UPDATES };
+        config.flags =
+            ViewConfig::default().flags & !dice.pick(&[0, 0, 0, 0, idle, idle, VIEW_OCCLUSION, VIEW_ZONES]);
         config.max_occluders = dice.pick(&[8, 8, 2, MAX_VIEW_OCCLUDERS]);
         self.send_view(view);
     }

@@ -18,8 +18,13 @@ impl Play {
         (0..self.setting.occluders).for_each(|_| self.add_occluder());
         (0..self.setting.zones).for_each(|_| self.add_zone());
         (0..self.setting.zones).for_each(|zone| self.relist_zone(zone));
+        self.set_any_bands(LAYERS[1]);
+    }
+
+    fn set_any_bands(&mut self, layer: u32) {
         let edges = [30.0, 70.0, 150.0].map(|edge| (edge * self.setting.scale) as f32);
-        self.each(|world| world.set_bands(LAYERS[1], &edges, edges[0] / 10.0));
+        let count = self.dice.pick(&[3, 3, 1, 0]);
+        self.each(|world| world.set_bands(layer, &edges[..count], edges[0] / 10.0));
     }
 
     pub fn any_place(&mut self) -> DVec3 {
@@ -224,7 +229,7 @@ impl Play {
     /// One of the rare changes that touch a whole world, layer or view.
     pub fn upheave(&mut self) {
         let (scale, layer) = (self.setting.scale, self.dice.pick(&LAYERS));
-        match self.dice.below(8) {
+        match self.dice.below(9) {
             0 => {
                 let size = (self.dice.pick(&[0.0, 0.0, 0.5, 7.0, 40.0, 3000.0]) * scale) as f32;
                 self.each(|world| world.set_config(&with!(world.config(), voxel_size = size)));
@@ -263,6 +268,7 @@ impl Play {
                 self.each(|world| world.remove_view(view));
                 self.add_view();
             }
+            6 => self.set_any_bands(layer),
             _ => self.refit_views(),
         }
     }

@@ -41,15 +41,16 @@ impl Sight {
         let (near, far) = if self.depth_range & DEPTH_REVERSED == 0 { (low, w - z) } else { (w - z, low) };
         let in_world = |plane: DVec4| Plane::new(self.view.transpose() * plane);
         let sides = [near, far, w + x, w - x, w + y, w - y].into_iter().filter_map(in_world);
-        let pushed_out = sides.map(|plane| Plane { offset: plane.offset + margin, ..plane });
+        let pushed_out = sides.clone().map(|plane| Plane { offset: plane.offset + margin, ..plane });
         let near = in_world(near).unwrap();
         let orthographic = w.truncate() == DVec3::ZERO;
         let eye_in_view = if orthographic { DVec3::new(-x.w / x.x, -y.w / y.y, 0.0) } else { DVec3::ZERO };
         Oracle {
             planes: pushed_out.chain(self.clip_planes.iter().copied()).collect(),
+            screen: sides.chain(self.clip_planes.iter().copied()).collect(),
             cuts: self.clip_planes.iter().copied().chain([near]).collect(),
             eye: self.view.inverse().transform_point3(eye_in_view),
-            axis: orthographic.then_some(near),
+            axis: orthographic.then_some(near.normal),
             focus: self.focus,
         }
     }
@@ -57,12 +58,14 @@ impl Sight {
 
 pub struct Oracle {
     planes: Vec<Plane>,
+    /// The same without the margin.
+    screen: Vec<Plane>,
     /// The planes that cut occluders away.
     cuts: Vec<Plane>,
     /// In an orthographic view, a point of the centre line.
     eye: DVec3,
-    /// The near plane of an orthographic view, whose normal is the way that it looks.
-    axis: Option<Plane>,
+    /// The way that an orthographic view looks.
+    axis: Option<DVec3>,
     focus: Option<DVec3>,
 }
 
@@ -75,7 +78,7 @@ impl Oracle {
     pub fn distance(&self, point: DVec3) -> f64 {
         match (self.focus, self.axis) {
             (Some(focus), _) => point.distance(focus),
-            (None, Some(axis)) => (point - self.eye).cross(axis.normal).length(),
+            (None, Some(axis)) => (point - self.eye).cross(axis).length(),
             (None, None) => point.distance(self.eye),
         }
     }
@@ -97,8 +100,13 @@ impl Oracle {
 
     /// Whether an occluder stands between a point and the eye, in the part that is not cut away.
     pub fn is_behind(&self, occluder: &Solid, point: DVec3) -> bool {
-        let mut end = self.axis.map_or(self.eye, |near| point - near.normal * near.height(point));
-        for cut in &self.cuts {
+        self.blocks(occluder, point, &self.cuts)
+    }
+
+    fn blocks(&self, occluder: &Solid, point: DVec3, cuts: &[Plane]) -> bool {
+        let past_occluder = || point.distance(occluder.center) + occluder.bounding_radius;
+        let mut end = self.axis.map_or(self.eye, |axis| point - axis * past_occluder());
+        for cut in cuts {
             let (from, to) = (cut.height(point), cut.height(end));
             if from < 0.0 {
                 return false;
@@ -106,14 +114,16 @@ impl Oracle {
                 end = point.lerp(end, from / (from - to));
             }
         }
-        let holds_eye = self.axis.is_none() && occluder.gap(&Solid::ball(self.eye, 0.0)) < 0.0;
-        !holds_eye && occluder.blocks(point, end, 1e-6 * occluder.bounding_radius)
+        occluder.blocks(point, end, 1e-6 * occluder.bounding_radius)
+            && (self.axis.is_some() || occluder.gap(&Solid::ball(self.eye, 0.0)) >= 0.0)
     }
 
-    /// Whether some of the solid is in no occluder's shadow. What is itself cut away does not count.
+    /// Whether some of the solid is behind no occluder. Cuts only matter on the screen.
     pub fn has_sightline(&self, solid: &Solid, occluders: &[Solid]) -> bool {
-        let is_clear = |point: DVec3| !occluders.iter().any(|occluder| self.is_behind(occluder, point));
-        let is_kept = |point: DVec3| self.cuts.iter().all(|cut| cut.height(point) >= 0.0);
-        occluders.is_empty() || solid.samples().any(|point| is_kept(point) && is_clear(point))
+        solid.samples().any(|point| {
+            let is_on_screen = self.screen.iter().all(|plane| plane.height(point) >= 0.0);
+            let cuts = if is_on_screen { &self.cuts[..] } else { &[] };
+            !occluders.iter().any(|occluder| self.blocks(occluder, point, cuts))
+        })
     }
 }
