@@ -232,6 +232,25 @@ fn a_spent_ingest_queues_everything_and_starves_nobody() {
 }
 
 #[test]
+fn spent_ingests_give_every_object_its_turn_to_be_scored() {
+    let [mut world, _] = pressed_and_free(with!(unbudgeted(), ingest_budget = 0.0));
+    let mut specks = world.see();
+    for &id in &specks {
+        let importance = if id.index() % 2 == 0 { 0.0 } else { 1e6 };
+        world.set_object_options(id, &with!(ObjectOptions::default(), importance = importance)).unwrap();
+    }
+    specks.retain(|id| id.index() % 2 == 0);
+    for _ in 0..40 {
+        // All have waited alike, so a speck that was scored comes after all that is important.
+        let order = ids_of(&world.frame(FRAME));
+        let scored = sorted(order.rsplit(|id| id.index() % 2 == 1).next().unwrap());
+        specks.retain(|id| scored.binary_search(id).is_err());
+        assert!(world.layer_stats(0).unwrap().coarse > 0);
+    }
+    assert_eq!(specks.len(), 0);
+}
+
+#[test]
 fn a_queue_that_is_not_read_is_not_scored() {
     let [mut world, _] = pressed_and_free(WorldConfig::default());
     world.frame(FRAME);

@@ -169,3 +169,27 @@ fn a_margin_draws_shadows_in() {
     world.set_view_config(MAIN_VIEW, &with!(prompt_view(), margin = 1.5)).unwrap();
     assert_eq!(world.see(), [before, near_the_edge]);
 }
+
+#[test]
+fn a_sliding_shadow_uncovers_objects_on_time() {
+    for orthographic in [false, true] {
+        let camera =
+            Camera { orthographic, half: [if orthographic { 190.0 } else { 1.0 }; 2], ..Camera::PLAIN };
+        let mut play =
+            play_with_walls(Setting { objects: 8000, layout: Layout::Flat, ..Setting::PLAIN }, camera, 1);
+        let (id, mut wall) =
+            (play.occluders[0].0, OrientedBox::aligned([0.0, 0.0, 160.0], [20.0, 20.0, 1.0]));
+        for frame in 0..80 {
+            match frame < 40 {
+                true => wall.center[0] += 0.1,
+                false if orthographic => play.views[0].rig.camera.rotation *= DQuat::from_rotation_y(0.001),
+                false => play.views[0].rig.camera.eye.x += 0.1,
+            }
+            play.each(|world| world.set_occluder_box(id, wall));
+            play.occluders[0].1 = wall;
+            play.send_view(0);
+            play.step(FRAME);
+        }
+        assert!(play.tally.occluded > 10_000 && play.tally.proven > play.tally.tested, "{:?}", play.tally);
+    }
+}

@@ -139,8 +139,10 @@ fn zones_match_the_oracle() {
 
 #[test]
 fn each_motion_alone_expires_proofs_in_time() {
-    for orthographic in [false, true] {
-        let mut play = Play::twins(Setting { objects: 10_000, layout: Layout::Flat, ..Setting::PLAIN });
+    // Small voxels make a deep index, where limits come to cross regions that their parents had cleared.
+    for (orthographic, voxel_size) in [(false, 0.0), (true, 0.0), (false, 4.0)] {
+        let mut play = Play::twins(Setting { objects: 8000, layout: Layout::Flat, ..Setting::PLAIN });
+        play.each(|world| world.set_config(&with!(world.config(), voxel_size = voxel_size)));
         for motion in MOTIONS {
             let half = if orthographic { [90.0; 2] } else { [0.8; 2] };
             let eye = DVec3::new(0.0, 3.0, 120.0);

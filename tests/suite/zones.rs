@@ -77,6 +77,22 @@ fn growing_into_a_shown_zone_shows_an_object() {
 }
 
 #[test]
+fn a_box_that_spins_in_place_changes_zones() {
+    let (mut world, _, _) = corridor();
+    let across = OrientedBox::aligned([0.0, 0.0, -110.0], [20.0, 1.0, 1.0]);
+    let rod = world.add_box(across, &ObjectOptions::default()).unwrap();
+    for (shape, is_shown) in
+        [(across, false), (with!(across, rotation = [0.0, 1.0, 0.0, 1.0]), true)].repeat(2)
+    {
+        world.set_box(rod, shape).unwrap();
+        for creep in 0..4 {
+            world.look([creep as f32 * 0.001, 0.0, -10.0], 0.0);
+            assert_eq!(world.see().contains(&rod), is_shown);
+        }
+    }
+}
+
+#[test]
 fn a_removed_zone_frees_its_objects_and_leaves_every_list() {
     let (mut world, [p, q, r], [in_p, in_q, in_r, outside]) = corridor();
     world.set_zone_sees(p, &[q]).unwrap();
