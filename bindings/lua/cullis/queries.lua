@@ -1,0 +1,166 @@
+-- Spatial queries. Each sees every earlier edit without a step, skips disabled items, and fills the caller's lists.
+
+local abi = require("cullis.abi")
+local check = require("cullis.check")
+local masks = require("cullis.masks")
+local scratch = require("cullis.scratch")
+local transport = require("cullis.transport")
+
+---@class cullis.World
+local World = require("cullis.class")
+
+local floats, number, results = scratch.floats, scratch.number, scratch.results
+local put_floats, mask_of, get_items = transport.put_floats, masks.encode, scratch.get_items
+local far_corner = transport.buffer(16)
+local HIT, PAIR = abi.Hit, abi.Pair
+local RAY = "x y z dx dy dz max_distance"
+local one = {}
+
+---@param layout table
+---@return integer
+local function room_for(layout)
+  return math.floor(results.words / layout.words)
+end
+
+---@param world cullis.World
+---@param items any[]
+---@param distances? number[]
+---@return integer count
+local function get_hits(world, items, distances)
+  if distances ~= nil then check.type("the list for the distances", distances, "table") end
+  local count = get_items(items, world._objects, HIT.fields.id.word, HIT.words)
+  if distances then
+    transport.read_f32(results.buffer, HIT.fields.distance.word, HIT.words, count, distances)
+    scratch.truncate(distances, count)
+  end
+  return count
+end
+
+---Finds the items that touch a sphere, in no set order.
+---@param items any[]
+---@param x number
+---@param y number
+---@param z number
+---@param radius number
+---@param layers? cullis.Layers
+---@return integer count
+function World:query_sphere(items, x, y, z, radius, layers)
+  put_floats(floats, x, y, z, radius)
+  local status =
+    transport.query_sphere(self._handle, floats, mask_of(self, layers), results.buffer, results.words, number)
+  if status == 0 then return get_items(items, self._objects, 0, 1) end
+  if not scratch.grew(status, 1) then check.failed_read(self, status, scratch.SPHERE, x, y, z, radius) end
+  return World.query_sphere(self, items, x, y, z, radius, layers)
+end
+
+---Finds the items that touch an axis-aligned box, in no set order.
+---@param items any[]
+---@param min_x number
+---@param min_y number
+---@param min_z number
+---@param max_x number
+---@param max_y number
+---@param max_z number
+---@param layers? cullis.Layers
+---@return integer count
+function World:query_box(items, min_x, min_y, min_z, max_x, max_y, max_z, layers)
+  put_floats(floats, min_x, min_y, min_z)
+  put_floats(far_corner, max_x, max_y, max_z)
+  local status =
+    transport.query_box(self._handle, floats, far_corner, mask_of(self, layers), results.buffer, results.words, number)
+  if status == 0 then return get_items(items, self._objects, 0, 1) end
+  if not scratch.grew(status, 1) then
+    check.failed_read(self, status, "min_x min_y min_z max_x max_y max_z", min_x, min_y, min_z, max_x, max_y, max_z)
+  end
+  return World.query_box(self, items, min_x, min_y, min_z, max_x, max_y, max_z, layers)
+end
+
+---Finds the `k` items whose surfaces are nearest to a point, the nearest first.
+---@param items any[]
+---@param x number
+---@param y number
+---@param z number
+---@param k integer
+---@param max_distance? number Default: no limit.
+---@param layers? cullis.Layers
+---@param distances? number[] Filled like `items`.
+---@return integer count
+function World:query_nearest(items, x, y, z, k, max_distance, layers, distances)
+  k = check.count("k", k)
+  if k > room_for(HIT) then k = math.min(k, self:count(layers)) end
+  if max_distance == nil then max_distance = math.huge end
+  check.number("max_distance", max_distance)
+  put_floats(floats, x, y, z)
+  local buffer = results:reserve(k * HIT.words)
+  local status = transport.query_nearest(self._handle, floats, max_distance, mask_of(self, layers), buffer, k, number)
+  if status ~= 0 then check.failed_read(self, status, "x y z max_distance", x, y, z, max_distance) end
+  return get_hits(self, items, distances)
+end
+
+---Finds the first item that a ray meets. The direction's length does not matter.
+---@param x number
+---@param y number
+---@param z number
+---@param dx number
+---@param dy number
+---@param dz number
+---@param max_distance? number Default: no limit.
+---@param layers? cullis.Layers
+---@return any item Nil for a miss.
+---@return number? distance
+function World:query_ray(x, y, z, dx, dy, dz, max_distance, layers)
+  if max_distance == nil then max_distance = math.huge end
+  put_floats(floats, x, y, z, dx, dy, dz, max_distance)
+  local status = transport.query_ray(self._handle, floats, mask_of(self, layers), results.buffer)
+  if status ~= 0 then check.failed_read(self, status, RAY, x, y, z, dx, dy, dz, max_distance) end
+  transport.read_u32(results.buffer, HIT.fields.id.word, 0, 1, one)
+  local item = self._objects:find(one[1])
+  if item == nil then return nil end
+  transport.read_f32(results.buffer, HIT.fields.distance.word, 0, 1, one)
+  return item, one[1]
+end
+
+---Finds every item that a ray meets, the nearest first.
+---@param items any[]
+---@param x number
+---@param y number
+---@param z number
+---@param dx number
+---@param dy number
+---@param dz number
+---@param max_distance? number Default: no limit.
+---@param layers? cullis.Layers
+---@param distances? number[] Filled like `items`.
+---@return integer count
+function World:query_ray_all(items, x, y, z, dx, dy, dz, max_distance, layers, distances)
+  if max_distance == nil then max_distance = math.huge end
+  put_floats(floats, x, y, z, dx, dy, dz, max_distance)
+  local status =
+    transport.query_ray_all(self._handle, floats, mask_of(self, layers), results.buffer, room_for(HIT), number)
+  if status == 0 then return get_hits(self, items, distances) end
+  if not scratch.grew(status, HIT.words) then
+    check.failed_read(self, status, RAY, x, y, z, dx, dy, dz, max_distance)
+  end
+  return World.query_ray_all(self, items, x, y, z, dx, dy, dz, max_distance, layers, distances)
+end
+
+---Finds each pair of items whose bounding spheres have a gap of at most `distance`, once, in no set order.
+---@param firsts any[]
+---@param seconds any[]
+---@param distance number
+---@param first_layers? cullis.Layers
+---@param second_layers? cullis.Layers Default: the same as `first_layers`.
+---@return integer count
+function World:query_pairs(firsts, seconds, distance, first_layers, second_layers)
+  check.number("distance", distance)
+  if firsts ~= nil and rawequal(firsts, seconds) then check.raise("firsts and seconds must be two tables") end
+  local first = mask_of(self, first_layers)
+  local second = second_layers == nil and first or mask_of(self, second_layers)
+  local status = transport.query_pairs(self._handle, first, second, distance, results.buffer, room_for(PAIR), number)
+  if status == 0 then
+    get_items(firsts, self._objects, PAIR.fields.first.word, PAIR.words)
+    return get_items(seconds, self._objects, PAIR.fields.second.word, PAIR.words)
+  end
+  if not scratch.grew(status, PAIR.words) then check.failed_read(self, status, "distance", distance) end
+  return World.query_pairs(self, firsts, seconds, distance, first_layers, second_layers)
+end

@@ -1,0 +1,70 @@
+-- The two-way map between the user's values and the library's ids.
+
+local abi = require("cullis.abi")
+local check = require("cullis.check")
+
+local INDEX_RANGE = abi.ID_INDEX_MASK + 1
+
+---@class cullis.Registry
+---@field world cullis.World
+---@field noun string What errors call an item.
+---@field ids table<any, integer> By item.
+---@field items any[] By dense index.
+---@field live integer[] The id that has each dense index, or 0. It tells a stale id from its successor.
+local Registry = {}
+Registry.__index = Registry
+
+---@param world cullis.World
+---@param noun string
+---@return cullis.Registry
+function Registry.new(world, noun)
+  return setmetatable({ world = world, noun = noun, ids = {}, items = {}, live = {} }, Registry)
+end
+
+---@param item any
+---@return integer
+function Registry:id(item)
+  local id = self.ids[item]
+  if not id then
+    check.handle(self.world)
+    check.raise("unknown %s %s: it was never added, or was removed", self.noun, check.show(item))
+  end
+  return id
+end
+
+---@param id integer
+---@return any item Nil if the id is stale.
+function Registry:find(id)
+  local index = id % INDEX_RANGE
+  if id == 0 or self.live[index] ~= id then return nil end
+  return self.items[index]
+end
+
+---@param item any
+function Registry:check_new(item)
+  if item == nil or item ~= item then check.raise("the %s must not be %s", self.noun, check.show(item)) end
+  if self.ids[item] then check.raise("%s %s was already added", self.noun, check.show(item)) end
+end
+
+---@param item any
+---@param id integer
+function Registry:add(item, id)
+  local index = id % INDEX_RANGE
+  self.ids[item], self.items[index], self.live[index] = id, item, id
+end
+
+---@param id integer
+function Registry:remove(id)
+  local index = id % INDEX_RANGE
+  self.ids[self.items[index]] = nil
+  -- Holes would turn the arrays into hashes.
+  self.items[index], self.live[index] = false, 0
+end
+
+function Registry:clear()
+  for _, id in pairs(self.ids) do
+    self:remove(id)
+  end
+end
+
+return Registry

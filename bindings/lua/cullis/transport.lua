@@ -1,0 +1,73 @@
+-- Picks the transport: the module through which the Lua layer reaches the library.
+
+local abi = require("cullis.abi")
+local ffi_transport = require("cullis.ffi_transport")
+local version = require("cullis.version")
+
+---Zeroed memory that the collector owns. Sizes and places in it are in words of four bytes, from 0.
+---@alias cullis.Buffer userdata
+---@alias cullis.Handle userdata
+
+---Copies `count` values, `stride` words apart from the word `first`, to or from `list[1]` and onwards.
+---@alias cullis.CopyColumn fun(buffer: cullis.Buffer, first: integer, stride: integer, count: integer, list: table)
+
+---A transport also has each call of `abi.calls`, which takes numbers, buffers and a handle, and returns the status.
+---Where a float is written, and in `object_move`, anything that is not a number becomes NaN.
+---@class cullis.Transport
+---@field name "ffi"|"c"
+---@field version integer The CULLIS_VERSION that it offers.
+---@field create fun(config: cullis.Buffer?): cullis.Handle, integer The collector destroys a handle that is dropped.
+---@field destroy fun(handle: cullis.Handle)
+---@field last_error fun(handle: cullis.Handle): string
+---@field status_message fun(status: integer): string
+---@field buffer fun(words: integer): cullis.Buffer
+---@field first_u32 fun(buffer: cullis.Buffer): integer
+---@field put_floats fun(buffer: cullis.Buffer, ...: number) Up to 11, and the buffer must have room for 11.
+---@field copy_borrowed fun(buffer: cullis.Buffer, pointer: cullis.Buffer, words: integer) From where `pointer` points.
+---@field read_u32 cullis.CopyColumn
+---@field read_u64 cullis.CopyColumn
+---@field read_f32 cullis.CopyColumn
+---@field read_f64 cullis.CopyColumn
+---@field write_u32 cullis.CopyColumn
+---@field write_f32 cullis.CopyColumn
+---Reads a column of ids, and gives for each what `at` has for its dense index.
+---@field read_items fun(buffer: cullis.Buffer, first: integer, stride: integer, count: integer, list: any[], at: any[])
+---@field [string] fun(...): integer
+
+-- Not a literal in a `require`, which Defold would try to bundle as a file.
+local C_MODULE = "cullis.native"
+
+---@param notes string[] Gets a line for each place that was tried in vain.
+---@return cullis.Transport?
+local function load_c_module(notes)
+  local found, module = pcall(require, C_MODULE)
+  local problem = module
+  if found then problem = version.mismatch(module.version) end
+  if not problem then return module end
+  notes[#notes + 1] = "the C module: " .. tostring(problem):gsub("\n%s*", "\n    ")
+  return nil
+end
+
+local LOADERS = { c = load_c_module, ffi = ffi_transport.load }
+
+---@return string[]
+local function preferences()
+  if package.loaded[C_MODULE] or package.preload[C_MODULE] then return { "c" } end
+  local forced = os.getenv("CULLIS_TRANSPORT")
+  if forced and forced ~= "" then
+    if not LOADERS[forced] then error(('cullis: CULLIS_TRANSPORT must be ffi or c (got %q)'):format(forced), 0) end
+    return { forced }
+  end
+  local jit = package.loaded.jit
+  if not jit then return { "c" } end
+  -- The interpreter calls through the FFI several times slower than through the C API.
+  return jit.status() and { "ffi", "c" } or { "c", "ffi" }
+end
+
+local notes = {}
+for _, name in ipairs(preferences()) do
+  local transport = LOADERS[name](notes)
+  if transport then return transport end
+end
+error(("cullis: found no library of version %s. Tried:\n  %s"):format(
+  version.format(abi.VERSION), table.concat(notes, "\n  ")), 0)

@@ -1,0 +1,83 @@
+---@meta
+-- Made by bindings/lua/generate.lua from include/cullis.h; do not edit.
+
+---@class cullis.WorldConfig
+---@field capacity? number Objects to reserve room for; the world grows past it. Default: 0.
+---@field voxel_size? number The longest edge of a voxel, rounded down to a power of two; crowded voxels still divide. Default: 0, which fits each voxel to the objects around it.
+---@field search_budget? number Seconds a step may search. What is left unresolved counts as visible. Default: 0.0008.
+---@field ingest_budget? number Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
+---@field no_proof_cache? boolean World flag: the same answers without motion proofs or reuse of a frame, for tests and benchmarks.
+---@field combine_views? boolean World flag: also keep the visible set and the events of all views that drive updates, taken together.
+
+---@class cullis.Stats
+---@field objects number Objects in the world, disabled ones too.
+---@field bytes_held number Bytes of memory that the world holds.
+---@field time number Seconds of game time since the world was made.
+---@field voxels number Occupied voxels.
+---@field voxel_size number The edge of a typical voxel.
+---@field visible number Visible objects, once for each view that sees them.
+---@field regions_tested number Voxels and buckets whose bounds were tested.
+---@field regions_proven number Voxels and buckets whose verdict a proof settled.
+---@field regions_fallback number Voxels counted as visible because `search_budget` had ended.
+---@field handed_out number Updates handed out.
+---@field overdue number Queued objects that were overdue before any was handed out.
+---@field mean_wait number The mean of the seconds that queued objects had waited in view.
+---@field longest_wait number The longest of those waits.
+---@field search_time number Seconds spent on upkeep of the index and on the search.
+---@field report_time number Seconds spent on visible lists, events and bands.
+---@field ingest_time number Seconds spent scoring and ordering queues.
+---@field update_time number Seconds the host spent on updates, in layers with a finite budget or a reported cost.
+
+---@class cullis.ObjectOptions
+---@field layer? string
+---@field importance? number Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+---@field cost? number What showing the object costs, in whatever the host counts, such as triangles. Default: 1.
+---@field disabled? boolean Object flag: kept, but in no result. It exits as if it had left the view.
+---@field always_active? boolean Object flag: scheduled as if visible, wherever it is.
+
+---@class cullis.ViewConfig
+---@field layers? cullis.Layers
+---@field min_render_distance? number The render distance floats with the load between this and `max_render_distance`, so both are finite or neither is. Default: infinity.
+---@field max_render_distance? number Equal to `min_render_distance` for a fixed distance. Default: infinity.
+---@field exit_delay? number Seconds of game time that an object stays unseen before it exits. Default: 0.2.
+---@field margin? number How far the camera's planes are pushed out, and occluders' shadows drawn in. Default: 0.
+---@field cost_budget? number The total cost of visible objects above which a floating render distance shrinks. Default: infinity.
+---@field max_occluders? number How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
+---@field events? boolean View flag, on by default: report entries, exits, band changes and zones.
+---@field drives_updates? boolean View flag, on by default: what the view sees is queued for updates. Turn it off for a shadow view.
+---@field occlusion? boolean View flag, on by default: occluders hide what is behind them.
+---@field zones? boolean View flag, on by default: zones hide what cannot be seen from the zones around the eye.
+
+---@class cullis.ViewStats
+---@field visible number Visible objects.
+---@field visible_cost number The sum of their costs.
+---@field regions_tested number Voxels and buckets whose bounds were tested.
+---@field regions_proven number Voxels and buckets whose verdict a proof settled.
+---@field regions_fallback number Voxels counted as visible because `search_budget` had ended.
+---@field occluders number Occluders that cast a shadow.
+---@field reused number 1 if nothing had changed and the step kept the result before, else 0.
+---@field render_distance number The render distance that the step used.
+---@field load number The load that set it: it shrinks above 1 and grows below 0.6. 0 for a fixed distance.
+
+---@class cullis.LayerConfig
+---@field best_rate? number The update rate that the most prominent objects earn, in hertz. Default: 60.
+---@field worst_rate? number The rate that the least prominent earn. An object that has waited this period is overdue. Default: 15.
+---@field hidden_rate? number The rate of objects that no view sees. Default: 0, for no updates.
+---@field update_budget? number Seconds the host may spend on this layer's updates in a step. Default: 0.0004.
+---@field max_updates? number The most updates in a step. Default: no limit (the largest 32-bit value).
+---@field max_distance? number No view sees this layer's objects beyond this distance from its focus. Default: infinity.
+---@field max_dt? number The largest `dt` that an update carries, in seconds. Default: infinity.
+---@field strict? boolean Layer flag: overdue objects are handed out however far they overrun `update_budget`.
+---@field cap_rate? boolean Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
+
+---@class cullis.LayerStats
+---@field objects number Objects in the layer, disabled ones too.
+---@field queued number Objects queued as visible or always active.
+---@field queued_hidden number Objects queued at `hidden_rate`.
+---@field coarse number Queued objects that got a coarse priority because `ingest_budget` had ended.
+---@field handed_out number Updates handed out.
+---@field overdue number Queued objects that were overdue before any was handed out.
+---@field mean_wait number The mean of the seconds that queued objects had waited in view.
+---@field longest_wait number The longest of those waits.
+---@field ingest_time number Seconds spent scoring and ordering the queue.
+---@field update_time number Seconds the host spent on updates, if the budget is finite or the host reported a cost.
