@@ -148,7 +148,12 @@ fn returning_the_update_of_a_removed_object_is_harmless() {
 fn edits_between_pulls_lose_and_repeat_nothing() {
     let mut world = plain_world();
     let (mut dice, mut ids) = (Dice::new(5), add_crowd(&mut world, 3000));
-    for _ in 0..12 {
+    for round in 0..24 {
+        // After steps that used little of the queue, only its front is ordered, and the rest comes later.
+        for _ in 0..round % 3 * 4 {
+            world.step(FRAME).unwrap();
+            pull(&mut world, 40);
+        }
         let mut owed: std::collections::BTreeSet<_> = world.see().into_iter().collect();
         let mut is_first_pull = true;
         loop {
@@ -172,9 +177,19 @@ fn edits_between_pulls_lose_and_repeat_nothing() {
                 }
             }
             is_first_pull = false;
-            let batch = pull(&mut world, 32);
+            match dice.below(40) {
+                0 => world.shift_origin(dice.point([1.0; 3])).unwrap(),
+                1 => world.set_config(&with!(unbudgeted(), voxel_size = dice.pick(&[0.0, 30.0]))).unwrap(),
+                2 => world
+                    .set_layer_config(0, &with!(unbudgeted_layer(), best_rate = dice.pick(&[20.0, 90.0])))
+                    .unwrap(),
+                _ => {}
+            }
+            let mut batch = pull(&mut world, 32);
             if batch.is_empty() {
                 break;
+            } else if dice.chance(0.3) {
+                world.return_updates(0, batch.split_off(batch.len() / 2).len()).unwrap();
             }
             batch.iter().for_each(|update| assert!(owed.remove(&update.id), "not owed: {update:?}"));
         }

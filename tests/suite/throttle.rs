@@ -192,6 +192,21 @@ fn no_wait_passes_the_promised_bound() {
 }
 
 #[test]
+fn an_object_that_waited_for_hours_is_still_overdue() {
+    // Up to 8.8 hours. A wait in view is kept in 31 bits, and starts over after 9.1.
+    let mut world = plain_world();
+    world.ball([0.0, 0.0, -10.0], 1.0);
+    for steps in 1..=31 {
+        (0..steps).for_each(|_| world.step(1024.0).unwrap());
+        let updates = world.frame(FRAME);
+        assert!(
+            matches!(updates[..], [update] if update.flags & UPDATE_OVERDUE != 0),
+            "after {steps}: {updates:?}"
+        );
+    }
+}
+
+#[test]
 fn a_stream_of_newcomers_starves_nobody() {
     let mut world = world_with(room_for(10));
     let specks = row(&mut world, 100, 800.0, 0.1);

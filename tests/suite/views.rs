@@ -118,3 +118,34 @@ fn a_removed_view_takes_its_objects_out_of_the_combined_set() {
     assert_eq!(combined_events(&mut world), [(id, EVENT_ENTERED)]);
     assert_eq!(world.event_kinds(), [(id, EVENT_ENTERED)]);
 }
+
+#[test]
+fn a_view_can_be_removed_between_pulls() {
+    let (mut world, second, _) = two_views(prompt_view().flags);
+    world.set_camera_pose(second, &POSE).unwrap();
+    world.set_bands(0, &[100.0], 1.0).unwrap();
+    add_crowd(&mut world, 2000);
+    let mut batch = [Update::default(); 10];
+    for _ in 0..10 {
+        world.step(FRAME).unwrap();
+        world.next_updates(0, &mut batch).unwrap();
+    }
+    world.remove_view(second).unwrap();
+    world.add_view(&prompt_view()).unwrap();
+    let all = [&batch[..], &world.drain(0)].concat();
+    assert!(sorted(&ids_of(&all)) == sorted(world.visible(MAIN_VIEW).unwrap()));
+}
+
+#[test]
+fn combining_can_start_and_stop_at_any_time() {
+    let (mut world, second, id) = two_views(prompt_view().flags);
+    assert_eq!(combined_events(&mut world), [(id, EVENT_ENTERED)]);
+    let combining = world.config();
+    world.set_config(&unbudgeted()).unwrap();
+    world.move_object(id, [0.0, 0.0, 100.0]).unwrap();
+    let newcomer = world.ball([0.0, 0.0, -200.0], 1.0);
+    (0..3).for_each(|_| assert_eq!(world.see(), world.visible(second).unwrap()));
+    world.set_config(&combining).unwrap();
+    assert_eq!(combined_events(&mut world), [(newcomer, EVENT_ENTERED), (id, EVENT_EXITED)]);
+    assert_eq!(world.combined_visible(), Ok(&[newcomer][..]));
+}
