@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use crate::error::OutOfMemory;
 use crate::memory::{Allocation, HeapSize, TryGrow};
+use crate::strided::Strided;
 
 /// The bits of an id that hold its dense index, which starts at 1 and never changes.
 pub const ID_INDEX_MASK: u32 = 0x003f_ffff;
@@ -153,6 +154,24 @@ impl Slots {
     pub fn get(&self, id: u32) -> Option<Slot> {
         let slot = *self.slots.get((id & ID_INDEX_MASK) as usize)?;
         (((slot.tag ^ id) | id & Slot::FREE) <= ID_INDEX_MASK).then_some(slot)
+    }
+
+    #[inline(always)]
+    pub fn are_live(&self, ids: Strided<Id>) -> bool {
+        let Some(last) = self.slots.len().checked_sub(1) else { return ids.len() == 0 };
+        // Without a branch for each id: the top bit of either word, or any other generation, leaves a
+        // high bit set.
+        let (mut highest, mut differences, mut all) = (0, 0, 0);
+        for id in ids.iter() {
+            (highest, all) = (highest.max(id.index()), all | id.0);
+            differences |= self.slots[id.index().min(last)].tag ^ id.0;
+        }
+        highest <= last && (differences | all & Slot::FREE) <= ID_INDEX_MASK
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[Slot] {
+        &self.slots
     }
 
     /// The slot of an id that is known to be live.

@@ -149,6 +149,22 @@ impl<T, const N: usize> IndexMut<usize> for Paged<T, N> {
     }
 }
 
+pub(crate) struct PagedMut<'a, T, const N: usize>(&'a mut [Box<[T; N]>]);
+
+impl<T, const N: usize> Paged<T, N> {
+    #[inline(always)]
+    pub fn as_mut(&mut self) -> PagedMut<'_, T, N> {
+        PagedMut(&mut self.0)
+    }
+}
+
+impl<T, const N: usize> PagedMut<'_, T, N> {
+    #[inline(always)]
+    pub fn at(&mut self, index: u32) -> &mut T {
+        &mut self.0[index as usize / N][index as usize % N]
+    }
+}
+
 impl<T, const N: usize> HeapSize for Paged<T, N> {
     fn heap_size(&self) -> usize {
         self.0.heap_size() + self.0.len() * size_of::<[T; N]>()

@@ -35,7 +35,14 @@ impl<'a, T: Copy> Strided<'a, T> {
 
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = T> + Clone {
-        (0..self.len).map(move |index| self.get(index))
+        self.iter_from(0)
+    }
+
+    #[inline(always)]
+    pub fn iter_from(self, start: usize) -> impl Iterator<Item = T> + Clone {
+        // SAFETY: as in `get`; the range ends at `len`.
+        (start..self.len)
+            .map(move |index| unsafe { self.start.add(index * self.stride).cast::<T>().read_unaligned() })
     }
 
     /// The elements as a slice, if they are packed and aligned.

@@ -3,7 +3,7 @@
 use glam::{Vec3A, Vec4};
 
 use crate::id::{Id, Slot};
-use crate::memory::{Allocation, HeapSize, Paged};
+use crate::memory::{Allocation, HeapSize, Paged, PagedMut};
 use crate::simd::*;
 
 pub(crate) const BLOCK_LANES: usize = 16;
@@ -14,9 +14,18 @@ pub(crate) struct Block {
     /// The x, y, z and radius of four lanes share a cache line, so that a move writes only one.
     quads: [[[f32; 4]; 4]; 4],
     pub ids: [u32; BLOCK_LANES],
-    pub importance: [f32; BLOCK_LANES],
     /// When each object's wait for an update began, as a `GameTime` stamp.
     pub waiting_since: [u32; BLOCK_LANES],
+    records: [Record; BLOCK_LANES],
+}
+
+/// What is only read when an object is reported to the host. It is here rather than by id, since what
+/// is reported together lies together, and a large world's other pages are slow to reach.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Record {
+    pub user_data: u64,
+    /// The game time at which it was last handed out, or the negative of that at which it was added.
+    pub updated_at: f64,
 }
 
 impl Block {
@@ -61,8 +70,42 @@ impl Block {
     }
 
     #[inline(always)]
+    pub fn record(&self, lane: usize) -> &Record {
+        &self.records[lane % BLOCK_LANES]
+    }
+
+    #[inline(always)]
+    pub fn record_mut(&mut self, lane: usize) -> &mut Record {
+        &mut self.records[lane % BLOCK_LANES]
+    }
+
+    #[inline(always)]
     pub fn prefetch_sphere(&self, lane: usize) {
         prefetch(self.quad(lane));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_spheres(&self) {
+        self.quads.iter().for_each(|quad| prefetch(quad));
+    }
+
+    /// How far the spheres of lanes `8 * half..8 * half + 8` reach along a plane's normal. It takes the
+    /// quads as they lie, which costs a third less than `spheres`. `weights` are from `plane_weights`.
+    #[inline(always)]
+    pub fn reach_along<S: Simd>(&self, [xy, zr]: [f32x8<S>; 2], half: usize) -> f32x8<S> {
+        let (simd, low, high) =
+            (xy.simd, self.quads[2 * half].as_flattened(), self.quads[2 * half + 1].as_flattened());
+        let (low_front, low_back) = floats(simd, low, 0).mul_add(xy, floats(simd, low, 1) * zr).split();
+        let (high_front, high_back) = floats(simd, high, 0).mul_add(xy, floats(simd, high, 1) * zr).split();
+        low_front.combine(high_back) + low_back.combine(high_front)
+    }
+
+    #[inline(always)]
+    pub fn plane_weights<S: Simd>(simd: S, &[x, y, z, _]: &[f32; 4]) -> [f32x8<S>; 2] {
+        [
+            f32x8::load_array(simd, [x, x, x, x, y, y, y, y]),
+            f32x8::load_array(simd, [z, z, z, z, 1.0, 1.0, 1.0, 1.0]),
+        ]
     }
 
     #[inline(always)]
@@ -82,7 +125,7 @@ impl Block {
             center: self.center(lane),
             radius: self.radius(lane),
             id: self.id(lane),
-            importance: self.importance[lane % BLOCK_LANES],
+            record: *self.record(lane),
             waiting_since: self.waiting_since[lane % BLOCK_LANES],
         }
     }
@@ -92,7 +135,7 @@ impl Block {
         self.set_center(lane, values.center);
         self.set_radius(lane, values.radius);
         self.ids[lane % BLOCK_LANES] = values.id.0;
-        self.importance[lane % BLOCK_LANES] = values.importance;
+        *self.record_mut(lane) = values.record;
         self.waiting_since[lane % BLOCK_LANES] = values.waiting_since;
     }
 
@@ -109,7 +152,7 @@ pub(super) struct Lane {
     pub center: [f32; 3],
     pub radius: f32,
     pub id: Id,
-    pub importance: f32,
+    pub record: Record,
     pub waiting_since: u32,
 }
 
@@ -140,11 +183,26 @@ impl Location {
     }
 }
 
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Importance([f32; BLOCK_LANES]);
+
+impl Default for Importance {
+    fn default() -> Self {
+        Self([1.0; BLOCK_LANES])
+    }
+}
+
+const BLOCKS_A_PAGE: usize = 64;
+
 /// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
 /// over all four without a branch.
 #[derive(Default)]
 pub(crate) struct Blocks {
-    pages: Paged<Block, 64>,
+    pages: Paged<Block, BLOCKS_A_PAGE>,
+    /// By block. It is only kept once some object's importance is not 1.
+    importance: Paged<Importance, 256>,
+    has_importance: bool,
     highest: u32,
     /// Free blocks are linked through their first id.
     first_free: u32,
@@ -160,7 +218,38 @@ impl Blocks {
 
     #[inline]
     pub(super) fn reserve_total(&mut self, total: usize) -> Allocation {
+        if self.has_importance {
+            self.importance.extend_to(total + 1)?;
+        }
         self.pages.extend_to(total + 1)
+    }
+
+    /// Makes room for an importance to be set.
+    #[inline]
+    pub(super) fn reserve_importance(&mut self, importance: f32) -> Allocation {
+        if importance != 1.0 && !self.has_importance {
+            self.importance.extend_to(self.highest as usize + 1)?;
+            self.has_importance = true;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn importance(&self, block: u32) -> &[f32; BLOCK_LANES] {
+        if self.has_importance { &self.importance[block as usize].0 } else { &[1.0; BLOCK_LANES] }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_importance(&mut self, at: Location, importance: f32) {
+        if self.has_importance {
+            self.importance[at.block as usize].0[at.lane % BLOCK_LANES] = importance;
+        }
+    }
+
+    /// For a loop that writes, so that it need not find the pages again after each store.
+    #[inline(always)]
+    pub fn as_mut(&mut self) -> PagedMut<'_, Block, BLOCKS_A_PAGE> {
+        self.pages.as_mut()
     }
 
     pub(super) fn in_use(&self) -> usize {
@@ -202,6 +291,6 @@ impl core::ops::IndexMut<u32> for Blocks {
 
 impl HeapSize for Blocks {
     fn heap_size(&self) -> usize {
-        self.pages.heap_size()
+        self.pages.heap_size() + self.importance.heap_size()
     }
 }

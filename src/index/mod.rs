@@ -25,7 +25,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use self::cell::Grid;
-pub(crate) use self::lanes::{Block, Blocks, Location};
+pub(crate) use self::lanes::{BLOCK_LANES, Block, Blocks, Location, Record};
 pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::sights::{Seat, Sights};
 pub(crate) use self::time::GameTime;
@@ -34,19 +34,11 @@ use self::voxel::Site;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};
 use crate::geometry::Aabb;
 use crate::id::{Id, Slots};
-use crate::memory::{Allocation, HeapSize, Paged, Sparse};
+use crate::memory::{Allocation, HeapSize, Sparse};
 use crate::simd::Vectors;
 
 /// No voxel, node or block.
 pub(crate) const NONE: u32 = u32::MAX;
-
-/// What is only read when an object is reported to the host.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Record {
-    pub user_data: u64,
-    /// The game time at which it was last handed out, or the negative of that at which it was added.
-    pub updated_at: f64,
-}
 
 /// What a box has besides its bounding sphere.
 #[derive(Clone, Copy, Default)]
@@ -61,10 +53,11 @@ pub(crate) struct Index {
     pub revision: u64,
     /// Counts changes of an object's layer or flags.
     pub regroupings: u64,
+    /// Counts the times that an object has left a lane.
+    pub departures: u64,
 
     // By an id's index.
     pub slots: Slots,
-    pub records: Paged<Record, 1024>,
     pub costs: Sparse<f32>,
     box_parts: Sparse<BoxPart>,
 
@@ -102,8 +95,8 @@ impl Index {
             vectors: Vectors::detect(),
             revision: 0,
             regroupings: 0,
+            departures: 0,
             slots: Slots::default(),
-            records: Paged::default(),
             costs: Sparse::new(1.0),
             box_parts: Sparse::new(BoxPart::default()),
             voxels: Vec::new(),
@@ -130,6 +123,12 @@ impl Index {
         self.slots.live()
     }
 
+    /// Whether asking ahead for scattered memory saves more than it costs.
+    #[inline(always)]
+    pub fn outgrows_caches(&self) -> bool {
+        self.voxels.len() > 2048
+    }
+
     pub fn voxel_count(&self) -> usize {
         self.table.len()
     }
@@ -145,7 +144,6 @@ impl Index {
     pub fn reserve(&mut self, objects: usize) -> Allocation {
         if objects > self.len() {
             self.slots.reserve(objects - self.len())?;
-            self.records.extend_to(objects + 1)?;
             self.blocks.reserve_total(objects / 12 + 8)?;
             self.reserve_voxels(objects / 32 + 1)?;
         }
@@ -165,9 +163,8 @@ impl Index {
 
 impl HeapSize for Index {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 13] = [
+        let parts: [&dyn HeapSize; 12] = [
             &self.slots,
-            &self.records,
             &self.costs,
             &self.box_parts,
             &self.voxels,

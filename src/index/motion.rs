@@ -1,15 +1,13 @@
 //! Moves objects. One that stays inside its voxel's fence costs three stores.
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::{Index, Location, TreeKey};
 use crate::error::is_coordinate;
 use crate::geometry::Aabb;
 use crate::id::Id;
+use crate::simd::vectorized;
 use crate::strided::Strided;
-
-/// How many moves ahead a batch asks for the memory that it will write.
-const LOOKAHEAD: usize = 12;
 
 impl Index {
     /// The id must be live and the centre valid.
@@ -31,23 +29,49 @@ impl Index {
 
     /// Moves nothing, and returns false, unless every id is live and every centre valid.
     pub fn move_many(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> bool {
-        let are_valid =
-            |values: &[f32]| values.iter().fold(true, |valid, &value| valid & is_coordinate(value));
-        let valid = match centers.as_slice() {
-            Some(packed) => are_valid(packed.as_flattened()),
-            None => centers.iter().all(|center| are_valid(&center)),
-        };
-        if !valid || !ids.iter().all(|id| self.slots.get(id.0).is_some()) {
-            return false;
-        }
-        for (i, (id, center)) in ids.iter().zip(centers.iter()).enumerate() {
-            if i + LOOKAHEAD < ids.len() {
-                let ahead = self.location(ids.get(i + LOOKAHEAD));
-                self.block(ahead).prefetch_sphere(ahead.lane);
+        let is_valid = vectorized!(self.vectors, _simd => {
+            // The bits of sizes order as the sizes do, with NaN above all.
+            let largest = |most: u32, value: &f32| most.max(value.abs().to_bits());
+            let most = match centers.as_slice() {
+                Some(packed) => packed.as_flattened().iter().fold(0, largest),
+                None => centers.iter().fold(0, |most, center| center.iter().fold(most, largest)),
+            };
+            is_coordinate(f32::from_bits(most)) && self.slots.are_live(ids)
+        });
+        let mut done = 0;
+        while is_valid && done < ids.len() {
+            done = vectorized!(self.vectors, _simd => self.move_inside_fences(ids, centers, done));
+            if done < ids.len() {
+                self.move_one(ids.get(done), centers.get(done));
+                done += 1;
             }
-            self.move_one(id, center);
         }
-        true
+        is_valid
+    }
+
+    /// Moves objects from `start` on, and returns the position of the first that needs the slow path.
+    /// Unlike `move_one` it only writes a mobile object's lane, since reading it would wait for memory.
+    #[inline(always)]
+    fn move_inside_fences(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>, start: usize) -> usize {
+        let (slots, fences, mut blocks) = (self.slots.as_slice(), &self.fences[..], self.blocks.as_mut());
+        let (mut position, mut has_moved) = (start, false);
+        for (id, center) in ids.iter_from(start).zip(centers.iter_from(start)) {
+            let slot = slots[id.index()];
+            let at = Location::of(slot);
+            if slot.word & Location::MOBILE != 0 {
+                let [x, y, z] = center;
+                if !fences[at.voxel].contains(Vec3A::from_vec4(Vec4::new(x, y, z, 0.0))) {
+                    break;
+                }
+                blocks.at(at.block).set_center(at.lane, center);
+                has_moved = true;
+            } else if blocks.at(at.block).center(at.lane) != center {
+                break;
+            }
+            position += 1;
+        }
+        self.revision += u64::from(has_moved);
+        position
     }
 
     /// The slow path. Without the memory to file the object anew, its voxel stretches to cover it.

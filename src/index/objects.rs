@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::lanes::{BLOCK_LANES, Lane};
+use super::lanes::Lane;
 use super::voxel::Member;
 use super::{BoxPart, GameTime, Index, Location, NONE, Record, TreeKey};
 use crate::bits;
@@ -42,8 +42,8 @@ impl Index {
         ObjectOptions {
             layer: tree.layer() as u32,
             flags: tree.flags(),
-            importance: lane.importance,
-            user_data: self.records[lane.id.index()].user_data,
+            importance: self.importance(at),
+            user_data: lane.record.user_data,
             cost: self.costs.get(lane.id.index()),
             ..ObjectOptions::default()
         }
@@ -52,7 +52,7 @@ impl Index {
     pub fn add(&mut self, shape: &Shape, options: &ObjectOptions, time: GameTime) -> Allocation<Id> {
         let index = self.slots.next_index();
         self.slots.reserve(1)?;
-        self.records.extend_to(index + 1)?;
+        self.blocks.reserve_importance(options.importance)?;
         self.reserve_shape(index, shape)?;
         self.reserve_cost(index, options.cost)?;
         let Sphere { center, radius } = shape.bounding_sphere();
@@ -60,11 +60,11 @@ impl Index {
         let voxel = self.voxel_with_room(&self.grid.key(center.into(), Id(index as u32), tree))?;
 
         let id = Id(self.slots.insert());
-        self.records[index] = Record { user_data: options.user_data, updated_at: -time.seconds };
+        let record = Record { user_data: options.user_data, updated_at: -time.seconds };
         self.costs.set(index, options.cost);
-        let lane = Lane { center, radius, id, importance: options.importance, waiting_since: time.stamp };
+        let lane = Lane { center, radius, id, record, waiting_since: time.stamp };
         let is_box = self.store_box_part(id, shape);
-        self.put(voxel, &Member { lane, is_box, seats: 0 });
+        self.put(voxel, &Member { lane, importance: options.importance, is_box, seats: 0 });
         self.cover(voxel, center.into(), radius);
         self.layer_counts[tree.layer()] += 1;
         self.evict_oversized();
@@ -135,6 +135,7 @@ impl Index {
 
     pub fn set_options(&mut self, id: Id, options: &ObjectOptions) -> Allocation {
         self.reserve_cost(id.index(), options.cost)?;
+        self.blocks.reserve_importance(options.importance)?;
         let at = self.location(id);
         let old = self.voxels[at.voxel].tree;
         let tree = TreeKey::new(options.layer, options.flags).filed_like(old);
@@ -146,8 +147,8 @@ impl Index {
             self.evict_oversized();
         }
         let at = self.location(id);
-        self.blocks[at.block].importance[at.lane % BLOCK_LANES] = options.importance;
-        self.records[id.index()].user_data = options.user_data;
+        self.blocks.set_importance(at, options.importance);
+        self.blocks[at.block].record_mut(at.lane).user_data = options.user_data;
         self.revision += u64::from(self.costs.get(id.index()) != options.cost);
         self.costs.set(id.index(), options.cost);
         Ok(())

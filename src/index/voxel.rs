@@ -69,6 +69,7 @@ pub(super) struct Site {
 /// An object on its way between lanes.
 pub(super) struct Member {
     pub lane: Lane,
+    pub importance: f32,
     pub is_box: bool,
     /// The sights that have its bit set.
     pub seats: u64,
@@ -103,16 +104,17 @@ impl Index {
         entry.count += 1;
         entry.boxes |= u64::from(member.is_box) << lane;
         self.sights.put(voxel, lane, entry.bucket, member.seats);
-        self.write_lane(voxel, lane, &member.lane);
+        self.write_lane(self.at(voxel, lane), &member.lane, member.importance);
     }
 
     /// Takes an object out, and fills its lane with the last one. The bounds are left as they are.
     #[inline]
     pub(super) fn take(&mut self, at: Location) -> Member {
-        let lane = self.block(at).read(at.lane);
+        self.departures += 1;
+        let (lane, importance) = (self.block(at).read(at.lane), self.importance(at));
         let last = self.at(at.voxel, self.voxels[at.voxel].len() - 1);
         if at.lane != last.lane {
-            self.write_lane(at.voxel, at.lane, &self.block(last).read(last.lane));
+            self.write_lane(at, &self.block(last).read(last.lane), self.importance(last));
         }
         let entry = &mut self.voxels[at.voxel];
         entry.count -= 1;
@@ -120,14 +122,24 @@ impl Index {
             self.blocks.release(core::mem::take(&mut entry.blocks[last.lane / BLOCK_LANES]));
         }
         let is_box = bits::swap_remove(&mut entry.boxes, at.lane, last.lane);
-        Member { lane, is_box, seats: self.sights.take(at.voxel, at.lane, last.lane) }
+        Member { lane, importance, is_box, seats: self.sights.take(at.voxel, at.lane, last.lane) }
     }
 
-    #[inline]
-    fn write_lane(&mut self, voxel: usize, lane: usize, values: &Lane) {
-        let at = self.at(voxel, lane);
-        self.blocks[at.block].write(lane, values);
-        at.store(self.slots.of_mut(values.id.0), self.voxels[voxel].tree.is_mobile());
+    #[inline(always)]
+    fn write_lane(&mut self, at: Location, values: &Lane, importance: f32) {
+        self.blocks[at.block].write(at.lane, values);
+        self.blocks.set_importance(at, importance);
+        at.store(self.slots.of_mut(values.id.0), self.voxels[at.voxel].tree.is_mobile());
+    }
+
+    #[inline(always)]
+    pub(super) fn importance(&self, at: Location) -> f32 {
+        self.blocks.importance(at.block)[at.lane % BLOCK_LANES]
+    }
+
+    #[inline(always)]
+    pub fn user_data(&self, at: Location) -> u64 {
+        self.block(at).record(at.lane).user_data
     }
 
     /// Voids the proofs about a voxel's objects.

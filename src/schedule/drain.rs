@@ -3,20 +3,20 @@
 use core::mem::MaybeUninit;
 
 use super::order::Entry;
-use super::{Frame, Queue};
+use super::{Frame, Queue, Viewer};
 use crate::config::LAYER_STRICT;
 use crate::error::{Error, Result};
 use crate::id::Id;
-use crate::index::{GameTime, Index, Location};
+use crate::index::{Block, GameTime, Index, Location};
 use crate::memory::Allocation;
 use crate::report::{UPDATE_ENTERED, UPDATE_HIDDEN, UPDATE_OVERDUE, Update};
-use crate::simd::prefetch;
+use crate::simd::{prefetch, vectorized};
 
 /// Overdue objects may take a layer this far past its budget.
 const OVERRUN: f64 = 1.15;
 
-/// How many entries ahead their memory is asked for. The slot comes first, as it tells where the rest is.
-const LOOKAHEAD: usize = 8;
+/// How many entries ahead their memory is asked for.
+const LOOKAHEAD: usize = 10;
 
 /// What an update overwrote.
 pub(super) struct Undo {
@@ -81,53 +81,85 @@ impl Queue {
 
     /// Goes through the entries until `batch` is full or they end.
     fn hand_out(&mut self, layer: usize, frame: &mut Frame, batch: &mut [MaybeUninit<Update>]) -> usize {
-        let (time, max_dt) = (frame.time, f64::from(self.rates.config.max_dt));
         let is_regrouped = frame.index.regroupings != self.regroupings;
-        let is_plain = !is_regrouped && !self.is_in_overtime && self.rates.cap_period == 0.0;
-        let only_viewer = match frame.viewers {
+        let has_rules =
+            is_regrouped || self.is_in_overtime || self.rates.cap_period > 0.0 || self.rates.has_hidden();
+        let viewer = match frame.viewers {
             [viewer] if frame.bands.edges().is_empty() => Some(*viewer),
             _ => None,
         };
+        let (time, max_dt, overdue_wait) =
+            (frame.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
+        let giver = Giver { time, max_dt, overdue_wait };
         let mut count = 0;
+        if let (Some(viewer), false) = (viewer, has_rules) {
+            count = vectorized!(frame.index.vectors, _simd => self.hand_out_plainly(frame.index, &giver, &viewer, batch));
+        }
         while let Some(out) = batch.get_mut(count)
             && let Some(&entry) = self.entries.get(self.cursor)
         {
             let position = self.cursor;
             self.cursor += 1;
-            prefetch_ahead(frame.index, &self.entries[position..]);
-            let id = entry.id();
-            let Some(at) = frame.index.locate(id) else { continue };
-            if (!is_plain || entry.is_hidden()) && !self.admits(layer, frame, entry, at) {
+            if let Some(ahead) = self.entries.get(position + LOOKAHEAD) {
+                prefetch_lane(&frame.index.blocks[ahead.block()], ahead.lane());
+                frame.index.slots.prefetch(ahead.id().0);
+            }
+            let Some(at) = frame.index.locate(entry.id()) else { continue };
+            if has_rules && !self.admits(layer, frame, entry, at) {
                 if self.has_quota() {
                     continue;
                 }
                 break;
             }
-
             let block = &mut frame.index.blocks[at.block];
-            let waiting_since = core::mem::replace(block.waiting_since_mut(at.lane), time.stamp);
-            let (center, radius) = (block.center(at.lane), block.radius(at.lane));
-            let record = &mut frame.index.records[id.index()];
-            let (user_data, updated_at) =
-                (record.user_data, core::mem::replace(&mut record.updated_at, time.seconds));
-            self.undo.push(Undo { position: position as u32, waiting_since, updated_at });
-
-            let is_overdue = time.ticks_since(waiting_since) >= self.rates.overdue_wait;
-            let flags = match entry.is_hidden() {
-                true => UPDATE_HIDDEN,
-                false => {
-                    (UPDATE_ENTERED * (waiting_since & GameTime::ENTERED))
-                        | (UPDATE_OVERDUE * u32::from(is_overdue))
-                }
+            let (mut update, undo) = giver.give(block, at.lane, entry.id(), position);
+            ((update.distance, update.screen_size), update.band) = match &viewer {
+                Some(viewer) => (viewer.measure(block.center(at.lane), block.radius(at.lane)), 0),
+                None => measure_in_best_view(frame, entry.id(), at),
             };
-            let ((distance, screen_size), band) = match &only_viewer {
-                Some(viewer) => (viewer.measure(center, radius), 0),
-                None => measure_in_best_view(frame, id, at),
-            };
-            let dt = crate::math::min(time.seconds - updated_at.abs(), max_dt);
-            out.write(Update { user_data, dt, id, flags, distance, screen_size, band, reserved: 0 });
+            out.write(Update {
+                flags: if entry.is_hidden() { UPDATE_HIDDEN } else { update.flags },
+                ..update
+            });
+            self.undo.push(undo);
             count += 1;
         }
+        count
+    }
+
+    /// The usual case: one view, and every entry goes. It stops at an object that has been removed.
+    #[inline(always)]
+    fn hand_out_plainly(
+        &mut self,
+        index: &mut Index,
+        giver: &Giver,
+        viewer: &Viewer,
+        batch: &mut [MaybeUninit<Update>],
+    ) -> usize {
+        let (giver, viewer, first) = (*giver, *viewer, self.cursor);
+        let (entries, undos) = (&mut self.entries[first..], self.undo.spare_capacity_mut());
+        let mut count = batch.len().min(entries.len()).min(undos.len());
+        if index.departures != self.departures {
+            entries[..count].iter().for_each(|entry| index.slots.prefetch(entry.id().0));
+            let mut follow = |entry: &mut Entry| index.locate(entry.id()).map(|at| entry.set_place(at));
+            count = entries[..count].iter_mut().map_while(&mut follow).count();
+        }
+        let mut blocks = index.blocks.as_mut();
+        for (i, (out, undo_out)) in batch[..count].iter_mut().zip(&mut undos[..count]).enumerate() {
+            if let Some(ahead) = entries.get(i + LOOKAHEAD) {
+                prefetch_lane(blocks.at(ahead.block()), ahead.lane());
+            }
+            let entry = entries[i];
+            let block = blocks.at(entry.block());
+            let (distance, screen_size) =
+                viewer.measure(block.center(entry.lane()), block.radius(entry.lane()));
+            let (update, undo) = giver.give(block, entry.lane(), entry.id(), first + i);
+            out.write(Update { distance, screen_size, ..update });
+            undo_out.write(undo);
+        }
+        // SAFETY: the loop wrote the first `count` elements of the spare capacity.
+        unsafe { self.undo.set_len(self.undo.len() + count) };
+        self.cursor += count;
         count
     }
 
@@ -142,7 +174,7 @@ impl Queue {
         if tree.layer() != layer || tree.is_disabled() || wait == 0 || is_late_for_overtime {
             return false;
         }
-        let updated_at = index.records[entry.id().index()].updated_at;
+        let updated_at = index.block(at).record(at.lane).updated_at;
         let (quota, period) = match entry.is_hidden() {
             true => (&mut self.hidden_quota, self.rates.hidden_period),
             // A cap does not hold back the first update of all.
@@ -170,23 +202,41 @@ impl Queue {
             (if entry.is_hidden() { &mut self.hidden_quota } else { &mut self.visible_quota }).spend(-1.0);
             if let Some(at) = index.locate(entry.id()) {
                 *index.blocks[at.block].waiting_since_mut(at.lane) = undo.waiting_since;
-                index.records[entry.id().index()].updated_at = undo.updated_at;
+                index.blocks[at.block].record_mut(at.lane).updated_at = undo.updated_at;
             }
         }
         Ok(())
     }
 }
 
+#[derive(Clone, Copy)]
+struct Giver {
+    time: GameTime,
+    max_dt: f64,
+    overdue_wait: u32,
+}
+
+impl Giver {
+    /// Restarts an object's wait and its `dt`. The update lacks what depends on a view.
+    #[inline(always)]
+    fn give(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
+        let waiting_since = core::mem::replace(block.waiting_since_mut(lane), self.time.stamp);
+        let record = block.record_mut(lane);
+        let updated_at = core::mem::replace(&mut record.updated_at, self.time.seconds);
+        let is_overdue = self.time.ticks_since(waiting_since) >= self.overdue_wait;
+        let flags =
+            (UPDATE_ENTERED * (waiting_since & GameTime::ENTERED)) | (UPDATE_OVERDUE * u32::from(is_overdue));
+        let dt = crate::math::min(self.time.seconds - updated_at.abs(), self.max_dt);
+        let update = Update { user_data: record.user_data, dt, id, flags, ..Update::default() };
+        (update, Undo { position: position as u32, waiting_since, updated_at })
+    }
+}
+
 #[inline(always)]
-fn prefetch_ahead(index: &Index, entries: &[Entry]) {
-    if let Some(entry) = entries.get(2 * LOOKAHEAD) {
-        index.slots.prefetch(entry.id().0);
-        prefetch(&index.records[entry.id().index()]);
-    }
-    if let Some(at) = entries.get(LOOKAHEAD).and_then(|entry| index.locate(entry.id())) {
-        index.block(at).prefetch_sphere(at.lane);
-        prefetch(&index.block(at).waiting_since);
-    }
+fn prefetch_lane(block: &Block, lane: usize) {
+    block.prefetch_sphere(lane);
+    prefetch(&block.waiting_since);
+    prefetch(block.record(lane));
 }
 
 /// The distance, screen size and band of an object in the view where it is largest, among those that

@@ -12,6 +12,8 @@ use crate::memory::{Allocation, HeapSize, TryGrow};
 #[derive(Clone, Copy)]
 pub(super) struct VoxelLanes {
     pub voxel: u32,
+    /// Whether any joined the queue in this step.
+    pub has_arrivals: bool,
     pub lanes: u64,
 }
 
@@ -32,6 +34,11 @@ impl Gathered {
 
     pub fn hidden_voxels(&self) -> &[VoxelLanes] {
         &self.hidden_voxels
+    }
+
+    /// Whether the queue is so long, beside the `used` entries of a step, that most of it can nap.
+    pub fn is_long(&self, used: usize) -> bool {
+        self.in_view >= super::score::LONGEST_NAP as usize * used.max(1024)
     }
 
     /// Lists the layer's buckets that are lit for `seats`, or whose objects are all queued.
@@ -60,16 +67,16 @@ impl Gathered {
     }
 
     #[inline]
-    fn add_visible(&mut self, voxel: u32, lanes: u64) {
+    fn add_visible(&mut self, voxel: u32, lanes: u64, has_arrivals: bool) {
         if lanes != 0 {
-            self.visible_voxels.push(VoxelLanes { voxel, lanes });
+            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals, lanes });
         }
     }
 
     #[inline]
     fn add_hidden(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
-            self.hidden_voxels.push(VoxelLanes { voxel, lanes });
+            self.hidden_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
         }
     }
 
@@ -111,7 +118,8 @@ impl Gathered {
             }
             let (queued, listed) = (index.sights.lanes_mut(Sights::QUEUED), self.visible_voxels.len());
             for (&voxel, mut lanes) in node.children().iter().zip(lanes) {
-                for lane in bits::ones(lanes & !queued[voxel as usize]) {
+                let arrivals = lanes & !queued[voxel as usize];
+                for lane in bits::ones(arrivals) {
                     let stamp =
                         index.blocks[index.voxels[voxel as usize].block_of(lane)].waiting_since_mut(lane);
                     // One that was added or handed out in this step joins in the next.
@@ -121,7 +129,7 @@ impl Gathered {
                     }
                 }
                 queued[voxel as usize] = lanes;
-                self.add_visible(voxel, lanes);
+                self.add_visible(voxel, lanes, arrivals != 0);
                 if rates.has_hidden() && !node.tree.is_disabled() {
                     self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
                 }
@@ -151,7 +159,7 @@ impl Gathered {
             let node = &index.nodes[self.buckets[position] as usize];
             for &voxel in node.children().iter().filter(|_| !node.tree.is_disabled()) {
                 let lanes = queued[voxel as usize];
-                self.add_visible(voxel, if wants_visible { lanes } else { 0 });
+                self.add_visible(voxel, if wants_visible { lanes } else { 0 }, false);
                 self.add_hidden(
                     voxel,
                     if wants_hidden { index.voxels[voxel as usize].all() & !lanes } else { 0 },

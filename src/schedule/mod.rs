@@ -10,6 +10,7 @@ mod order;
 mod pace;
 mod rates;
 mod score;
+mod scored;
 mod viewer;
 mod waits;
 
@@ -20,7 +21,8 @@ use self::gather::Gathered;
 use self::order::Entry;
 use self::pace::Pace;
 use self::rates::{Quota, Rates};
-use self::score::{Cutoff, Scored};
+use self::score::Cutoff;
+use self::scored::Scored;
 pub(crate) use self::viewer::Viewer;
 use crate::clock::{Clock, Deadline};
 use crate::config::LayerConfig;
@@ -74,6 +76,8 @@ pub(crate) struct Queue {
     is_in_overtime: bool,
     /// The index's count when the entries were made. While it stands, they are all still in the layer.
     regroupings: u64,
+    /// Likewise. While it stands, they are all still in their places.
+    departures: u64,
     stats: LayerStats,
 
     pace: Pace,
@@ -81,6 +85,9 @@ pub(crate) struct Queue {
     hidden_quota: Quota,
     /// The cut-off for the next step.
     next_cutoff: f32,
+    /// How many entries the step before went through.
+    used: usize,
+    steps: u32,
     /// How far through the layer the ingest budget last ended, and scoring starts.
     rotation: usize,
 }
@@ -91,7 +98,7 @@ impl Queue {
         self.entries.clear();
         self.undo.clear();
         (self.cursor, self.refills, self.is_in_overtime) = (0, 0, false);
-        self.regroupings = frame.index.regroupings;
+        (self.regroupings, self.departures) = (frame.index.regroupings, frame.index.departures);
         self.fill(layer, frame, self.next_cutoff)?;
         let gathered = &frame.scratch.gathered;
         (self.stats.queued, self.stats.queued_hidden) = (gathered.in_view as u32, gathered.hidden as u32);
@@ -125,6 +132,7 @@ impl Queue {
             rates: &self.rates,
             time: frame.time,
             cutoff: Cutoff { urgency: cutoff, least_wait },
+            naps: (is_first && gathered.is_long(self.used)).then_some(self.steps),
         };
         let coarse = scored.score(&job, gathered, frame.jobs, &deadline, &mut self.rotation)?;
 
@@ -163,11 +171,12 @@ impl Queue {
         Ok(true)
     }
 
-    /// Ends the step, and learns the next cut-off: one that leaves half as many again as were used.
+    /// Ends the step, and learns the next cut-off: one that leaves a third more than were used.
     pub fn close(&mut self) {
         if core::mem::take(&mut self.is_open) {
             let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
-            let wanted = used + used / 2 + 16;
+            (self.used, self.steps) = (used, self.steps.wrapping_add(1));
+            let wanted = used + used / 3 + 16;
             self.next_cutoff = match self.entries.get(wanted) {
                 Some(entry) => entry.urgency(),
                 None => self.cutoff * self.lowering(wanted - self.entries.len()),

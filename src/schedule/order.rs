@@ -2,8 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::score::Scored;
+use super::scored::Scored;
 use crate::id::Id;
+use crate::index::{BLOCK_LANES, Location};
+use crate::simd::{Vectors, vectorized};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -17,6 +19,8 @@ const FEW: usize = 128;
 pub(super) struct Entry {
     urgency_bits: u32,
     tagged_id: u32,
+    /// Where the object was when it was scored: its block times 16, plus its lane.
+    place: u32,
 }
 
 impl Entry {
@@ -30,46 +34,67 @@ impl Entry {
     }
 
     #[inline(always)]
+    pub fn block(self) -> u32 {
+        self.place / BLOCK_LANES as u32
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.place as usize % BLOCK_LANES
+    }
+
+    #[inline(always)]
+    pub fn set_place(&mut self, at: Location) {
+        self.place = at.block * BLOCK_LANES as u32 + (at.lane % BLOCK_LANES) as u32;
+    }
+
+    #[inline(always)]
     pub fn is_hidden(self) -> bool {
         self.tagged_id & HIDDEN != 0
     }
 }
 
 /// Appends the most urgent first. `entries` must have room.
-pub(super) fn append_in_order(vectors: crate::simd::Vectors, scored: &Scored, entries: &mut Vec<Entry>) {
+pub(super) fn append_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<Entry>) {
     let (first, count) = (entries.len(), scored.len());
     if count == 0 {
         return;
     }
-    let (least, most) = crate::simd::vectorized!(vectors, _simd => {
-        let mut range = (u32::MAX, 0);
-        for (urgencies, _) in scored.runs() {
-            range = urgencies.iter().fold(range, |(least, most), &bits| (least.min(bits), most.max(bits)));
+    entries.resize(first + count, Entry::default());
+    let ordered = &mut entries[first..];
+    vectorized!(vectors, _simd => sort_into_bands(scored, ordered));
+    for end in (1..count).take_while(|_| count <= FEW) {
+        let entry = ordered[end];
+        let later =
+            ordered[..end].iter().rev().take_while(|other| other.urgency_bits < entry.urgency_bits).count();
+        ordered.copy_within(end - later..end, end - later + 1);
+        ordered[end - later] = entry;
+    }
+}
+
+#[inline(always)]
+fn sort_into_bands(scored: &Scored, ordered: &mut [Entry]) {
+    let (mut least, mut most) = (u32::MAX, 0);
+    for [urgencies, ..] in scored.runs() {
+        for &bits in urgencies {
+            (least, most) = (least.min(bits), most.max(bits));
         }
-        range
-    });
+    }
     let shift = (u32::BITS - (most - least).leading_zeros()).saturating_sub(BANDS.ilog2());
     let band = |bits: u32| ((most - bits) >> shift) as usize % BANDS;
 
     let mut starts = [0u32; BANDS];
-    scored.runs().for_each(|(urgencies, _)| urgencies.iter().for_each(|&bits| starts[band(bits)] += 1));
-    starts[..=band(least)].iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
-
-    entries.resize(first + count, Entry::default());
-    let ordered = &mut entries[first..];
-    for (urgencies, ids) in scored.runs() {
-        for (&urgency_bits, &tagged_id) in urgencies.iter().zip(ids) {
-            let start = &mut starts[band(urgency_bits)];
-            ordered[*start as usize] = Entry { urgency_bits, tagged_id };
-            *start += 1;
+    for [urgencies, ..] in scored.runs() {
+        for &bits in urgencies {
+            starts[band(bits)] += 1;
         }
     }
-    for end in (1..count).take_while(|_| count <= FEW) {
-        let later = ordered[..end]
-            .iter()
-            .rev()
-            .take_while(|entry| entry.urgency_bits < ordered[end].urgency_bits)
-            .count();
-        ordered[end - later..=end].rotate_right(1);
+    starts[..=band(least)].iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+    for [urgencies, ids, places] in scored.runs() {
+        for ((&urgency_bits, &tagged_id), &place) in urgencies.iter().zip(ids).zip(places) {
+            let start = &mut starts[band(urgency_bits)];
+            ordered[*start as usize] = Entry { urgency_bits, tagged_id, place };
+            *start += 1;
+        }
     }
 }

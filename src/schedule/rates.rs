@@ -84,13 +84,14 @@ impl Rates {
         self.overdue_wait as f32 * self.worst * (1.0 - 2.0 * TIE_BREAK)
     }
 
+    pub fn highest(&self) -> f32 {
+        self.best + 4.0 * TIE_BREAK * self.worst
+    }
+
     #[inline(always)]
-    pub fn earned<S: Simd>(&self, prominence: i32x8<S>) -> f32x8<S> {
-        let place = prominence.to_float::<f32x8<S>>().mul_add(self.slope, self.intercept).max(-1.0).min(4.0);
-        place
-            .max(0.0)
-            .min(1.0)
-            .mul_add(self.best - self.worst, place.mul_add(TIE_BREAK * self.worst, self.worst))
+    pub fn curve(&self) -> Curve {
+        let (slope, intercept, worst) = (self.slope, self.intercept, self.worst);
+        Curve { slope, intercept, worst, range: self.best - worst, tie_break: TIE_BREAK * worst }
     }
 
     /// Fits the span to a sample of what is in view, so that the periods spread even if all are small.
@@ -112,7 +113,7 @@ impl Rates {
             let octets = (0..8).filter(|octet| (entry.lanes >> (8 * octet)) as u8 != 0);
             for octet in octets.take((SAMPLES / voxels.len()).max(1)) {
                 let prominence = vectorized!(index.vectors, simd => {
-                    super::score::best_prominence(simd, index, viewers, self, entry, octet).to_array()
+                    super::score::best_prominence(simd, index, viewers, self, entry.voxel as usize, octet).to_array()
                 });
                 for lane in bits::ones((entry.lanes >> (8 * octet)) as u8) {
                     spread.add(math::max(
@@ -125,6 +126,24 @@ impl Rates {
         let (low, high) = spread.span();
         self.slope = 1.0 / ((high - low) * BITS_PER_OCTAVE as f32);
         self.intercept = -(low + 127.0) / (high - low);
+    }
+}
+
+/// From prominence to rate.
+#[derive(Clone, Copy)]
+pub(super) struct Curve {
+    slope: f32,
+    intercept: f32,
+    worst: f32,
+    range: f32,
+    tie_break: f32,
+}
+
+impl Curve {
+    #[inline(always)]
+    pub fn rate<S: Simd>(&self, prominence: i32x8<S>) -> f32x8<S> {
+        let place = prominence.to_float::<f32x8<S>>().mul_add(self.slope, self.intercept).max(-1.0).min(4.0);
+        place.max(0.0).min(1.0).mul_add(self.range, place.mul_add(self.tie_break, self.worst))
     }
 }
 

@@ -1,21 +1,26 @@
 //! Works out each queued object's urgency, its wait over its period, and keeps those above the cut-off.
-
-use alloc::vec::Vec;
+//!
+//! In a queue far longer than what a step hands out, most blocks hold nothing urgent. Such a block
+//! *naps*: it is not read again until its most urgent object could have reached the cut-off.
 
 use super::Viewer;
-use super::gather::{Gathered, VoxelLanes};
+use super::gather::VoxelLanes;
 use super::order::HIDDEN;
-use super::rates::Rates;
-use crate::clock::Deadline;
-use crate::index::{Block, GameTime, Index, VOXEL_LANES};
-use crate::jobs::{Disjoint, Jobs};
-use crate::memory::{Allocation, HeapSize, TryGrow};
+use super::rates::{Curve, Rates};
+use crate::index::{BLOCK_LANES, Block, GameTime, Index};
+use crate::jobs::Disjoint;
 use crate::simd::*;
 
 /// A worker takes this many voxels at a time, and the clock is read between such shares.
-const VOXELS_A_SHARE: usize = 64;
-/// When workers share the scoring, each takes this many shares between readings.
-const SHARES_A_READING: usize = 32;
+pub(super) const VOXELS_A_SHARE: usize = 64;
+
+/// A nap does not know of objects that arrive or grow more prominent, so each voxel is woken once in
+/// this many steps. Only queues that take longer than that to go round nap, and their bound on waits
+/// has at least that much to spare.
+pub(super) const LONGEST_NAP: u32 = 16;
+
+/// How many blocks ahead their memory is asked for.
+const LOOKAHEAD: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cutoff {
@@ -24,233 +29,183 @@ pub(super) struct Cutoff {
     pub least_wait: u32,
 }
 
-pub(super) struct Job<'a> {
-    pub index: &'a Index,
-    pub viewers: &'a [Viewer],
-    pub rates: &'a Rates,
-    pub time: GameTime,
-    pub cutoff: Cutoff,
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Scoring {
+pub(super) enum Scoring {
     Full,
     /// The budget has ended, so waits count but prominence does not.
     Coarse,
     Hidden,
 }
 
-struct Share {
-    scoring: Scoring,
-    voxels: core::ops::Range<usize>,
-    /// Its part of the columns, and how much of that it filled.
-    start: usize,
-    room: usize,
-    len: usize,
+pub(super) struct Job<'a> {
+    pub index: &'a Index,
+    pub viewers: &'a [Viewer],
+    pub rates: &'a Rates,
+    pub time: GameTime,
+    pub cutoff: Cutoff,
+    /// The layer's count of steps, if blocks may nap.
+    pub naps: Option<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct Scored {
-    shares: Vec<Share>,
-    /// The bits of each urgency, which order as the numbers do.
-    urgencies: Vec<u32>,
-    ids: Vec<u32>,
+pub(super) struct Out<'a> {
+    /// The bits of each urgency, which order as the numbers do; its id; and its place, as in `Entry`.
+    pub columns: [&'a mut [u32]; 3],
+    /// By voxel and block: the stamp of a wait that, at the highest rate, is as urgent as any there.
+    pub naps: &'a Disjoint<'a, [u32; 4]>,
 }
 
-impl Scored {
-    pub fn len(&self) -> usize {
-        self.shares.iter().map(|share| share.len).sum()
-    }
+/// Some lanes of one of a voxel's blocks.
+#[derive(Clone, Copy, Default)]
+struct Item {
+    block: u32,
+    voxel: u32,
+    lanes: u16,
+    position: u16,
+}
 
-    /// Runs of urgencies, each with its ids.
-    pub fn runs(&self) -> impl Iterator<Item = (&[u32], &[u32])> {
-        let ranges = self.shares.iter().map(|share| share.start..share.start + share.len);
-        ranges.map(|range| (&self.urgencies[range.clone()], &self.ids[range]))
-    }
+/// Gives the rates of eight lanes.
+trait Rater: Copy {
+    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, block: &Block, half: usize) -> f32x8<S>;
+}
 
-    /// Returns how many objects got a coarse priority.
-    pub fn score(
-        &mut self,
-        job: &Job,
-        gathered: &Gathered,
-        jobs: &Jobs,
-        deadline: &Deadline,
-        rotation: &mut usize,
-    ) -> Allocation<usize> {
-        let (visible, hidden) = (gathered.visible_voxels(), gathered.hidden_voxels());
-        self.shares.clear();
-        let mut start = 0;
-        for (scoring, voxels) in [(Scoring::Full, visible), (Scoring::Hidden, hidden)] {
-            for first in (0..voxels.len()).step_by(VOXELS_A_SHARE) {
-                let voxels = first..voxels.len().min(first + VOXELS_A_SHARE);
-                let room = voxels.len() * VOXEL_LANES + 8;
-                self.shares.try_push(Share { scoring, voxels, start, room, len: 0 })?;
-                start += room;
-            }
-        }
-        for column in [&mut self.urgencies, &mut self.ids] {
-            column.try_headroom(start)?;
-            column.try_extend_to(start, || 0)?;
-        }
-
-        let (urgencies, ids) = (Disjoint::new(&mut self.urgencies), Disjoint::new(&mut self.ids));
-        let work = |share: &mut Share| {
-            // SAFETY: each share starts where the room of the one before ends, and runs once.
-            let (urgencies, ids) =
-                unsafe { (urgencies.range(share.start, share.room), ids.range(share.start, share.room)) };
-            let voxels =
-                &(if share.scoring == Scoring::Hidden { hidden } else { visible })[share.voxels.clone()];
-            share.len = job.run(share.scoring, voxels, Out { urgencies, ids, len: 0 });
-        };
-        let workers = jobs.workers_for(|| 2 * gathered.in_view + gathered.hidden / 4);
-        let wave = match (deadline.is_limited(), workers) {
-            (false, _) => usize::MAX,
-            (true, 1) => 1,
-            (true, _) => SHARES_A_READING * workers,
-        };
-        let (shares, hidden_shares) = self.shares.split_at_mut(visible.len().div_ceil(VOXELS_A_SHARE));
-        let first = if deadline.is_limited() { *rotation % shares.len().max(1) } else { 0 };
-        let (earlier, later) = shares.split_at_mut(first);
-        let (mut scored, mut coarse) = (0, 0);
-        for shares in later.chunks_mut(wave).chain(earlier.chunks_mut(wave)) {
-            if coarse > 0 || scored > 0 && deadline.has_passed() {
-                for share in shares.iter_mut() {
-                    share.scoring = Scoring::Coarse;
-                    coarse += visible[share.voxels.clone()]
-                        .iter()
-                        .map(|entry| entry.lanes.count_ones() as usize)
-                        .sum::<usize>();
-                }
-            } else {
-                scored += shares.len();
-            }
-            jobs.for_each(workers, shares, work);
-        }
-        jobs.for_each(workers, hidden_shares, work);
-        *rotation = first + scored;
-        Ok(coarse)
+impl Rater for f32 {
+    #[inline(always)]
+    fn rate<S: Simd>(&self, simd: S, _: &Job, _: &Item, _: &Block, _: usize) -> f32x8<S> {
+        f32x8::splat(simd, *self)
     }
 }
 
-struct Out<'a> {
-    urgencies: &'a mut [u32],
-    ids: &'a mut [u32],
-    len: usize,
+/// For one plain viewer.
+impl Rater for (Viewer, f32, Curve) {
+    #[inline(always)]
+    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, block: &Block, half: usize) -> f32x8<S> {
+        let (viewer, nearness, curve) = self;
+        let importance = floats(simd, job.index.blocks.importance(item.block), half);
+        curve.rate(viewer.prominence::<S, true>(*nearness, &block.spheres(simd, half), importance))
+    }
+}
+
+/// For any viewers.
+impl Rater for Curve {
+    #[inline(always)]
+    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, _: &Block, half: usize) -> f32x8<S> {
+        let octet = 2 * usize::from(item.position) + half;
+        Curve::rate(
+            self,
+            best_prominence(simd, job.index, job.viewers, job.rates, item.voxel as usize, octet),
+        )
+    }
 }
 
 impl Job<'_> {
-    fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
-        let (vectors, rates) = (self.index.vectors, self.rates);
-        match (scoring, self.viewers) {
-            (Scoring::Full, [viewer]) if viewer.is_plain => {
-                vectorized!(vectors, simd => self.score_plainly(simd, viewer, voxels, &mut out));
+    /// Returns how much of the columns it filled. No other call may get any of the same voxels.
+    pub fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
+        let (vectors, rates, cutoff) = (self.index.vectors, self.rates, self.cutoff);
+        let naps = self.naps.filter(|_| scoring == Scoring::Full);
+        let mut items = [Item::default(); 4 * VOXELS_A_SHARE + LOOKAHEAD];
+        let count = self.list_items(voxels, naps, &out, &mut items);
+        let (items, naps) = (&items[..count + LOOKAHEAD], naps.is_some());
+        let len = match (scoring, self.viewers) {
+            (Scoring::Full, &[viewer]) if viewer.is_plain => {
+                let rater = (viewer, rates.nearness[viewer.seat], rates.curve());
+                vectorized!(vectors, simd => self.score(simd, rater, cutoff, naps, items, &mut out))
             }
             (Scoring::Full, [_, ..]) => {
-                vectorized!(vectors, simd => self.score_fully(simd, voxels, &mut out))
+                vectorized!(vectors, simd => self.score(simd, rates.curve(), cutoff, naps, items, &mut out))
             }
             _ => {
-                let (rate, least_wait, flag) = match scoring {
-                    Scoring::Hidden => (rates.hidden, rates.hidden_wait, HIDDEN),
-                    _ => (rates.coarse(), self.cutoff.least_wait, 0),
+                let (rate, cutoff) = match scoring {
+                    Scoring::Hidden => (rates.hidden, Cutoff { least_wait: rates.hidden_wait, ..cutoff }),
+                    _ => (rates.coarse(), cutoff),
                 };
-                let cutoff = Cutoff { least_wait, ..self.cutoff };
-                vectorized!(vectors, simd => self.score_at_rate(simd, rate, cutoff, voxels, &mut out));
-                out.ids[..out.len].iter_mut().for_each(|id| *id |= flag);
+                vectorized!(vectors, simd => self.score(simd, rate, cutoff, false, items, &mut out))
             }
+        };
+        if scoring == Scoring::Hidden {
+            out.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
         }
-        out.len
+        len
     }
 
-    #[inline(always)]
-    fn score_plainly<S: Simd>(&self, simd: S, viewer: &Viewer, voxels: &[VoxelLanes], out: &mut Out) {
-        let (viewer, nearness, curve) = (*viewer, self.rates.nearness[viewer.seat], self.rates);
-        for &VoxelLanes { voxel, mut lanes } in voxels {
-            for &block in self.index.voxels[voxel as usize].used_blocks() {
-                let block = &self.index.blocks[block];
-                for half in 0..2 {
-                    let importance = floats(simd, &block.importance, half);
-                    let rate = curve.earned(viewer.prominence::<S, true>(
-                        nearness,
-                        &block.spheres(simd, half),
-                        importance,
-                    ));
-                    self.keep_urgent(block, half, rate, lanes as u8, self.cutoff, out);
-                    lanes >>= 8;
-                }
+    /// Lists the blocks that have queued lanes and are awake, without a branch for each.
+    fn list_items(&self, voxels: &[VoxelLanes], naps: Option<u32>, out: &Out, items: &mut [Item]) -> usize {
+        let waking_wait = (self.cutoff.urgency / self.rates.highest()) as u32;
+        let mut count = 0;
+        for &VoxelLanes { voxel, has_arrivals, mut lanes } in voxels {
+            let entry = &self.index.voxels[voxel as usize];
+            let may_nap = |step: u32| {
+                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
+            };
+            if naps.is_some_and(may_nap) {
+                // SAFETY: a voxel is in one share only, and this borrow ends here.
+                let stamps = unsafe { out.naps.range(voxel as usize, 1) }[0];
+                let awake =
+                    stamps.map(|stamp| u64::from(self.time.ticks_since(stamp) >= waking_wait) * 0xffff);
+                lanes &= awake[0] | awake[1] << 16 | awake[2] << 32 | awake[3] << 48;
             }
+            let room = &mut items[count..count + 4];
+            let mut added = 0;
+            for (block, position) in entry.blocks.into_iter().zip(0..) {
+                room[added % 4] = Item { block, voxel, lanes: lanes as u16, position };
+                added += usize::from(lanes as u16 != 0);
+                lanes >>= 16;
+            }
+            count += added;
         }
+        count
     }
 
+    /// The last `LOOKAHEAD` items are only there to be looked ahead to.
     #[inline(always)]
-    fn score_fully<S: Simd>(&self, simd: S, voxels: &[VoxelLanes], out: &mut Out) {
-        for entry in voxels {
-            let voxel = &self.index.voxels[entry.voxel as usize];
-            for octet in 0..voxel.len().div_ceil(8) {
-                let rate = self.rates.earned(best_prominence(
-                    simd,
-                    self.index,
-                    self.viewers,
-                    self.rates,
-                    entry,
-                    octet,
-                ));
-                let block = &self.index.blocks[voxel.block_of(8 * octet)];
-                self.keep_urgent(
-                    block,
-                    octet % 2,
-                    rate,
-                    (entry.lanes >> (8 * octet)) as u8,
-                    self.cutoff,
-                    out,
-                );
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn score_at_rate<S: Simd>(
+    fn score<S: Simd>(
         &self,
         simd: S,
-        rate: f32,
+        rater: impl Rater,
         cutoff: Cutoff,
-        voxels: &[VoxelLanes],
+        naps: bool,
+        items: &[Item],
         out: &mut Out,
-    ) {
-        for entry in voxels {
-            let voxel = &self.index.voxels[entry.voxel as usize];
-            for octet in 0..voxel.len().div_ceil(8) {
-                let block = &self.index.blocks[voxel.block_of(8 * octet)];
-                self.keep_urgent(
-                    block,
-                    octet % 2,
-                    f32x8::splat(simd, rate),
-                    (entry.lanes >> (8 * octet)) as u8,
-                    cutoff,
-                    out,
-                );
+    ) -> usize {
+        const LANES: [[u32; 8]; 2] = [[0, 1, 2, 3, 4, 5, 6, 7], [8, 9, 10, 11, 12, 13, 14, 15]];
+        let (blocks, now, ticks_an_urgency) =
+            (&self.index.blocks, self.time.stamp, 1.0 / self.rates.highest());
+        let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
+        let [urgencies, ids, places] = &mut out.columns;
+        let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
+        let mut len = 0;
+        for (item, ahead) in items.iter().zip(&items[LOOKAHEAD..]) {
+            let (block, ahead) = (&blocks[item.block], &blocks[ahead.block]);
+            ahead.prefetch_spheres();
+            prefetch(&ahead.ids);
+            prefetch(&ahead.waiting_since);
+
+            let (urgencies, ids, places) =
+                (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
+            let (mut added, mut most) = (0, f32x8::splat(simd, 0.0));
+            for half in 0..2 {
+                let ticks = (u32x8::splat(simd, now | 1) - words(simd, &block.waiting_since, half)) >> 1;
+                let wait: i32x8<S> = ticks.bitcast();
+                let urgency = wait.to_float::<f32x8<S>>() * rater.rate(simd, self, item, block, half);
+                let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
+                let lanes = (item.lanes >> (8 * half)) as u8;
+                let kept = is_kept.to_bitmask() as u8 & lanes;
+                let place = u32x8::load_array(simd, LANES[half]) + item.block * BLOCK_LANES as u32;
+                append(simd, urgencies, added, urgency.to_bits().to_array(), kept);
+                append(simd, places, added, place.to_array(), kept);
+                added = append(simd, ids, added, block.ids.as_chunks::<8>().0[half], kept);
+                if naps {
+                    most = mask32x8::from_bitmask(simd, lanes.into()).select(most.max(urgency), most);
+                }
+            }
+            len += added;
+            if naps {
+                let ticks = crate::math::min(most.reduce_max() * ticks_an_urgency + 2.0, 1e9) as u32;
+                // SAFETY: a voxel is in one share only, and this borrow ends here.
+                let stamps = unsafe { &mut out.naps.range(item.voxel as usize, 1)[0] };
+                stamps[usize::from(item.position) % 4] = now.wrapping_sub(ticks << 1);
             }
         }
-    }
-
-    #[inline(always)]
-    fn keep_urgent<S: Simd>(
-        &self,
-        block: &Block,
-        half: usize,
-        rate: f32x8<S>,
-        lanes: u8,
-        cutoff: Cutoff,
-        out: &mut Out,
-    ) {
-        let simd = rate.simd;
-        let wait: i32x8<S> =
-            ((u32x8::splat(simd, self.time.stamp | 1) - words(simd, &block.waiting_since, half)) >> 1)
-                .bitcast();
-        let urgency = wait.to_float::<f32x8<S>>() * rate;
-        let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
-        let kept = is_kept.to_bitmask() as u8 & lanes;
-        append(simd, out.urgencies, out.len, urgency.to_bits().to_array(), kept);
-        out.len = append(simd, out.ids, out.len, block.ids.as_chunks::<8>().0[half], kept);
+        len
     }
 }
 
@@ -262,30 +217,22 @@ pub(super) fn best_prominence<S: Simd>(
     index: &Index,
     viewers: &[Viewer],
     rates: &Rates,
-    entry: &VoxelLanes,
+    voxel: usize,
     octet: usize,
 ) -> i32x8<S> {
-    let voxel = &index.voxels[entry.voxel as usize];
-    let block = &index.blocks[voxel.block_of(8 * octet)];
-    let (spheres, importance) = (block.spheres(simd, octet % 2), floats(simd, &block.importance, octet % 2));
+    let block = index.voxels[voxel].block_of(8 * octet);
+    let spheres = index.blocks[block].spheres(simd, octet % 2);
+    let importance = floats(simd, index.blocks.importance(block), octet % 2);
+    let is_seen_by_all = viewers.len() == 1 || index.voxels[voxel].tree.is_always_active();
     let mut best = i32x8::splat(simd, 0);
     for viewer in viewers {
-        let is_seen_by_all = viewers.len() == 1 || voxel.tree.is_always_active();
-        let seen = if is_seen_by_all {
-            0xff
-        } else {
-            index.sights.lanes(viewer.seat)[entry.voxel as usize] >> (8 * octet) & 0xff
-        };
+        let seen = if is_seen_by_all { u64::MAX } else { index.sights.lanes(viewer.seat)[voxel] }
+            >> (8 * octet)
+            & 0xff;
         if seen != 0 {
             let prominence = viewer.prominence::<S, false>(rates.nearness[viewer.seat], &spheres, importance);
             best = mask32x8::from_bitmask(simd, seen).select(best.max(prominence), best);
         }
     }
     best
-}
-
-impl HeapSize for Scored {
-    fn heap_size(&self) -> usize {
-        self.shares.heap_size() + self.urgencies.heap_size() + self.ids.heap_size()
-    }
 }

@@ -10,12 +10,12 @@ use super::proof::{Proof, Verdicts};
 use super::watch::Watch;
 use super::zones::{ViewZones, Zone};
 use crate::bits;
-use crate::index::{FANOUT, Index, Node, VOXEL_LANES};
+use crate::index::{Block, FANOUT, Index, Node, VOXEL_LANES};
 use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::simd::*;
 
 /// Room to watch this many objects a voxel. A proof that would need more gets narrower margins.
-const WATCHED_A_VOXEL: usize = 14;
+const WATCHED_A_VOXEL: usize = 16;
 
 pub(super) struct Scene<'a> {
     pub index: &'a Index,
@@ -88,7 +88,7 @@ impl Bucket {
     #[inline]
     pub fn reserve(&mut self, voxels: usize) -> Allocation {
         let voxels = voxels.next_power_of_two().max(8);
-        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 8, || 0)?;
+        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 16, || 0)?;
         self.watch.reserve(voxels.max(16) * WATCHED_A_VOXEL)
     }
 
@@ -103,7 +103,9 @@ impl Bucket {
         if self.task != Task::Watch {
             vectorized!(scene.index.vectors, simd => self.search(simd, scene, node));
         }
-        vectorized!(scene.index.vectors, simd => self.watch.test(simd, scene, node, &mut self.sighting));
+        if !self.watch.is_empty() {
+            vectorized!(scene.index.vectors, simd => self.watch.test(simd, scene, node, &mut self.sighting));
+        }
     }
 
     #[inline(always)]
@@ -114,15 +116,14 @@ impl Bucket {
         let mut verdicts = Verdicts::default();
         loop {
             verdicts.judge(simd, node, scene.limits, &self.proof);
-            lanes.keep_all(scene.index, node, verdicts.touching);
+            let crossing = bits::ones(self.open).fold(0, |all, limit| all | verdicts.crossing[limit]);
+            lanes.keep_all(scene.index, node, verdicts.touching, crossing);
             if self.task == Task::Fallback {
-                let crossing = bits::ones(self.open).fold(0, |all, limit| all | verdicts.crossing[limit]);
                 self.unresolved = (crossing & verdicts.touching).count_ones();
                 break;
             }
             lanes.measure(simd, scene, node, &verdicts, &self.proof);
-            let unsure = bits::ones(verdicts.touching).map(|child| lanes.unsure(child).count_ones() as usize);
-            if !proves || unsure.sum::<usize>() <= self.watch.capacity() {
+            if !proves || self.watch.fill(scene, node, &lanes, crossing & verdicts.touching) {
                 self.boldness = crate::math::min(self.boldness * 1.1, 1.0);
                 break;
             }
@@ -130,35 +131,26 @@ impl Bucket {
             (proves, self.boldness) = (false, self.boldness * 0.5);
         }
 
-        self.watch.clear();
+        if !proves {
+            self.watch.clear();
+        }
         self.sighting.lanes = [0; FANOUT];
-        let mut len = 0;
+        let (ids, mut len) = (&mut self.sighting.ids[..], 0);
         for child in bits::ones(verdicts.touching) {
-            let (mut visible, unsure) = (lanes.sure[child] & lanes.maybe[child], lanes.unsure(child));
-            if unsure != 0 && proves {
-                self.watch.add(scene, node, child, unsure, lanes.near[child]);
-            } else {
-                for lane in bits::ones(unsure) {
-                    visible |= u64::from(scene.keeps(node, child, lane, lanes.near[child])) << lane;
-                }
+            let mut visible = lanes.sure[child] & lanes.maybe[child];
+            for lane in bits::ones(if proves { 0 } else { lanes.unsure(child) }) {
+                visible |= u64::from(scene.keeps(node, child, lane, lanes.near[child])) << lane;
             }
             if visible != 0 {
                 self.sighting.lanes[child] = visible;
-                len = list_lanes(
-                    simd,
-                    scene.index,
-                    node.child(child) as usize,
-                    visible,
-                    &mut self.sighting.ids,
-                    len,
-                );
+                len = list_lanes(simd, scene.index, node.child(child) as usize, visible, ids, len);
             }
         }
-        (self.sighting.proven, self.sighting.changed) = (len, node.all());
+        (self.sighting.proven, self.sighting.len, self.sighting.changed) = (len, len, node.all());
     }
 }
 
-/// Writes the ids of some of a voxel's lanes at `out[len..]`, and returns the new length. Eight more
+/// Writes the ids of some of a voxel's lanes at `out[len..]`, and returns the new length. Sixteen more
 /// must fit behind them.
 #[inline(always)]
 pub(super) fn list_lanes<S: Simd>(
@@ -170,33 +162,42 @@ pub(super) fn list_lanes<S: Simd>(
     mut len: usize,
 ) -> usize {
     for &block in index.voxels[voxel].used_blocks() {
-        let ids = index.blocks[block].ids.as_chunks::<8>().0;
-        len = append(simd, out, len, ids[0], lanes as u8);
-        len = append(simd, out, len, ids[1], (lanes >> 8) as u8);
+        let (ids, room) = (index.blocks[block].ids.as_chunks::<8>().0, &mut out[len..len + 16]);
+        let first = append(simd, room, 0, ids[0], lanes as u8);
+        len += append(simd, room, first, ids[1], (lanes >> 8) as u8);
         lanes >>= 16;
     }
     len
 }
 
 /// By child, how far the search has got with each lane.
-struct Lanes {
+pub(super) struct Lanes {
     sure: [u64; FANOUT],
     maybe: [u64; FANOUT],
     /// The limits under which some lane is in doubt.
-    near: [u64; FANOUT],
+    pub near: [u64; FANOUT],
 }
 
 impl Lanes {
+    /// Also asks for the memory that the search will read, which lies scattered.
     #[inline(always)]
-    fn keep_all(&mut self, index: &Index, node: &Node, children: u64) {
+    fn keep_all(&mut self, index: &Index, node: &Node, children: u64, crossing: u64) {
         for child in bits::ones(children) {
-            let all = index.voxels[node.child(child) as usize].all();
-            (self.sure[child], self.maybe[child], self.near[child]) = (all, all, 0);
+            let voxel = &index.voxels[node.child(child) as usize];
+            (self.sure[child], self.maybe[child], self.near[child]) = (voxel.all(), voxel.all(), 0);
+            if index.outgrows_caches() {
+                for block in voxel.blocks.map(|block| &index.blocks[block]) {
+                    prefetch(&block.ids);
+                    if bits::has(crossing, child) {
+                        block.prefetch_spheres();
+                    }
+                }
+            }
         }
     }
 
     #[inline(always)]
-    fn unsure(&self, child: usize) -> u64 {
+    pub fn unsure(&self, child: usize) -> u64 {
         self.maybe[child] & !self.sure[child]
     }
 
@@ -216,9 +217,14 @@ impl Lanes {
         let margin = |limit: usize| proof.margins[limit] + limits.rounding(limit);
         for limit in bits::ones(proof.open & ALL_PLANES) {
             let (plane, margin) = (limits.rounded_planes[limit], margin(limit));
+            let weights = Block::plane_weights(simd, &plane);
             for child in crossing(limit) {
                 let doubt = kernels::doubt(margin, node.magnitude[child]);
-                self.narrow(child, limit, kernels::measure_voxel(simd, index, voxel(child), &plane, doubt));
+                self.narrow(
+                    child,
+                    limit,
+                    kernels::measure_voxel_by_plane(index, voxel(child), &plane, weights, doubt),
+                );
             }
         }
         if bits::has(proof.open, DISTANCE) {
@@ -245,7 +251,13 @@ impl Lanes {
                     let normal = Vec3A::from_vec4(Vec4::from_array(*plane));
                     let deepest = Vec3A::select(normal.cmpge(Vec3A::ZERO), bounds.high, bounds.low);
                     if normal.dot(deepest) + plane[3] >= -doubt {
-                        let kept = kernels::measure_voxel(simd, index, voxel(child), plane, doubt);
+                        let kept = kernels::measure_voxel_by_plane(
+                            index,
+                            voxel(child),
+                            plane,
+                            Block::plane_weights(simd, plane),
+                            doubt,
+                        );
                         lit = Kept { sure: lit.sure | kept.sure, maybe: lit.maybe | kept.maybe };
                     }
                 }

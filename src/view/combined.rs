@@ -48,7 +48,7 @@ impl Combined {
                     lanes,
                 )?;
             }
-            super::reserve_list(&mut self.visible, count + 8, index.len() + 8)?;
+            super::reserve_list(&mut self.visible, count + 16, index.len() + 16)?;
         }
         let most_events = self.tracker.reserve(index)?;
         self.events.try_headroom(most_events)
@@ -84,7 +84,7 @@ impl Combined {
             let voxels = self.buckets.iter().flat_map(|&bucket| index.nodes[bucket as usize].voxels());
             let count: usize =
                 voxels.clone().map(|&voxel| self.lanes[voxel as usize].count_ones() as usize).sum();
-            self.visible.resize(count + 8, Id::default());
+            self.visible.resize(count + 16, Id::default());
             let (out, mut len) = (Id::as_words(&mut self.visible), 0);
             for (voxel, lanes) in voxels
                 .map(|&voxel| (voxel as usize, self.lanes[voxel as usize]))

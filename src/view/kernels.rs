@@ -149,6 +149,31 @@ pub(super) fn measure_voxel<S: Simd>(
     kept
 }
 
+/// `measure_voxel` for a plane, which is most of a search's work.
+#[inline(always)]
+pub(super) fn measure_voxel_by_plane<S: Simd>(
+    index: &Index,
+    voxel: &Voxel,
+    plane: &[f32; 4],
+    weights: [f32x8<S>; 2],
+    doubt: f32,
+) -> Kept {
+    let simd = weights[0].simd;
+    let (above, below) = (f32x8::splat(simd, doubt - plane[3]), f32x8::splat(simd, -doubt - plane[3]));
+    let mut kept = Kept::default();
+    for &block in voxel.used_blocks().iter().rev() {
+        let block = &index.blocks[block];
+        let (mut low, mut high) = (block.reach_along(weights, 0), block.reach_along(weights, 1));
+        kept.maybe =
+            kept.maybe << 16 | high.simd_ge(below).to_bitmask() << 8 | low.simd_ge(below).to_bitmask();
+        if voxel.boxes != 0 {
+            (low, high) = (low - block.spheres(simd, 0).radius, high - block.spheres(simd, 1).radius);
+        }
+        kept.sure = kept.sure << 16 | high.simd_gt(above).to_bitmask() << 8 | low.simd_gt(above).to_bitmask();
+    }
+    kept
+}
+
 /// Sorts a node's children under one limit. Children that are not in `wanted` get any answer.
 #[inline(always)]
 pub(super) fn measure_children<S: Simd>(

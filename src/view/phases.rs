@@ -268,7 +268,7 @@ impl View {
                     let now = bands.after(before, self.distance_to(index, at));
                     if now != before {
                         self.bands[id.index()] = now;
-                        let (user_data, view) = (index.records[id.index()].user_data, self.id);
+                        let (user_data, view) = (index.user_data(at), self.id);
                         let (band, previous_band) = (now.into(), before.into());
                         let event =
                             Event { user_data, id, kind: EVENT_BAND, view, band, previous_band, reserved: 0 };

@@ -14,6 +14,9 @@ use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::report::{EVENT_ENTERED, EVENT_EXITED, Event};
 use crate::simd::prefetch;
 
+/// How many changes ahead their memory is asked for.
+const LOOKAHEAD: usize = 6;
+
 struct Change {
     voxel: u32,
     appeared: u64,
@@ -38,16 +41,8 @@ fn hash(id: Id) -> u64 {
     u64::from(id.0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
 }
 
-fn event(index: &Index, id: Id, kind: u32, view: ViewId, band: u32) -> Event {
-    Event {
-        user_data: index.records[id.index()].user_data,
-        id,
-        kind,
-        view,
-        band,
-        previous_band: band,
-        reserved: 0,
-    }
+fn event(id: Id, user_data: u64, kind: u32, view: ViewId, band: u32) -> Event {
+    Event { user_data, id, kind, view, band, previous_band: band, reserved: 0 }
 }
 
 impl Tracker {
@@ -120,12 +115,17 @@ impl Tracker {
 
     /// `events` must have room.
     pub fn enter(&mut self, index: &Index, view: ViewId, band: impl Fn(Id) -> u32, events: &mut Vec<Event>) {
-        let first = events.len();
-        for change in &self.changes {
-            for id in bits::ones(change.appeared).map(|lane| index.id_at(change.voxel as usize, lane)) {
+        for (position, change) in self.changes.iter().enumerate() {
+            if let Some(ahead) = self.changes.get(position + LOOKAHEAD) {
+                let at = index
+                    .at(ahead.voxel as usize, (ahead.appeared | ahead.vanished).trailing_zeros() as usize);
+                prefetch(&index.block(at).ids);
+                prefetch(index.block(at).record(at.lane));
+            }
+            for at in bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)) {
+                let id = index.block(at).id(at.lane);
                 if self.announced.insert(id.index()) {
-                    prefetch(&index.records[id.index()]);
-                    events.push(Event { id, ..Event::default() });
+                    events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(id)));
                 } else if self.is_following {
                     let entry =
                         self.returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
@@ -133,9 +133,6 @@ impl Tracker {
                     self.void_places += 1;
                 }
             }
-        }
-        for entry in &mut events[first..] {
-            *entry = event(index, entry.id, EVENT_ENTERED, view, band(entry.id));
         }
     }
 
@@ -163,18 +160,19 @@ impl Tracker {
         band: impl Fn(Id) -> u32,
         events: &mut Vec<Event>,
     ) {
-        const LOOKAHEAD: usize = 8;
-        while let Some(&(id, _)) = self.leaving.front().filter(|(_, since)| *since <= cutoff) {
-            self.leaving.pop_front();
-            if let Some(&(ahead, _)) = self.leaving.get(LOOKAHEAD) {
-                index.slots.prefetch(ahead.0);
-                prefetch(&index.records[ahead.index()]);
-            }
+        let due = self.leaving.partition_point(|&(_, since)| since <= cutoff);
+        // Each pass asks for what the next one reads, so that the misses overlap.
+        self.leaving.range(..due).for_each(|&(id, _)| index.slots.prefetch(id.0));
+        let first = events.len();
+        for (id, _) in self.leaving.drain(..due) {
             if is_pending(&mut self.returned, &mut self.void_places, index, id) {
                 self.announced.remove(id.index());
-                events.push(event(index, id, EVENT_EXITED, view, band(id)));
+                let at = index.location(id);
+                prefetch(index.block(at).record(at.lane));
+                events.push(event(id, 0, EVENT_EXITED, view, band(id)));
             }
         }
+        events[first..].iter_mut().for_each(|exit| exit.user_data = index.user_data(index.location(exit.id)));
         // In a pause nothing falls due, so flickering and removed objects would fill the list.
         if self.void_places > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
             self.leaving.retain(|&(id, _)| is_pending(&mut self.returned, &mut self.void_places, index, id));
