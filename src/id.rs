@@ -158,15 +158,17 @@ impl Slots {
 
     #[inline(always)]
     pub fn are_live(&self, ids: Strided<Id>) -> bool {
-        let Some(last) = self.slots.len().checked_sub(1) else { return ids.len() == 0 };
-        // Without a branch for each id: the top bit of either word, or any other generation, leaves a
-        // high bit set.
-        let (mut highest, mut differences, mut all) = (0, 0, 0);
-        for id in ids.iter() {
-            (highest, all) = (highest.max(id.index()), all | id.0);
-            differences |= self.slots[id.index().min(last)].tag ^ id.0;
-        }
-        highest <= last && (differences | all & Slot::FREE) <= ID_INDEX_MASK
+        // The top bit is kept, so that it too puts an index out of range.
+        let index_of = |id: Id| id.0 & (Slot::FREE | ID_INDEX_MASK);
+        let highest = match ids.as_slice() {
+            Some(packed) => packed.iter().fold(0, |highest, &id| highest.max(index_of(id))),
+            None => ids.iter().fold(0, |highest, id| highest.max(index_of(id))),
+        };
+        // SAFETY: it is only called once no index is out of range.
+        let difference = |id: Id| unsafe { self.slots.get_unchecked(id.index()) }.tag ^ id.0;
+        ids.len() == 0
+            || (highest as usize) < self.slots.len()
+                && ids.iter().fold(0, |all, id| all | difference(id)) <= ID_INDEX_MASK
     }
 
     #[inline(always)]

@@ -125,6 +125,10 @@ impl<T: Copy + Default, const N: usize> Paged<T, N> {
         Ok(())
     }
 
+    pub fn swap(&mut self, a: usize, b: usize) {
+        (self[a], self[b]) = (self[b], self[a]);
+    }
+
     #[cold]
     fn add_page(&mut self) -> Allocation {
         self.0.try_room(self.0.len() + 1)?;
@@ -149,9 +153,26 @@ impl<T, const N: usize> IndexMut<usize> for Paged<T, N> {
     }
 }
 
+/// A borrowed `Paged`, for a loop that would otherwise find its table of pages again after each store.
+#[derive(Clone, Copy)]
+pub(crate) struct PagedRef<'a, T, const N: usize>(&'a [Box<[T; N]>]);
+
+impl<'a, T, const N: usize> PagedRef<'a, T, N> {
+    #[inline(always)]
+    pub fn at(self, index: u32) -> &'a T {
+        &self.0[index as usize / N][index as usize % N]
+    }
+}
+
+/// Likewise.
 pub(crate) struct PagedMut<'a, T, const N: usize>(&'a mut [Box<[T; N]>]);
 
 impl<T, const N: usize> Paged<T, N> {
+    #[inline(always)]
+    pub fn as_ref(&self) -> PagedRef<'_, T, N> {
+        PagedRef(&self.0)
+    }
+
     #[inline(always)]
     pub fn as_mut(&mut self) -> PagedMut<'_, T, N> {
         PagedMut(&mut self.0)
@@ -159,6 +180,14 @@ impl<T, const N: usize> Paged<T, N> {
 }
 
 impl<T, const N: usize> PagedMut<'_, T, N> {
+    /// # Safety
+    /// The page must exist.
+    #[inline(always)]
+    pub unsafe fn page_unchecked(&mut self, page: usize) -> &mut [T; N] {
+        // SAFETY: as the caller promises.
+        unsafe { self.0.get_unchecked_mut(page) }
+    }
+
     #[inline(always)]
     pub fn at(&mut self, index: u32) -> &mut T {
         &mut self.0[index as usize / N][index as usize % N]

@@ -169,5 +169,5 @@ pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
 #[inline(always)]
 pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32; 8], lanes: u8) -> usize {
     out[len..len + 8].copy_from_slice(&pack(simd, values, lanes));
-    len + lanes.count_ones() as usize
+    len + u32::from(lanes).count_ones() as usize
 }

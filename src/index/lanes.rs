@@ -2,8 +2,9 @@
 
 use glam::{Vec3A, Vec4};
 
+use crate::config::MAX_OBJECTS;
 use crate::id::{Id, Slot};
-use crate::memory::{Allocation, HeapSize, Paged, PagedMut};
+use crate::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
 use crate::simd::*;
 
 pub(crate) const BLOCK_LANES: usize = 16;
@@ -165,21 +166,66 @@ pub(crate) struct Location {
     pub block: u32,
 }
 
+/// A slot's word is laid out for moves, which then need no arithmetic to find a lane. From the top it
+/// holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in floats. Two bits of
+/// such an offset are always 0, and there it holds which of its voxel's blocks the lane is in.
 impl Location {
-    /// In a slot's word: the object is in a mobile tree.
+    /// The object is in a mobile tree.
     pub(super) const MOBILE: u32 = 1 << 31;
-    /// In a slot's word: a scratch mark, clear between calls.
+    /// A scratch mark, clear between calls.
     pub(super) const MARK: u32 = 1 << 30;
+    const OFFSET_BITS: u32 = 14;
+    const OFFSET: u32 = (1 << Self::OFFSET_BITS) - 1 - Self::POSITION;
+    const POSITION: u32 = 0b1100;
+    const FLOATS_A_BLOCK: u32 = (size_of::<Block>() / size_of::<f32>()) as u32;
+
+    #[inline(always)]
+    fn page(word: u32) -> u32 {
+        (word >> Self::OFFSET_BITS) & 0xffff
+    }
 
     #[inline(always)]
     pub fn of(slot: Slot) -> Self {
-        Self { voxel: slot.short_word() as usize, lane: slot.word as usize & 63, block: slot.word << 2 >> 8 }
+        let offset = slot.word & Self::OFFSET;
+        let (in_page, in_block) = (offset / Self::FLOATS_A_BLOCK, offset % Self::FLOATS_A_BLOCK);
+        Self {
+            voxel: slot.short_word() as usize,
+            lane: ((slot.word & Self::POSITION) << 2 | (in_block >> 2 & 0b1100) | in_block & 3) as usize,
+            block: Self::page(slot.word) * BLOCKS_A_PAGE as u32 + in_page,
+        }
     }
 
     #[inline(always)]
     pub(super) fn store(self, slot: &mut Slot, mobile: bool) {
+        const { assert!(BLOCKS_A_PAGE as u32 * Location::FLOATS_A_BLOCK <= 1 << Location::OFFSET_BITS) };
+        const { assert!(MAX_OBJECTS as usize + 64 <= BLOCKS_A_PAGE << 16) };
+        let (page, in_page, lane) =
+            (self.block / BLOCKS_A_PAGE as u32, self.block % BLOCKS_A_PAGE as u32, self.lane as u32);
+        let offset = in_page * Self::FLOATS_A_BLOCK + ((lane & 0b1100) << 2 | lane & 3);
         slot.set_short_word(self.voxel as u32);
-        slot.word = (Self::MOBILE * u32::from(mobile)) | self.block << 6 | self.lane as u32;
+        slot.word = (Self::MOBILE * u32::from(mobile))
+            | page << Self::OFFSET_BITS
+            | offset
+            | lane >> 2 & Self::POSITION;
+    }
+}
+
+/// The blocks, for a loop that moves objects.
+pub(super) struct Centers<'a>(PagedMut<'a, Block, BLOCKS_A_PAGE>);
+
+impl Centers<'_> {
+    /// A lane's x, y and z are elements 0, 4 and 8.
+    ///
+    /// # Safety
+    /// The slot must be that of a live object of the same index.
+    #[inline(always)]
+    pub unsafe fn of(&mut self, slot: Slot) -> &mut [f32; 9] {
+        // SAFETY: `Location::store` made the word from a block in use, so the page exists, and the
+        // offset is that of an x in a quad, with twelve more floats behind it.
+        unsafe {
+            let page = self.0.page_unchecked(Location::page(slot.word) as usize);
+            &mut *page.as_mut_ptr().cast::<f32>().add((slot.word & Location::OFFSET) as usize).cast()
+        }
     }
 }
 
@@ -195,6 +241,8 @@ impl Default for Importance {
 
 const BLOCKS_A_PAGE: usize = 64;
 
+pub(crate) type BlocksRef<'a> = PagedRef<'a, Block, BLOCKS_A_PAGE>;
+
 /// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
 /// over all four without a branch.
 #[derive(Default)]
@@ -207,6 +255,8 @@ pub(crate) struct Blocks {
     /// Free blocks are linked through their first id.
     first_free: u32,
     free_count: usize,
+    /// Calls of `take` since the last step.
+    pub(super) taken_lately: usize,
 }
 
 impl Blocks {
@@ -246,7 +296,16 @@ impl Blocks {
         }
     }
 
-    /// For a loop that writes, so that it need not find the pages again after each store.
+    #[inline(always)]
+    pub(super) fn centers(&mut self) -> Centers<'_> {
+        Centers(self.pages.as_mut())
+    }
+
+    #[inline(always)]
+    pub fn as_ref(&self) -> BlocksRef<'_> {
+        self.pages.as_ref()
+    }
+
     #[inline(always)]
     pub fn as_mut(&mut self) -> PagedMut<'_, Block, BLOCKS_A_PAGE> {
         self.pages.as_mut()
@@ -256,7 +315,31 @@ impl Blocks {
         self.highest as usize - self.free_count
     }
 
+    /// One more than the highest block number.
+    pub(super) fn span(&self) -> usize {
+        self.highest as usize + 1
+    }
+
+    /// Moves each block to its number in `targets`, which are 1 to `count` for those in use and else 0.
+    pub(super) fn rearrange(&mut self, targets: &mut [u32], count: u32) {
+        for block in 1..=self.highest {
+            loop {
+                let target = targets[block as usize];
+                if target == 0 || target == block {
+                    break;
+                }
+                self.pages.swap(block as usize, target as usize);
+                if self.has_importance {
+                    self.importance.swap(block as usize, target as usize);
+                }
+                targets.swap(block as usize, target as usize);
+            }
+        }
+        (self.highest, self.free_count) = (count, 0);
+    }
+
     pub(super) fn take(&mut self) -> u32 {
+        self.taken_lately += 1;
         if self.free_count == 0 {
             self.highest += 1;
             return self.highest;

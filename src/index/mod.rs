@@ -7,6 +7,7 @@
 mod buckets;
 mod cell;
 mod check;
+mod compaction;
 mod lanes;
 mod motion;
 mod node;
@@ -25,7 +26,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use self::cell::Grid;
-pub(crate) use self::lanes::{BLOCK_LANES, Block, Blocks, Location, Record};
+pub(crate) use self::lanes::{BLOCK_LANES, Block, Blocks, BlocksRef, Location, Record};
 pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::sights::{Seat, Sights};
 pub(crate) use self::time::GameTime;

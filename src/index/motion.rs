@@ -6,7 +6,7 @@ use super::{Index, Location, TreeKey};
 use crate::error::is_coordinate;
 use crate::geometry::Aabb;
 use crate::id::Id;
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 use crate::strided::Strided;
 
 impl Index {
@@ -40,7 +40,8 @@ impl Index {
         });
         let mut done = 0;
         while is_valid && done < ids.len() {
-            done = vectorized!(self.vectors, _simd => self.move_inside_fences(ids, centers, done));
+            // SAFETY: every id was found live, and moves remove no object.
+            done = vectorized!(self.vectors, _simd => unsafe { self.move_inside_fences(ids, centers, done) });
             if done < ids.len() {
                 self.move_one(ids.get(done), centers.get(done));
                 done += 1;
@@ -51,27 +52,39 @@ impl Index {
 
     /// Moves objects from `start` on, and returns the position of the first that needs the slow path.
     /// Unlike `move_one` it only writes a mobile object's lane, since reading it would wait for memory.
+    /// Checking its indices again would make it half as slow again.
+    ///
+    /// # Safety
+    /// The ids must be live.
     #[inline(always)]
-    fn move_inside_fences(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>, start: usize) -> usize {
-        let (slots, fences, mut blocks) = (self.slots.as_slice(), &self.fences[..], self.blocks.as_mut());
-        let (mut position, mut has_moved) = (start, false);
-        for (id, center) in ids.iter_from(start).zip(centers.iter_from(start)) {
-            let slot = slots[id.index()];
-            let at = Location::of(slot);
-            if slot.word & Location::MOBILE != 0 {
-                let [x, y, z] = center;
-                if !fences[at.voxel].contains(Vec3A::from_vec4(Vec4::new(x, y, z, 0.0))) {
-                    break;
-                }
-                blocks.at(at.block).set_center(at.lane, center);
-                has_moved = true;
-            } else if blocks.at(at.block).center(at.lane) != center {
-                break;
+    unsafe fn move_inside_fences(
+        &mut self,
+        ids: Strided<Id>,
+        centers: Strided<[f32; 3]>,
+        start: usize,
+    ) -> usize {
+        let (slots, fences, mut lanes) = (self.slots.as_slice(), &self.fences[..], self.blocks.centers());
+        let (mut moves, mut flags) = (ids.iter_from(start).zip(centers.iter_from(start)), 0);
+        let stopped = moves.position(|(id, [x, y, z])| {
+            // SAFETY: a live id has a slot, which names its voxel and its lane.
+            let (slot, fence, lane) = unsafe {
+                let slot = *slots.get_unchecked(id.index());
+                (slot, fences.get_unchecked(slot.short_word() as usize), lanes.of(slot))
+            };
+            if slot.word & Location::MOBILE == 0 {
+                return [lane[0], lane[4], lane[8]] != [x, y, z];
             }
-            position += 1;
-        }
-        self.revision += u64::from(has_moved);
-        position
+            // A prefetch starts at once, and a store only in its turn.
+            prefetch(lane);
+            if !fence.contains(Vec3A::from_vec4(Vec4::new(x, y, z, 0.0))) {
+                return true;
+            }
+            [lane[0], lane[4], lane[8]] = [x, y, z];
+            flags |= slot.word;
+            false
+        });
+        self.revision += u64::from(flags != 0);
+        stopped.map_or(ids.len(), |count| start + count)
     }
 
     /// The slow path. Without the memory to file the object anew, its voxel stretches to cover it.

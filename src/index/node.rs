@@ -79,8 +79,9 @@ impl Node {
 
     #[inline]
     pub fn child_bounds(&self, position: usize) -> Aabb {
-        let corner =
-            |columns: &[[f32; FANOUT]; 3]| Vec3A::from(columns.each_ref().map(|column| column[position]));
+        let corner = |columns: &[[f32; FANOUT]; 3]| {
+            Vec3A::new(columns[0][position], columns[1][position], columns[2][position])
+        };
         Aabb { low: corner(&self.low), high: corner(&self.high) }
     }
 

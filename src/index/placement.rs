@@ -106,6 +106,7 @@ impl Index {
         let mut keys = [Cell::default(); VOXEL_LANES];
         for (lane, key) in keys[..count].iter_mut().enumerate() {
             let block = self.block(self.at(voxel, lane));
+            self.slots.prefetch(block.id(lane).0);
             *key = cell.clamp(self.grid.key(Vec3A::from(block.center(lane)), block.id(lane), cell.tree));
         }
         let keys = &keys[..count];

@@ -37,13 +37,13 @@ impl Index {
     }
 
     pub fn needs_upkeep(&self) -> bool {
-        !self.rounds.is_empty()
+        !self.rounds.is_empty() || self.is_freshly_loaded()
     }
 
     /// Visits a share of the voxels that lost objects or hold moving ones.
     pub fn upkeep(&mut self) {
         self.steps = self.steps.wrapping_add(1);
-        let mut settlings = SETTLINGS_A_STEP;
+        let (mut settlings, is_freshly_loaded) = (SETTLINGS_A_STEP, self.is_freshly_loaded());
         for _ in 0..self.rounds.len().div_ceil(ROUND) {
             let Some(voxel) = self.rounds.pop_front().map(|voxel| voxel as usize) else { break };
             self.voxels[voxel].in_rounds = false;
@@ -56,6 +56,10 @@ impl Index {
                 self.evict_oversized();
             }
         }
+        if is_freshly_loaded {
+            let _ = self.compact();
+        }
+        self.blocks.taken_lately = 0;
     }
 
     fn tend(&mut self, voxel: usize, settlings: &mut usize) -> Allocation {

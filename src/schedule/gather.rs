@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 use super::Viewer;
 use super::rates::Rates;
 use crate::bits;
-use crate::index::{GameTime, Index, Sights};
+use crate::index::{FANOUT, GameTime, Index, Sights};
 use crate::memory::{Allocation, HeapSize, TryGrow};
+use crate::simd::{prefetch, vectorized};
 
 /// Some lanes of a voxel.
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ pub(super) struct Gathered {
     /// Objects that are visible or always active.
     visible_voxels: Vec<VoxelLanes>,
     pub in_view: usize,
+    /// How many of those are new to the queue.
+    pub arrivals: usize,
     hidden_voxels: Vec<VoxelLanes>,
     pub hidden: usize,
 }
@@ -62,28 +65,24 @@ impl Gathered {
         self.visible_voxels.clear();
         self.visible_voxels.try_headroom(voxels)?;
         self.hidden_voxels.clear();
-        (self.in_view, self.hidden) = (0, 0);
+        (self.in_view, self.arrivals, self.hidden) = (0, 0, 0);
         self.hidden_voxels.try_headroom(if wants_hidden { voxels } else { 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_visible(&mut self, voxel: u32, lanes: u64, has_arrivals: bool) {
         if lanes != 0 {
             self.visible_voxels.push(VoxelLanes { voxel, has_arrivals, lanes });
+            self.in_view += lanes.count_ones() as usize;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_hidden(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
             self.hidden_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
+            self.hidden += lanes.count_ones() as usize;
         }
-    }
-
-    fn count(&mut self) {
-        let count =
-            |voxels: &[VoxelLanes]| voxels.iter().map(|entry| entry.lanes.count_ones() as usize).sum();
-        (self.in_view, self.hidden) = (count(&self.visible_voxels), count(&self.hidden_voxels));
     }
 
     /// Makes the queue what the viewers see, and lists it.
@@ -98,11 +97,41 @@ impl Gathered {
         index.open_sight(Sights::QUEUED)?;
         let seats = viewers.iter().fold(0, |seats, viewer| seats | 1 << viewer.seat);
         self.list_buckets(index, layer, seats | 1 << Sights::QUEUED, rates.has_hidden())?;
+        vectorized!(index.vectors, _simd => self.compare(index, seats, rates.has_hidden()));
+        // In a pass of its own, after the lanes have been asked for.
         let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | GameTime::ENTERED;
+        let queued = index.sights.lanes_mut(Sights::QUEUED);
+        for entry in self.visible_voxels.iter_mut().filter(|entry| entry.has_arrivals) {
+            let voxel = entry.voxel as usize;
+            for lane in bits::ones(entry.lanes & !queued[voxel]) {
+                let stamp = index.blocks[index.voxels[voxel].block_of(lane)].waiting_since_mut(lane);
+                // One that was added or handed out in this step joins in the next.
+                if time.ticks_since(*stamp) == 0 {
+                    entry.lanes &= !(1 << lane);
+                    self.in_view -= 1;
+                } else {
+                    *stamp = entry_stamp;
+                    self.arrivals += 1;
+                }
+            }
+            queued[voxel] = entry.lanes;
+        }
+        self.visible_voxels.retain(|entry| entry.lanes != 0);
+        let nodes = &index.nodes;
+        index.sights.retain_lit(Sights::QUEUED, |node, queued| {
+            let node = &nodes[node as usize];
+            node.tree.layer() != layer || node.voxels().iter().any(|&voxel| queued[voxel as usize] != 0)
+        });
+        Ok(())
+    }
+
+    /// Lists what `seats` see, and takes from the queue what they do not.
+    #[inline(always)]
+    fn compare(&mut self, index: &mut Index, seats: u64, has_hidden: bool) {
         for position in 0..self.buckets.len() {
             let bucket = self.buckets[position];
             let node = &index.nodes[bucket as usize];
-            let mut lanes = [0; crate::index::FANOUT];
+            let mut lanes = [0; FANOUT];
             if node.tree.is_always_active() && !node.tree.is_disabled() {
                 node.children()
                     .iter()
@@ -116,33 +145,23 @@ impl Gathered {
                         .for_each(|(&voxel, lanes)| *lanes |= seen[voxel as usize]);
                 }
             }
-            let (queued, listed) = (index.sights.lanes_mut(Sights::QUEUED), self.visible_voxels.len());
-            for (&voxel, mut lanes) in node.children().iter().zip(lanes) {
+            let (queued, before) = (index.sights.lanes_mut(Sights::QUEUED), self.in_view);
+            for (&voxel, &lanes) in node.children().iter().zip(&lanes) {
                 let arrivals = lanes & !queued[voxel as usize];
-                for lane in bits::ones(arrivals) {
-                    let stamp =
-                        index.blocks[index.voxels[voxel as usize].block_of(lane)].waiting_since_mut(lane);
-                    // One that was added or handed out in this step joins in the next.
-                    match time.ticks_since(*stamp) {
-                        0 => lanes &= !(1 << lane),
-                        _ => *stamp = entry_stamp,
-                    }
+                queued[voxel as usize] &= lanes;
+                if arrivals != 0 {
+                    let block = index.voxels[voxel as usize].block_of(arrivals.trailing_zeros() as usize);
+                    prefetch(&index.blocks[block].waiting_since);
                 }
-                queued[voxel as usize] = lanes;
                 self.add_visible(voxel, lanes, arrivals != 0);
-                if rates.has_hidden() && !node.tree.is_disabled() {
-                    self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
-                }
             }
-            index.sights.light(u64::from(self.visible_voxels.len() > listed) << Sights::QUEUED, bucket);
+            for (&voxel, &lanes) in
+                node.children().iter().zip(&lanes).take_while(|_| has_hidden && !node.tree.is_disabled())
+            {
+                self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
+            }
+            index.sights.light(u64::from(self.in_view > before) << Sights::QUEUED, bucket);
         }
-        let nodes = &index.nodes;
-        index.sights.retain_lit(Sights::QUEUED, |node, queued| {
-            let node = &nodes[node as usize];
-            node.tree.layer() != layer || node.voxels().iter().any(|&voxel| queued[voxel as usize] != 0)
-        });
-        self.count();
-        Ok(())
     }
 
     /// Lists the queue as it is now, after whatever the host has done since `admit`.
@@ -166,7 +185,6 @@ impl Gathered {
                 );
             }
         }
-        self.count();
         Ok(())
     }
 }

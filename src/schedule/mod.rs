@@ -11,6 +11,7 @@ mod pace;
 mod rates;
 mod score;
 mod scored;
+mod span;
 mod viewer;
 mod waits;
 
@@ -23,6 +24,7 @@ use self::pace::Pace;
 use self::rates::{Quota, Rates};
 use self::score::Cutoff;
 use self::scored::Scored;
+use self::span::Span;
 pub(crate) use self::viewer::Viewer;
 use crate::clock::{Clock, Deadline};
 use crate::config::LayerConfig;
@@ -81,6 +83,7 @@ pub(crate) struct Queue {
     stats: LayerStats,
 
     pace: Pace,
+    span: Span,
     visible_quota: Quota,
     hidden_quota: Quota,
     /// The cut-off for the next step.
@@ -120,7 +123,7 @@ impl Queue {
             self.rates.has_hidden() && (is_first || self.hidden_quota.has_room() && !self.is_in_overtime);
         if is_first {
             gathered.admit(frame.index, layer, frame.viewers, &self.rates, frame.time)?;
-            self.rates.calibrate(frame.index, gathered, frame.viewers);
+            self.span.follow(frame.index, gathered, frame.viewers, self.steps);
         } else {
             gathered.list_again(frame.index, layer, wants_visible, wants_hidden)?;
         }
@@ -130,6 +133,7 @@ impl Queue {
             index: frame.index,
             viewers: frame.viewers,
             rates: &self.rates,
+            span: &self.span,
             time: frame.time,
             cutoff: Cutoff { urgency: cutoff, least_wait },
             naps: (is_first && gathered.is_long(self.used)).then_some(self.steps),
@@ -151,9 +155,15 @@ impl Queue {
         Ok(())
     }
 
-    /// The share of a cut-off that lets about `count` more objects in, were urgencies spread evenly.
-    fn lowering(&self, count: usize) -> f32 {
-        1.0 - (count as f32 / (self.stats.queued + self.stats.queued_hidden).max(1) as f32).min(0.3)
+    /// The cut-off that would let about `count` more objects in, if they lie as close as the last that it did.
+    fn lowered(&self, count: usize) -> f32 {
+        let even_gap = self.cutoff / (self.stats.queued + self.stats.queued_hidden).max(1) as f32;
+        let last = self.entries.len().div_ceil(3);
+        let gap = self
+            .entries
+            .get(self.entries.len() - last)
+            .map_or(0.0, |entry| (entry.urgency() - self.cutoff) / last as f32);
+        (self.cutoff - count as f32 * gap.max(even_gap)).max(self.cutoff * 0.6)
     }
 
     /// Returns false if nothing is left below the cut-off that could be handed out.
@@ -161,12 +171,10 @@ impl Queue {
         if self.cutoff == 0.0 || self.is_in_overtime && self.cutoff < self.rates.least_overdue_urgency() {
             return Ok(false);
         }
-        let is_first_try = self.refills == 0 && !self.is_in_overtime;
-        self.fill(
-            layer,
-            frame,
-            if is_first_try { self.cutoff * self.lowering(4 * self.cursor + 256) } else { 0.0 },
-        )?;
+        let wanted = (self.cursor + 256) << (2 * self.refills);
+        let is_worth_a_guess =
+            self.refills < 3 && !self.is_in_overtime && 2 * wanted < self.stats.queued as usize;
+        self.fill(layer, frame, if is_worth_a_guess { self.lowered(wanted) } else { 0.0 })?;
         self.refills += 1;
         Ok(true)
     }
@@ -179,7 +187,7 @@ impl Queue {
             let wanted = used + used / 3 + 16;
             self.next_cutoff = match self.entries.get(wanted) {
                 Some(entry) => entry.urgency(),
-                None => self.cutoff * self.lowering(wanted - self.entries.len()),
+                None => self.lowered(wanted - self.entries.len()),
             };
             self.pace.close();
         }

@@ -1,26 +1,11 @@
 //! A layer's rates for one step: the periods that objects earn, and the quotas that spread them out.
 
-use glam::Vec3A;
-use smallvec::SmallVec;
-
-use super::Viewer;
-use super::gather::Gathered;
-use crate::bits;
-use crate::config::{LAYER_CAP_RATE, LayerConfig, MAX_VIEWS};
-use crate::index::{GameTime, Index};
-use crate::math::{self, BITS_PER_OCTAVE};
+use super::span::Span;
+use crate::config::{LAYER_CAP_RATE, LayerConfig};
+use crate::index::GameTime;
+use crate::math::BITS_PER_OCTAVE;
 use crate::simd::*;
 
-// Prominence is squared, so an octave here is half of one in screen size.
-
-/// An object a quarter of the view's half height in radius earns the best rate, whatever else is in view.
-const ALWAYS_BEST: f32 = -4.0;
-/// The best and the worst rate are at least a factor of four in size apart.
-const LEAST_SPAN: f32 = 4.0;
-/// Points and objects of no importance count as this small, so that they do not stretch the span.
-const SMALLEST: f32 = -40.0;
-/// How many vectors of objects are sampled.
-const SAMPLES: usize = 24;
 /// Across the span, prominence adds this share of the worst rate. It orders objects that are equal otherwise.
 const TIE_BREAK: f32 = 0.02;
 
@@ -40,11 +25,6 @@ pub(super) struct Rates {
     /// In seconds, or 0 for none.
     pub cap_period: f32,
     pub hidden_period: f32,
-    /// Maps a prominence to its place in the span, from 0 for the worst rate to 1 for the best.
-    slope: f32,
-    intercept: f32,
-    /// By seat, `Viewer::nearness`.
-    pub nearness: SmallVec<[f32; MAX_VIEWS as usize + 2]>,
 }
 
 impl Rates {
@@ -65,9 +45,6 @@ impl Rates {
             hidden_wait: least_wait(hidden_period),
             cap_period,
             hidden_period,
-            slope: 0.0,
-            intercept: 1.0,
-            nearness: SmallVec::from_elem(1.0, MAX_VIEWS as usize + 2),
         }
     }
 
@@ -89,49 +66,18 @@ impl Rates {
     }
 
     #[inline(always)]
-    pub fn curve(&self) -> Curve {
-        let (slope, intercept, worst) = (self.slope, self.intercept, self.worst);
+    pub fn curve(&self, span: &Span) -> Curve {
+        let ([low, high], worst) = (span.octaves.to_array(), self.worst);
+        let (slope, intercept) =
+            (1.0 / ((high - low) * BITS_PER_OCTAVE as f32), -(low + 127.0) / (high - low));
         Curve { slope, intercept, worst, range: self.best - worst, tie_break: TIE_BREAK * worst }
-    }
-
-    /// Fits the span to a sample of what is in view, so that the periods spread even if all are small.
-    pub fn calibrate(&mut self, index: &Index, gathered: &Gathered, viewers: &[Viewer]) {
-        let voxels = gathered.visible_voxels();
-        if viewers.is_empty() || voxels.is_empty() {
-            return;
-        }
-        let sampled = voxels.iter().step_by(voxels.len().div_ceil(SAMPLES));
-        let centers: SmallVec<[Vec3A; SAMPLES]> = sampled
-            .clone()
-            .map(|entry| index.at(entry.voxel as usize, entry.lanes.trailing_zeros() as usize))
-            .map(|at| index.block(at).center(at.lane).into())
-            .collect();
-        viewers.iter().for_each(|viewer| self.nearness[viewer.seat] = viewer.nearness(&centers));
-
-        let mut spread = Spread::default();
-        for entry in sampled {
-            let octets = (0..8).filter(|octet| (entry.lanes >> (8 * octet)) as u8 != 0);
-            for octet in octets.take((SAMPLES / voxels.len()).max(1)) {
-                let prominence = vectorized!(index.vectors, simd => {
-                    super::score::best_prominence(simd, index, viewers, self, entry.voxel as usize, octet).to_array()
-                });
-                for lane in bits::ones((entry.lanes >> (8 * octet)) as u8) {
-                    spread.add(math::max(
-                        prominence[lane % 8] as f32 / BITS_PER_OCTAVE as f32 - 127.0,
-                        SMALLEST,
-                    ));
-                }
-            }
-        }
-        let (low, high) = spread.span();
-        self.slope = 1.0 / ((high - low) * BITS_PER_OCTAVE as f32);
-        self.intercept = -(low + 127.0) / (high - low);
     }
 }
 
 /// From prominence to rate.
 #[derive(Clone, Copy)]
 pub(super) struct Curve {
+    /// These map a prominence to its place in the span, from 0 for the worst rate to 1 for the best.
     slope: f32,
     intercept: f32,
     worst: f32,
@@ -144,41 +90,6 @@ impl Curve {
     pub fn rate<S: Simd>(&self, prominence: i32x8<S>) -> f32x8<S> {
         let place = prominence.to_float::<f32x8<S>>().mul_add(self.slope, self.intercept).max(-1.0).min(4.0);
         place.max(0.0).min(1.0).mul_add(self.range, place.mul_add(self.tie_break, self.worst))
-    }
-}
-
-struct Spread {
-    count: f32,
-    sum: f32,
-    squares: f32,
-    least: f32,
-    most: f32,
-}
-
-impl Default for Spread {
-    fn default() -> Self {
-        Self { count: 0.0, sum: 0.0, squares: 0.0, least: f32::INFINITY, most: f32::NEG_INFINITY }
-    }
-}
-
-impl Spread {
-    #[inline]
-    fn add(&mut self, octaves: f32) {
-        // An object around the eye is off any scale.
-        let octaves = math::min(octaves, 0.0);
-        self.count += 1.0;
-        self.sum += octaves;
-        self.squares += octaves * octaves;
-        (self.least, self.most) = (math::min(self.least, octaves), math::max(self.most, octaves));
-    }
-
-    /// The octaves that earn the worst and the best rate.
-    fn span(&self) -> (f32, f32) {
-        let mean = self.sum / self.count;
-        let deviation = math::sqrt((self.squares / self.count - mean * mean).max(1.0));
-        let low = (mean - 1.25 * deviation).max(self.least);
-        let high = (mean + 1.75 * deviation).min(self.most).max(low + LEAST_SPAN).min(ALWAYS_BEST);
-        (low.min(high - LEAST_SPAN), high)
     }
 }
 

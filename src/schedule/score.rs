@@ -7,6 +7,7 @@ use super::Viewer;
 use super::gather::VoxelLanes;
 use super::order::HIDDEN;
 use super::rates::{Curve, Rates};
+use super::span::Span;
 use crate::index::{BLOCK_LANES, Block, GameTime, Index};
 use crate::jobs::Disjoint;
 use crate::simd::*;
@@ -41,6 +42,7 @@ pub(super) struct Job<'a> {
     pub index: &'a Index,
     pub viewers: &'a [Viewer],
     pub rates: &'a Rates,
+    pub span: &'a Span,
     pub time: GameTime,
     pub cutoff: Cutoff,
     /// The layer's count of steps, if blocks may nap.
@@ -90,10 +92,7 @@ impl Rater for Curve {
     #[inline(always)]
     fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, _: &Block, half: usize) -> f32x8<S> {
         let octet = 2 * usize::from(item.position) + half;
-        Curve::rate(
-            self,
-            best_prominence(simd, job.index, job.viewers, job.rates, item.voxel as usize, octet),
-        )
+        Curve::rate(self, best_prominence(simd, job.index, job.viewers, job.span, item.voxel as usize, octet))
     }
 }
 
@@ -107,11 +106,11 @@ impl Job<'_> {
         let (items, naps) = (&items[..count + LOOKAHEAD], naps.is_some());
         let len = match (scoring, self.viewers) {
             (Scoring::Full, &[viewer]) if viewer.is_plain => {
-                let rater = (viewer, rates.nearness[viewer.seat], rates.curve());
+                let rater = (viewer, self.span.nearness[viewer.seat], rates.curve(self.span));
                 vectorized!(vectors, simd => self.score(simd, rater, cutoff, naps, items, &mut out))
             }
             (Scoring::Full, [_, ..]) => {
-                vectorized!(vectors, simd => self.score(simd, rates.curve(), cutoff, naps, items, &mut out))
+                vectorized!(vectors, simd => self.score(simd, rates.curve(self.span), cutoff, naps, items, &mut out))
             }
             _ => {
                 let (rate, cutoff) = match scoring {
@@ -168,13 +167,13 @@ impl Job<'_> {
     ) -> usize {
         const LANES: [[u32; 8]; 2] = [[0, 1, 2, 3, 4, 5, 6, 7], [8, 9, 10, 11, 12, 13, 14, 15]];
         let (blocks, now, ticks_an_urgency) =
-            (&self.index.blocks, self.time.stamp, 1.0 / self.rates.highest());
+            (self.index.blocks.as_ref(), self.time.stamp, 1.0 / self.rates.highest());
         let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
         let [urgencies, ids, places] = &mut out.columns;
         let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
         let mut len = 0;
         for (item, ahead) in items.iter().zip(&items[LOOKAHEAD..]) {
-            let (block, ahead) = (&blocks[item.block], &blocks[ahead.block]);
+            let (block, ahead) = (blocks.at(item.block), blocks.at(ahead.block));
             ahead.prefetch_spheres();
             prefetch(&ahead.ids);
             prefetch(&ahead.waiting_since);
@@ -216,7 +215,7 @@ pub(super) fn best_prominence<S: Simd>(
     simd: S,
     index: &Index,
     viewers: &[Viewer],
-    rates: &Rates,
+    span: &Span,
     voxel: usize,
     octet: usize,
 ) -> i32x8<S> {
@@ -230,7 +229,7 @@ pub(super) fn best_prominence<S: Simd>(
             >> (8 * octet)
             & 0xff;
         if seen != 0 {
-            let prominence = viewer.prominence::<S, false>(rates.nearness[viewer.seat], &spheres, importance);
+            let prominence = viewer.prominence::<S, false>(span.nearness[viewer.seat], &spheres, importance);
             best = mask32x8::from_bitmask(simd, seen).select(best.max(prominence), best);
         }
     }

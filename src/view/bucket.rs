@@ -88,7 +88,7 @@ impl Bucket {
     #[inline]
     pub fn reserve(&mut self, voxels: usize) -> Allocation {
         let voxels = voxels.next_power_of_two().max(8);
-        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 16, || 0)?;
+        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 8, || 0)?;
         self.watch.reserve(voxels.max(16) * WATCHED_A_VOXEL)
     }
 
@@ -117,7 +117,11 @@ impl Bucket {
         loop {
             verdicts.judge(simd, node, scene.limits, &self.proof);
             let crossing = bits::ones(self.open).fold(0, |all, limit| all | verdicts.crossing[limit]);
-            lanes.keep_all(scene.index, node, verdicts.touching, crossing);
+            lanes.keep_all(scene.index, node, verdicts.touching);
+            // A search that is repeated every step finds a small world's blocks in the cache.
+            if proves || scene.index.outgrows_caches() {
+                prefetch_voxels(scene.index, node, verdicts.touching, crossing);
+            }
             if self.task == Task::Fallback {
                 self.unresolved = (crossing & verdicts.touching).count_ones();
                 break;
@@ -150,8 +154,22 @@ impl Bucket {
     }
 }
 
-/// Writes the ids of some of a voxel's lanes at `out[len..]`, and returns the new length. Sixteen more
-/// must fit behind them.
+/// Asks for the ids of some of a bucket's voxels, and for the spheres of those that are `crossing`.
+#[inline(never)]
+fn prefetch_voxels(index: &Index, node: &Node, children: u64, crossing: u64) {
+    let blocks = index.blocks.as_ref();
+    for child in bits::ones(children) {
+        for block in index.voxels[node.child(child) as usize].blocks {
+            prefetch(&blocks.at(block).ids);
+            if bits::has(crossing, child) {
+                blocks.at(block).prefetch_spheres();
+            }
+        }
+    }
+}
+
+/// Writes the ids of some of a voxel's lanes at `out[len..]`, and returns the new length. A whole voxel's
+/// must fit there.
 #[inline(always)]
 pub(super) fn list_lanes<S: Simd>(
     simd: S,
@@ -159,15 +177,17 @@ pub(super) fn list_lanes<S: Simd>(
     voxel: usize,
     mut lanes: u64,
     out: &mut [u32],
-    mut len: usize,
+    len: usize,
 ) -> usize {
-    for &block in index.voxels[voxel].used_blocks() {
-        let (ids, room) = (index.blocks[block].ids.as_chunks::<8>().0, &mut out[len..len + 16]);
-        let first = append(simd, room, 0, ids[0], lanes as u8);
-        len += append(simd, room, first, ids[1], (lanes >> 8) as u8);
+    let (blocks, room, mut added) = (index.blocks.as_ref(), &mut out[len..len + VOXEL_LANES], 0);
+    // All four blocks, so that the loop unrolls without a branch or a check on the room.
+    for block in index.voxels[voxel].blocks {
+        let ids = blocks.at(block).ids.as_chunks::<8>().0;
+        added = append(simd, room, added, ids[0], lanes as u8);
+        added = append(simd, room, added, ids[1], (lanes >> 8) as u8);
         lanes >>= 16;
     }
-    len
+    len + added
 }
 
 /// By child, how far the search has got with each lane.
@@ -179,20 +199,12 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    /// Also asks for the memory that the search will read, which lies scattered.
     #[inline(always)]
-    fn keep_all(&mut self, index: &Index, node: &Node, children: u64, crossing: u64) {
+    fn keep_all(&mut self, index: &Index, node: &Node, children: u64) {
+        let voxels = &index.voxels[..];
         for child in bits::ones(children) {
-            let voxel = &index.voxels[node.child(child) as usize];
-            (self.sure[child], self.maybe[child], self.near[child]) = (voxel.all(), voxel.all(), 0);
-            if index.outgrows_caches() {
-                for block in voxel.blocks.map(|block| &index.blocks[block]) {
-                    prefetch(&block.ids);
-                    if bits::has(crossing, child) {
-                        block.prefetch_spheres();
-                    }
-                }
-            }
+            let all = voxels[node.child(child) as usize].all();
+            (self.sure[child], self.maybe[child], self.near[child]) = (all, all, 0);
         }
     }
 
@@ -213,7 +225,8 @@ impl Lanes {
     fn measure<S: Simd>(&mut self, simd: S, scene: &Scene, node: &Node, verdicts: &Verdicts, proof: &Proof) {
         let Scene { index, limits, .. } = *scene;
         let crossing = |limit: usize| bits::ones(verdicts.crossing[limit] & verdicts.touching);
-        let voxel = |child: usize| &index.voxels[node.child(child) as usize];
+        let (voxels, blocks) = (&index.voxels[..], index.blocks.as_ref());
+        let voxel = |child: usize| &voxels[node.child(child) as usize];
         let margin = |limit: usize| proof.margins[limit] + limits.rounding(limit);
         for limit in bits::ones(proof.open & ALL_PLANES) {
             let (plane, margin) = (limits.rounded_planes[limit], margin(limit));
@@ -223,7 +236,7 @@ impl Lanes {
                 self.narrow(
                     child,
                     limit,
-                    kernels::measure_voxel_by_plane(index, voxel(child), &plane, weights, doubt),
+                    kernels::measure_voxel_by_plane(blocks, voxel(child), &plane, weights, doubt),
                 );
             }
         }
@@ -250,9 +263,9 @@ impl Lanes {
                 for plane in limits.shadow(limit).rounded() {
                     let normal = Vec3A::from_vec4(Vec4::from_array(*plane));
                     let deepest = Vec3A::select(normal.cmpge(Vec3A::ZERO), bounds.high, bounds.low);
-                    if normal.dot(deepest) + plane[3] >= -doubt {
+                    if normal.dot(deepest) + plane[3] >= -doubt.y {
                         let kept = kernels::measure_voxel_by_plane(
-                            index,
+                            blocks,
                             voxel(child),
                             plane,
                             Block::plane_weights(simd, plane),

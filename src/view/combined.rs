@@ -7,7 +7,7 @@ use super::bucket::list_lanes;
 use super::search::Visit;
 use super::tracker::Tracker;
 use crate::id::{Id, ViewId};
-use crate::index::{Index, Sights};
+use crate::index::{Index, Sights, VOXEL_LANES};
 use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::report::Event;
 use crate::simd::vectorized;
@@ -48,7 +48,7 @@ impl Combined {
                     lanes,
                 )?;
             }
-            super::reserve_list(&mut self.visible, count + 16, index.len() + 16)?;
+            super::reserve_list(&mut self.visible, count + VOXEL_LANES, index.len() + VOXEL_LANES)?;
         }
         let most_events = self.tracker.reserve(index)?;
         self.events.try_headroom(most_events)
@@ -84,7 +84,7 @@ impl Combined {
             let voxels = self.buckets.iter().flat_map(|&bucket| index.nodes[bucket as usize].voxels());
             let count: usize =
                 voxels.clone().map(|&voxel| self.lanes[voxel as usize].count_ones() as usize).sum();
-            self.visible.resize(count + 16, Id::default());
+            self.visible.resize(count + VOXEL_LANES, Id::default());
             let (out, mut len) = (Id::as_words(&mut self.visible), 0);
             for (voxel, lanes) in voxels
                 .map(|&voxel| (voxel as usize, self.lanes[voxel as usize]))

@@ -3,18 +3,18 @@
 //! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those
 //! that *maybe* are, and the rest, with a band of doubt that covers its rounding and any proof's margin.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::limits::{DISTANCE, Focus, Limits, ZONES};
 use crate::bits;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
-use crate::index::{Index, Node, Voxel};
+use crate::index::{BlocksRef, Index, Node, Voxel};
 use crate::simd::*;
 
-/// Half the width of the band of doubt, for things of this magnitude.
+/// How far the band of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[inline(always)]
-pub(super) fn doubt(margin: f32, magnitude: f32) -> f32 {
-    margin * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
+pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
+    margins * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
 }
 
 /// Gives how far points are inside a limit.
@@ -111,21 +111,21 @@ impl Kept {
         octet: usize,
         least: f32x8<S>,
         most: f32x8<S>,
-        margin: f32,
+        margins: Vec2,
     ) {
-        let doubt = floats(least.simd, &node.magnitude, octet).mul_add(KERNEL_ERROR, margin);
-        self.sure |= least.simd_gt(doubt).to_bitmask() << (8 * octet);
-        self.maybe |= most.simd_ge(-doubt).to_bitmask() << (8 * octet);
+        let magnitude = floats(least.simd, &node.magnitude, octet);
+        self.sure |= least.simd_gt(magnitude.mul_add(KERNEL_ERROR, margins.x)).to_bitmask() << (8 * octet);
+        self.maybe |= most.simd_ge(magnitude.mul_add(-KERNEL_ERROR, -margins.y)).to_bitmask() << (8 * octet);
     }
 }
 
 /// Sorts eight objects by the depth of their centres. A box may fall short of its bounding sphere, so
 /// where there may be boxes only the centre can make an object sure.
 #[inline(always)]
-pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: bool, doubt: f32) -> Kept {
+pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: bool, doubt: Vec2) -> Kept {
     let clearance = depth + radius;
     let least = if has_boxes { depth } else { clearance };
-    Kept { sure: least.simd_gt(doubt).to_bitmask(), maybe: clearance.simd_ge(-doubt).to_bitmask() }
+    Kept { sure: least.simd_gt(doubt.x).to_bitmask(), maybe: clearance.simd_ge(-doubt.y).to_bitmask() }
 }
 
 /// Lanes past the voxel's last get any answer.
@@ -135,7 +135,7 @@ pub(super) fn measure_voxel<S: Simd>(
     index: &Index,
     voxel: &Voxel,
     gauge: &impl Gauge,
-    doubt: f32,
+    doubt: Vec2,
 ) -> Kept {
     let mut kept = Kept::default();
     for (position, &block) in voxel.used_blocks().iter().enumerate() {
@@ -152,17 +152,17 @@ pub(super) fn measure_voxel<S: Simd>(
 /// `measure_voxel` for a plane, which is most of a search's work.
 #[inline(always)]
 pub(super) fn measure_voxel_by_plane<S: Simd>(
-    index: &Index,
+    blocks: BlocksRef,
     voxel: &Voxel,
     plane: &[f32; 4],
     weights: [f32x8<S>; 2],
-    doubt: f32,
+    doubt: Vec2,
 ) -> Kept {
     let simd = weights[0].simd;
-    let (above, below) = (f32x8::splat(simd, doubt - plane[3]), f32x8::splat(simd, -doubt - plane[3]));
+    let (above, below) = (f32x8::splat(simd, doubt.x - plane[3]), f32x8::splat(simd, -doubt.y - plane[3]));
     let mut kept = Kept::default();
     for &block in voxel.used_blocks().iter().rev() {
-        let block = &index.blocks[block];
+        let block = blocks.at(block);
         let (mut low, mut high) = (block.reach_along(weights, 0), block.reach_along(weights, 1));
         kept.maybe =
             kept.maybe << 16 | high.simd_ge(below).to_bitmask() << 8 | low.simd_ge(below).to_bitmask();
@@ -182,10 +182,10 @@ pub(super) fn measure_children<S: Simd>(
     wanted: u64,
     limits: &Limits,
     limit: usize,
-    margin: f32,
+    margins: Vec2,
 ) -> Kept {
     let mut kept = Kept::default();
-    let margin = doubt(margin + limits.rounding(limit), 0.0);
+    let margins = doubt(margins + limits.rounding(limit), 0.0);
     let octets = (71 - wanted.leading_zeros() as usize) / 8;
     let first_octet = wanted.trailing_zeros() as usize / 8;
     match limit {
@@ -199,19 +199,21 @@ pub(super) fn measure_children<S: Simd>(
                 let radius = x.mul_add(x, y.mul_add(y, z * z)).sqrt() * 0.5;
                 let depth =
                     range.depth(x.mul_add(0.5, low[0]), y.mul_add(0.5, low[1]), z.mul_add(0.5, low[2]));
-                kept.add_octet(node, octet, depth - radius, depth + radius, margin);
+                kept.add_octet(node, octet, depth - radius, depth + radius, margins);
             }
         }
         _ => {
-            for plane in limits.planes_of(limit) {
+            for &plane in limits.planes_of(limit) {
                 let side = |axis: usize, deep: bool| {
                     if (plane[axis] >= 0.0) == deep { &node.high[axis] } else { &node.low[axis] }
                 };
-                let (shallow, deep) =
-                    ([0, 1, 2].map(|axis| side(axis, false)), [0, 1, 2].map(|axis| side(axis, true)));
+                let (shallow, deep) = (
+                    [side(0, false), side(1, false), side(2, false)],
+                    [side(0, true), side(1, true), side(2, true)],
+                );
                 for octet in first_octet..octets.min(8) {
                     let ([x, y, z], [u, v, w]) = (corner(simd, shallow, octet), corner(simd, deep, octet));
-                    kept.add_octet(node, octet, plane.depth(x, y, z), plane.depth(u, v, w), margin);
+                    kept.add_octet(node, octet, plane.depth(x, y, z), plane.depth(u, v, w), margins);
                 }
             }
         }

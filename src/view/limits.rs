@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec3, DVec4, Vec3, Vec4Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec3, Vec4Swizzles};
 
 use super::camera::{CAMERA_PLANES, Camera};
 use super::shadow::Shadow;
@@ -128,27 +128,27 @@ impl Limits {
             + if limit == DISTANCE { KERNEL_ERROR * self.focus.point.abs().element_sum() as f32 } else { 0.0 }
     }
 
-    /// No clearance of anything inside `region` has changed by more than this since the last search.
+    /// The most by which the clearance of anything inside `region` has fallen (x) and risen (y) since the
+    /// last search. Where all have risen, the fall is negative.
     #[inline(always)]
-    pub fn drift(&self, limit: usize, layer: usize, region: &Region) -> f64 {
+    pub fn drift(&self, limit: usize, layer: usize, region: &Region) -> DVec2 {
         if bits::has(self.broken, limit) {
-            return f64::INFINITY;
+            return DVec2::INFINITY;
         }
         match limit {
-            0..PLANES => region.largest(self.plane_changes[limit]),
+            0..PLANES => region.fall_and_rise(self.plane_changes[limit]),
             DISTANCE => {
                 let (reach, old_reach) = (self.reach[layer], self.old_reach[layer]);
-                let stretch =
-                    if reach == old_reach { 0.0 } else { (f64::from(reach) - f64::from(old_reach)).abs() };
+                let stretch = if reach == old_reach { 0.0 } else { f64::from(reach) - f64::from(old_reach) };
                 let (new, old) = (self.focus, self.old_focus);
                 let swing = if new.axis == old.axis {
                     0.0
                 } else {
                     2.0 * new.axis.distance(old.axis) * region.arm(new.point)
                 };
-                stretch + new.point.distance(old.point) + swing
+                DVec2::new(-stretch, stretch) + (new.point.distance(old.point) + swing)
             }
-            ZONES => 0.0,
+            ZONES => DVec2::ZERO,
             _ => self.shadow(limit).drift(region),
         }
     }
@@ -183,10 +183,11 @@ impl Region {
         Self { center: (low + high) * 0.5, half: (high - low) * 0.5 }
     }
 
-    /// The largest size of `change . (point, 1)` in the region.
+    /// The most by which `change . (point, 1)` is below (x) and above (y) zero in the region.
     #[inline(always)]
-    pub fn largest(&self, change: DVec4) -> f64 {
-        (change.xyz().dot(self.center) + change.w).abs() + change.xyz().abs().dot(self.half)
+    pub fn fall_and_rise(&self, change: DVec4) -> DVec2 {
+        let at_center = change.xyz().dot(self.center) + change.w;
+        DVec2::new(-at_center, at_center) + change.xyz().abs().dot(self.half)
     }
 
     /// The distance from a point to the furthest corner.

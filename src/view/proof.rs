@@ -4,6 +4,8 @@
 //! each limit's drift over the node's bounds to its margin. While none is overdrawn and the node is
 //! unchanged, no verdict can have changed.
 
+use glam::{DVec2, Vec2};
+
 use super::kernels::{self, Kept};
 use super::limits::{LIMITS, Limits, Region, ZONES};
 use crate::bits;
@@ -11,16 +13,16 @@ use crate::index::Node;
 use crate::math;
 use crate::simd::*;
 
-/// A margin is chosen to last this many steps at the limit's present speed, plus up to four so that
+/// A margin is chosen to last this many steps at the limit's present speed, plus up to six so that
 /// neighbours expire in different steps. Longer-lived proofs leave more objects to be watched.
-const STEPS_TO_LAST: u32 = 7;
+const STEPS_TO_LAST: u32 = 10;
 /// A proof that cannot last this many steps costs more to make than it saves.
 const FEWEST_STEPS: f32 = 2.5;
 /// The smallest and largest margin, as shares of a child's size. The smallest lets a camera start to move.
 const LEAST_MARGIN: f32 = 0.015;
 const MOST_MARGIN: f32 = 0.6;
-/// Each limit gets at least this share of the fastest one's margin, as cameras change direction.
-const SHARED_MARGIN: f32 = 0.1;
+/// Every margin lasts this many steps at the fastest limit's speed, as cameras change direction.
+const STEPS_IN_ANY_DIRECTION: f32 = 1.25;
 
 pub(super) struct Proof {
     holds: bool,
@@ -28,13 +30,13 @@ pub(super) struct Proof {
     pub open: u64,
     /// The node's version at the last search.
     version: u64,
-    /// By limit, what is left of the margin.
-    pub margins: [f32; LIMITS],
+    /// By limit, how much further clearances may fall (x) and rise (y).
+    pub margins: [Vec2; LIMITS],
 }
 
 impl Default for Proof {
     fn default() -> Self {
-        Self { holds: false, open: 0, version: Self::NEVER, margins: [0.0; LIMITS] }
+        Self { holds: false, open: 0, version: Self::NEVER, margins: [Vec2::ZERO; LIMITS] }
     }
 }
 
@@ -50,10 +52,11 @@ impl Proof {
             let region = Region::new(&node.bounds);
             for limit in bits::ones(self.open) {
                 let drift = limits.drift(limit, node.tree.layer(), &region);
-                if drift != 0.0 {
+                if drift != DVec2::ZERO {
                     // Shaved, so that rounding to single precision never gives margin back.
-                    self.margins[limit] = ((f64::from(self.margins[limit]) - drift) * (1.0 - 1e-6)) as f32;
-                    self.holds &= self.margins[limit] >= 0.0;
+                    let left = (self.margins[limit].as_dvec2() - drift) * (1.0 - 1e-6);
+                    self.margins[limit] = left.min(DVec2::splat(1e30)).as_vec2();
+                    self.holds &= left.x >= 0.0 && left.y >= 0.0;
                 }
             }
         }
@@ -72,14 +75,15 @@ impl Proof {
             let most = MOST_MARGIN * boldness * size;
             let mut fastest = 0.0;
             for limit in bits::ones(open & !(1 << ZONES)) {
-                self.margins[limit] = limits.drift(limit, node.tree.layer(), &region) as f32;
-                fastest = math::max(fastest, self.margins[limit]);
+                self.margins[limit] = limits.drift(limit, node.tree.layer(), &region).as_vec2();
+                fastest = math::max(fastest, self.margins[limit].max_element());
             }
             self.holds = fastest * FEWEST_STEPS <= most;
-            let steps = (STEPS_TO_LAST + id % 5) as f32 + 0.5;
-            let least = math::max(LEAST_MARGIN * size, SHARED_MARGIN * steps * fastest);
+            let steps = (STEPS_TO_LAST + id % 7) as f32 + 0.5;
+            let least = math::max(LEAST_MARGIN * size, STEPS_IN_ANY_DIRECTION * fastest);
             for limit in bits::ones(open & !(1 << ZONES)) {
-                self.margins[limit] = math::min(math::max(self.margins[limit] * steps, least), most);
+                self.margins[limit] =
+                    (self.margins[limit] * steps).max(Vec2::splat(least)).min(Vec2::splat(most));
             }
         }
         if !self.holds {
@@ -92,7 +96,7 @@ impl Proof {
     #[inline(always)]
     pub fn abandon(&mut self) {
         self.holds = false;
-        self.margins = [0.0; LIMITS];
+        bits::ones(self.open).for_each(|limit| self.margins[limit] = Vec2::ZERO);
     }
 
     pub fn reset(&mut self) {
@@ -102,10 +106,9 @@ impl Proof {
 
 #[inline(always)]
 fn typical_child_size(node: &Node) -> f32 {
-    let samples = [0, 1, 2, 3]
-        .map(|quarter| node.child_bounds((2 * quarter + 1) * node.len() / 8).size().max_element());
+    let size = |eighths: usize| node.child_bounds(eighths * node.len() / 8).size().max_element();
     // The mean of the middle two, which no stray child spoils.
-    let [a, b, c, d] = samples;
+    let [a, b, c, d] = [size(1), size(3), size(5), size(7)];
     (math::max(math::min(a, b), math::min(c, d)) + math::min(math::max(a, b), math::max(c, d))) / 2.0
 }
 

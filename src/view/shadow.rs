@@ -5,7 +5,7 @@
 //! The sightline is blocked exactly if it crosses every front, and crosses each before any back. Each
 //! pair of a front and a back gives one plane through the eye; for two faces, a silhouette edge's.
 
-use glam::{DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4};
 use smallvec::SmallVec;
 
 use super::limits::Region;
@@ -84,8 +84,8 @@ impl Shadow {
 
     /// The clearance is the largest of the planes', so it changes no more than the one that moved most.
     #[inline(always)]
-    pub fn drift(&self, region: &Region) -> f64 {
-        self.changes.iter().fold(0.0, |most, &change| crate::math::max(most, region.largest(change)))
+    pub fn drift(&self, region: &Region) -> DVec2 {
+        self.changes.iter().fold(DVec2::NEG_INFINITY, |most, &change| most.max(region.fall_and_rise(change)))
     }
 
     /// The exact test.

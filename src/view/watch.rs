@@ -3,6 +3,7 @@
 
 use alloc::vec::Vec;
 
+use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::bucket::{Lanes, Scene, Sighting};
@@ -105,7 +106,7 @@ impl Watch {
     #[inline(always)]
     pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, sighting: &mut Sighting) {
         let limits = scene.limits;
-        let doubt = kernels::doubt(limits.rounding(DISTANCE), self.magnitude);
+        let doubt = kernels::doubt(Vec2::splat(limits.rounding(DISTANCE)), self.magnitude);
         let Sighting { lanes, changed, ids, .. } = sighting;
         let (ids, mut len, mut start) = (&mut ids[..], sighting.proven, 0);
         for run in &self.runs {

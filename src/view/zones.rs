@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec2, Vec3A};
 
 use super::kernels;
 use super::slot_set::SlotSet;
@@ -166,7 +166,7 @@ fn touching(zone: &Zone, index: &Index, bucket: &Node, child: usize, lanes: u64)
         + zone.bounds.size().element_sum();
     let gauge = kernels::Solid::new(&zone.solid);
     let found = vectorized!(index.vectors, simd => {
-        kernels::measure_voxel(simd, index, &index.voxels[voxel], &gauge, kernels::doubt(1e-18, magnitude))
+        kernels::measure_voxel(simd, index, &index.voxels[voxel], &gauge, kernels::doubt(Vec2::splat(1e-18), magnitude))
     });
     let unsure = bits::ones(lanes & found.maybe & !found.sure);
     let confirmed = unsure.filter(|&lane| zone.solid.touches(&index.shape(index.at(voxel, lane))));
