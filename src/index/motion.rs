@@ -41,7 +41,18 @@ impl Index {
         let mut done = 0;
         while is_valid && done < ids.len() {
             // SAFETY: every id was found live, and moves remove no object.
-            done = vectorized!(self.vectors, _simd => unsafe { self.move_inside_fences(ids, centers, done) });
+            done += vectorized!(self.vectors, _simd => unsafe {
+                if let (Some(ids), Some(centers)) = (ids.as_slice(), centers.as_slice()) {
+                    // One load takes a centre and the start of the next, so the last is left to `move_one`.
+                    let overlapping = (done..ids.len() - 1).map(|i| {
+                        (*ids.get_unchecked(i), centers.as_ptr().add(i).cast::<[f32; 4]>().read())
+                    });
+                    self.move_inside_fences(overlapping)
+                } else {
+                    let centers = centers.iter_from(done).map(|[x, y, z]| [x, y, z, 0.0]);
+                    self.move_inside_fences(ids.iter_from(done).zip(centers))
+                }
+            });
             if done < ids.len() {
                 self.move_one(ids.get(done), centers.get(done));
                 done += 1;
@@ -50,41 +61,38 @@ impl Index {
         is_valid
     }
 
-    /// Moves objects from `start` on, and returns the position of the first that needs the slow path.
-    /// Unlike `move_one` it only writes a mobile object's lane, since reading it would wait for memory.
-    /// Checking its indices again would make it half as slow again.
+    /// Returns how many objects it moved before one needed the slow path. Unlike `move_one` it only
+    /// writes a mobile object's lane, since reading it would wait for memory. Checking its indices
+    /// would make it half as slow again.
     ///
     /// # Safety
     /// The ids must be live.
     #[inline(always)]
-    unsafe fn move_inside_fences(
-        &mut self,
-        ids: Strided<Id>,
-        centers: Strided<[f32; 3]>,
-        start: usize,
-    ) -> usize {
+    unsafe fn move_inside_fences(&mut self, moves: impl Iterator<Item = (Id, [f32; 4])>) -> usize {
         let (slots, fences, mut lanes) = (self.slots.as_slice(), &self.fences[..], self.blocks.centers());
-        let (mut moves, mut flags) = (ids.iter_from(start).zip(centers.iter_from(start)), 0);
-        let stopped = moves.position(|(id, [x, y, z])| {
+        let (mut count, mut flags) = (0, 0);
+        for (id, center) in moves {
             // SAFETY: a live id has a slot, which names its voxel and its lane.
             let (slot, fence, lane) = unsafe {
                 let slot = *slots.get_unchecked(id.index());
                 (slot, fences.get_unchecked(slot.short_word() as usize), lanes.of(slot))
             };
-            if slot.word & Location::MOBILE == 0 {
-                return [lane[0], lane[4], lane[8]] != [x, y, z];
+            if slot.word & Location::MOBILE != 0 {
+                // A prefetch starts at once, and a store only in its turn.
+                prefetch(lane);
+                let point = Vec3A::from_vec4(Vec4::from_array(center));
+                if (point.cmplt(fence.low) | fence.high.cmplt(point)).any() {
+                    break;
+                }
+                [lane[0], lane[4], lane[8], _] = center;
+                flags |= slot.word;
+            } else if [lane[0], lane[4], lane[8]] != center[..3] {
+                break;
             }
-            // A prefetch starts at once, and a store only in its turn.
-            prefetch(lane);
-            if !fence.contains(Vec3A::from_vec4(Vec4::new(x, y, z, 0.0))) {
-                return true;
-            }
-            [lane[0], lane[4], lane[8]] = [x, y, z];
-            flags |= slot.word;
-            false
-        });
+            count += 1;
+        }
         self.revision += u64::from(flags != 0);
-        stopped.map_or(ids.len(), |count| start + count)
+        count
     }
 
     /// The slow path. Without the memory to file the object anew, its voxel stretches to cover it.
