@@ -1,0 +1,133 @@
+//! Cullis as a contender, with default settings except that no time budget binds.
+
+use cullis::*;
+use fastrand::Rng;
+use glam::Vec3;
+
+use crate::harness::Contender;
+use crate::scenes::{Camera, FRAME, Scene, Traffic, within};
+use crate::{Culler, Finder, UPDATES_A_FRAME};
+
+pub struct Cullis {
+    pub world: World,
+    ids: Vec<Id>,
+    moving: Vec<Id>,
+    found: Vec<Id>,
+    pairs: Vec<Pair>,
+    batch: [Update; 256],
+}
+
+impl Cullis {
+    /// Without events, which a sweep that only culls does not give either.
+    pub fn new(scene: &Scene) -> Self {
+        let mut config = WorldConfig::default();
+        (config.search_budget, config.ingest_budget) = (f32::INFINITY, f32::INFINITY);
+        let mut world = World::new(&config).unwrap();
+        let mut view = ViewConfig::default();
+        view.flags &= !VIEW_EVENTS;
+        world.set_view_config(MAIN_VIEW, &view).unwrap();
+        let mut layer = LayerConfig::default();
+        (layer.update_budget, layer.max_updates) = (f32::INFINITY, UPDATES_A_FRAME as u32);
+        world.set_layer_config(0, &layer).unwrap();
+        let ids = scene.shapes.iter().map(|&shape| add(&mut world, shape)).collect();
+        Self {
+            world,
+            ids,
+            moving: Vec::new(),
+            found: Vec::new(),
+            pairs: Vec::new(),
+            batch: [Update::default(); _],
+        }
+    }
+
+    pub fn with_events(mut self) -> Self {
+        self.world.set_view_config(MAIN_VIEW, &ViewConfig::default()).unwrap();
+        self
+    }
+
+    pub fn without_proofs(mut self) -> Self {
+        let mut config = self.world.config();
+        config.flags |= WORLD_NO_PROOF_CACHE;
+        self.world.set_config(&config).unwrap();
+        self
+    }
+
+    pub fn with_walls(mut self, walls: impl Iterator<Item = OrientedBox>) -> Self {
+        walls.for_each(|wall| _ = self.world.add_occluder(wall).unwrap());
+        self
+    }
+
+    /// The objects as they are now.
+    pub fn scene(&self, like: &Scene) -> Scene {
+        Scene { shapes: self.ids.iter().map(|&id| self.world.shape(id).unwrap()).collect(), ..*like }
+    }
+
+    /// Nudges `moves` objects and replaces `replacements` by new ones elsewhere. The frame picks which.
+    pub fn churn(&mut self, frame: usize, half: Vec3, moves: usize, replacements: usize) {
+        let mut rng = Rng::with_seed(frame as u64);
+        for change in 0..moves + replacements {
+            let place = rng.usize(..self.ids.len());
+            let id = &mut self.ids[place];
+            let Sphere { center, radius } = self.world.shape(*id).unwrap().bounding_sphere();
+            if change < moves {
+                let center = (Vec3::from(center) + within(&mut rng, Vec3::splat(5.0))).clamp(-half, half);
+                self.world.move_object(*id, center.into()).unwrap();
+            } else {
+                self.world.remove_object(*id).unwrap();
+                *id = add(&mut self.world, Sphere::new(within(&mut rng, half).into(), radius).into());
+            }
+        }
+    }
+}
+
+fn add(world: &mut World, shape: Shape) -> Id {
+    match shape {
+        Shape::Box(shape) => world.add_box(shape, &ObjectOptions::default()).unwrap(),
+        _ => world.add_sphere(shape.bounding_sphere(), &ObjectOptions::default()).unwrap(),
+    }
+}
+
+impl Contender for Cullis {
+    fn world(&self) -> Option<&World> {
+        Some(&self.world)
+    }
+}
+
+impl Culler for Cullis {
+    fn follow(&mut self, traffic: &Traffic) {
+        if self.moving.is_empty() {
+            self.moving.extend(self.ids.iter().step_by(traffic.nth));
+        }
+        self.world.move_objects(&self.moving, &traffic.centers).unwrap();
+    }
+
+    fn cull(&mut self, camera: &Camera) -> usize {
+        self.world.set_camera_pose(MAIN_VIEW, &camera.pose).unwrap();
+        self.world.step(FRAME.into()).unwrap();
+        self.world.visible(MAIN_VIEW).unwrap().len()
+    }
+
+    fn frame(&mut self, camera: &Camera) -> usize {
+        self.cull(camera);
+        let mut total = 0;
+        while let updates @ [_, ..] = self.world.next_updates(0, &mut self.batch).unwrap() {
+            total += updates.len();
+        }
+        total
+    }
+}
+
+impl Finder for Cullis {
+    fn around(&mut self, sphere: Sphere) -> usize {
+        self.found.resize(self.ids.len(), Id::default());
+        self.world.query_sphere(sphere, u32::MAX, &mut self.found).unwrap()
+    }
+
+    /// The step is for the index's upkeep.
+    fn move_and_pair(&mut self, traffic: &Traffic) -> usize {
+        self.pairs.resize(8 * self.ids.len(), Pair::default());
+        self.follow(traffic);
+        self.world.step(FRAME.into()).unwrap();
+        self.world.query_pairs(1, 1, 0.0, &mut self.pairs).unwrap()
+    }
+}
