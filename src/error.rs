@@ -107,9 +107,48 @@ impl fmt::Display for Error {
         match self.value {
             Value::None => {}
             Value::Integer(value) => write!(f, " (got {value})")?,
-            Value::Real(value) => write!(f, " (got {value})")?,
+            Value::Real(value) => write!(f, " (got {})", Rounded(value))?,
         }
         self.batch_index.map_or(Ok(()), |index| write!(f, " at index {index}"))
+    }
+}
+
+/// Shows six significant digits. The float formatting of `core` would add 13 KB to an engine.
+struct Rounded(f32);
+
+impl fmt::Display for Rounded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, mut size) = (if self.0 < 0.0 { "-" } else { "" }, f64::from(self.0.abs()));
+        if !size.is_normal() {
+            return write!(
+                f,
+                "{sign}{}",
+                if size.is_nan() {
+                    "NaN"
+                } else if size == 0.0 {
+                    "0"
+                } else {
+                    "inf"
+                }
+            );
+        }
+        let mut exponent = 0i32;
+        while size < 1e5 {
+            (size, exponent) = (size * 10.0, exponent - 1);
+        }
+        while size >= 1e6 {
+            (size, exponent) = (size / 10.0, exponent + 1);
+        }
+        let mut digits = (size + 0.5) as u32;
+        while digits.is_multiple_of(10) {
+            (digits, exponent) = (digits / 10, exponent + 1);
+        }
+        let (places, scale) = (exponent.unsigned_abs() as usize, 10u32.wrapping_pow(exponent.unsigned_abs()));
+        match exponent {
+            -9..0 => write!(f, "{sign}{}.{:0places$}", digits / scale, digits % scale),
+            0..=6 => write!(f, "{sign}{}", u64::from(digits) * u64::from(scale)),
+            _ => write!(f, "{sign}{digits}e{exponent}"),
+        }
     }
 }
 
@@ -189,5 +228,23 @@ pub(crate) fn layer(subject: &'static str, layer: u32) -> Result<usize> {
     match layer {
         0..crate::config::MAX_LAYERS => Ok(layer as usize),
         _ => Err(Error::new(ErrorKind::UnknownLayer, subject, "must be from 0 to 31").got(layer)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::string::ToString;
+
+    use super::Rounded;
+
+    #[test]
+    fn values_in_messages_read_as_they_were_written() {
+        for text in
+            ["0", "-13", "0.2", "-0.0004", "1.01", "2500", "3.14159", "2e12", "15e-31", "inf", "-inf", "NaN"]
+        {
+            let value: f32 = text.parse().unwrap();
+            assert_eq!(Rounded(value).to_string(), text);
+        }
+        assert_eq!(Rounded(0.999_999_94).to_string(), "1");
     }
 }

@@ -103,6 +103,22 @@ impl Shape {
     }
 
     #[inline]
+    pub(crate) fn center(&self) -> [f32; 3] {
+        match self {
+            Self::Sphere(Sphere { center, .. }) | Self::Box(OrientedBox { center, .. }) => *center,
+        }
+    }
+
+    /// What `checked` gives, for a shape that is known to pass.
+    #[inline]
+    pub(crate) fn normalized(self) -> Self {
+        match self {
+            Self::Sphere(sphere) => Self::Sphere(Sphere::new(sphere.center, sphere.radius.abs())),
+            Self::Box(shape) => shape.checked().map_or(self, Self::Box),
+        }
+    }
+
+    #[inline]
     pub(crate) fn checked(self) -> Result<Self> {
         match self {
             Self::Sphere(sphere) => sphere.checked().map(Self::Sphere),

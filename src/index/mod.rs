@@ -4,6 +4,7 @@
 //! objects around it. Cells only decide where an object is filed. Every answer comes from the bounds,
 //! so an object that is left in the wrong voxel costs time but is never missed.
 
+mod batch;
 mod buckets;
 mod cell;
 mod check;
@@ -84,7 +85,7 @@ pub(crate) struct Index {
     rounds: VecDeque<u32>,
     /// Voxels that may hold an oversized object.
     suspects: SmallVec<[u32; 16]>,
-    /// The objects of a batch that is being added.
+    /// Room for the ids of a batch that is being added.
     batch: Vec<Id>,
     layer_counts: [u32; 32],
     steps: u32,

@@ -1,7 +1,5 @@
 //! Adds, reads, changes and removes objects. Input is checked before it gets here.
 
-use alloc::vec::Vec;
-
 use glam::Vec3A;
 
 use super::lanes::Lane;
@@ -11,7 +9,7 @@ use crate::bits;
 use crate::config::ObjectOptions;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::id::Id;
-use crate::memory::{Allocation, TryGrow};
+use crate::memory::Allocation;
 use crate::strided::Strided;
 
 impl Index {
@@ -50,47 +48,44 @@ impl Index {
     }
 
     pub fn add(&mut self, shape: &Shape, options: &ObjectOptions, time: GameTime) -> Allocation<Id> {
-        let index = self.slots.next_index();
         self.slots.reserve(1)?;
-        self.blocks.reserve_importance(options.importance)?;
-        self.reserve_shape(index, shape)?;
-        self.reserve_cost(index, options.cost)?;
-        let Sphere { center, radius } = shape.bounding_sphere();
-        let tree = TreeKey::new(options.layer, options.flags);
-        let voxel = self.voxel_with_room(&self.grid.key(center.into(), Id(index as u32), tree))?;
-
+        let voxel = self.prepare_for(self.slots.next_index(), shape, options)?;
         let id = Id(self.slots.insert());
-        let record = Record { user_data: options.user_data, updated_at: -time.seconds };
-        self.costs.set(index, options.cost);
-        let lane = Lane { center, radius, id, record, waiting_since: time.stamp };
-        let is_box = self.store_box_part(id, shape);
-        self.put(voxel, &Member { lane, importance: options.importance, is_box, seats: 0 });
-        self.cover(voxel, center.into(), radius);
-        self.layer_counts[tree.layer()] += 1;
-        self.evict_oversized();
+        self.file(id, voxel, shape, options, time);
         Ok(id)
     }
 
-    pub fn reserve_batch(&mut self, count: usize) -> Allocation {
-        self.slots.reserve(count)?;
-        self.batch.try_room(count)
+    /// Makes room for a new object with this dense index, and returns the voxel to `file` it in.
+    pub(super) fn prepare_for(
+        &mut self,
+        index: usize,
+        shape: &Shape,
+        options: &ObjectOptions,
+    ) -> Allocation<usize> {
+        self.blocks.reserve_importance(options.importance)?;
+        self.reserve_shape(index, shape)?;
+        self.reserve_cost(index, options.cost)?;
+        let tree = TreeKey::new(options.layer, options.flags);
+        self.voxel_with_room(&self.grid.key(shape.center().into(), Id(index as u32), tree))
     }
 
-    /// If it fails, the whole batch so far is taken out again.
-    pub fn add_to_batch(&mut self, shape: &Shape, options: &ObjectOptions, time: GameTime) -> Allocation {
-        let added = self.add(shape, options, time).map(|id| self.batch.push(id));
-        if added.is_err() {
-            core::mem::take(&mut self.batch).into_iter().for_each(|id| self.remove(id));
-        }
-        added
-    }
-
-    pub fn finish_batch(&mut self, give_id: &mut dyn FnMut(usize, Id)) {
-        self.batch.drain(..).enumerate().for_each(|(position, id)| give_id(position, id));
-        // Keeps what a frame's spawning needs, but not what loading a level did.
-        if self.batch.capacity() > 4096 {
-            self.batch = Vec::new();
-        }
+    pub(super) fn file(
+        &mut self,
+        id: Id,
+        voxel: usize,
+        shape: &Shape,
+        options: &ObjectOptions,
+        time: GameTime,
+    ) {
+        let Sphere { center, radius } = shape.bounding_sphere();
+        let record = Record { user_data: options.user_data, updated_at: -time.seconds };
+        let lane = Lane { center, radius, id, record, waiting_since: time.stamp };
+        let is_box = self.store_box_part(id, shape);
+        self.costs.set(id.index(), options.cost);
+        self.put(voxel, &Member { lane, importance: options.importance, is_box, seats: 0 });
+        self.cover(voxel, center.into(), radius);
+        self.layer_counts[options.layer as usize] += 1;
+        self.evict_oversized();
     }
 
     #[inline]

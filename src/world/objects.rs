@@ -64,14 +64,13 @@ impl World {
         user_data.map_or(Ok(()), |user_data| same_length("user_data", user_data.len(), shapes.len()))?;
         self.check_room(shapes.len())?;
         check_shapes(shapes)?;
-        self.index.reserve_batch(shapes.len())?;
-        let mut options = *options;
-        for (i, shape) in shapes.iter().enumerate() {
-            options.user_data = user_data.map_or(options.user_data, |user_data| user_data.get(i));
-            self.index.add_to_batch(&shape.into().checked()?, &options, self.time)?;
-        }
-        self.index.finish_batch(give_id);
-        Ok(())
+        let source = |i: usize| {
+            (
+                shapes.get(i).into().normalized(),
+                user_data.map_or(options.user_data, |user_data| user_data.get(i)),
+            )
+        };
+        Ok(self.index.add_batch(shapes.len(), &source, options, self.time, give_id)?)
     }
 
     fn check_room(&self, count: usize) -> Result {
