@@ -35,7 +35,7 @@ need_packages() {
         as_root=(sudo)
         [[ -t 0 ]] || as_root+=(--non-interactive)
     fi
-    echo "installing ${missing[*]}"
+    echo "installing ${missing[*]}" >&2
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
     # One unreachable source fails the update, yet the others may have the packages.
     "${apt[@]}" update || true

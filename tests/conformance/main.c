@@ -1,0 +1,10 @@
+// Checks the library against a brute-force oracle, and prints digests that are equal on every platform.
+#include "conformance.h"
+
+int main(void) {
+    CHECK(cullis_library_version() == CULLIS_VERSION);
+    check_visibility();
+    check_queries();
+    check_schedule();
+    return 0;
+}

@@ -1,0 +1,122 @@
+# shellcheck shell=bash
+# Toolchains for other platforms, and the no_std archive for each. Source it after lib.sh.
+
+cache=${CULLIS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cullis}
+cross_dir=$target_dir/cross
+# The archives rebuild `core` with unstable options, so the compiler is pinned.
+cross_rust_version=1.95.0
+emscripten_version=4.0.9
+
+defold_platforms=(x86_64-linux arm64-linux x86_64-osx arm64-osx x86_64-win32 arm64-ios arm64_sim-ios
+    armv7-android arm64-android x86_64-android wasm-web wasm_pthread-web)
+
+# select_platform NAME: sets $rust_target, $rust_flags, $archive_name and $archive. Names are Defold's, and
+# wasm_simd-web is for other web hosts.
+select_platform() {
+    rust_flags="-Zunstable-options -Cpanic=immediate-abort"
+    archive_name=libcullis.a
+    case $1 in
+    x86_64-linux) rust_target=x86_64-unknown-linux-gnu ;;
+    arm64-linux) rust_target=aarch64-unknown-linux-gnu ;;
+    x86_64-osx) rust_target=x86_64-apple-darwin ;;
+    arm64-osx) rust_target=aarch64-apple-darwin ;;
+    x86_64-win32) rust_target=x86_64-pc-windows-msvc archive_name=cullis.lib ;;
+    arm64-ios) rust_target=aarch64-apple-ios ;;
+    arm64_sim-ios) rust_target=aarch64-apple-ios-sim ;;
+    armv7-android) rust_target=armv7-linux-androideabi ;;
+    arm64-android) rust_target=aarch64-linux-android ;;
+    x86_64-android) rust_target=x86_64-linux-android ;;
+    # Defold serves old browsers, so the archives ask for no more of WebAssembly than they must.
+    wasm-web) rust_flags+=" -Ctarget-cpu=mvp -Ctarget-feature=+mutable-globals" ;;
+    wasm_pthread-web) rust_flags+=" -Ctarget-cpu=mvp -Ctarget-feature=+mutable-globals,+atomics,+bulk-memory" ;;
+    wasm_simd-web) rust_flags+=" -Ctarget-feature=+simd128" ;;
+    *) fail "unknown platform $1; choose from: ${defold_platforms[*]}" ;;
+    esac
+    [[ $1 != *-web ]] || rust_target=wasm32-unknown-emscripten
+    archive=$cross_dir/lib/$1/$archive_name
+}
+
+# conda_environment NAME PACKAGE...: installs packages of conda-forge into $cache/NAME, once.
+conda_environment() {
+    local prefix=$cache/$1
+    shift
+    [[ ! -f $prefix/.complete ]] || return 0
+    echo "installing $* into $prefix" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+    touch "$prefix/.complete"
+}
+
+# Sets $cross_rust to the pinned Rust, with its sources, and $llvm to its binary tools, which read every format.
+need_cross_rust() {
+    if command -v micromamba >/dev/null; then
+        conda_environment "rust-$cross_rust_version" "rust=$cross_rust_version" "rust-src=$cross_rust_version"
+        cross_rust=$cache/rust-$cross_rust_version
+    elif command -v rustup >/dev/null; then
+        rustup toolchain install "$cross_rust_version" --no-self-update --profile minimal \
+            --component rust-src --component llvm-tools
+        cross_rust=$(rustc "+$cross_rust_version" --print sysroot)
+    else
+        fail "building for other platforms needs rustup or micromamba, to install Rust $cross_rust_version"
+    fi
+    llvm=$(dirname "$("$cross_rust/bin/rustc" --print target-libdir)")/bin
+}
+
+# Defines `emscripten COMMAND...`, which runs emcc, em++ or node. An emcc on the PATH is used as it is.
+need_emscripten() {
+    emscripten_path=$PATH
+    if ! command -v emcc >/dev/null; then
+        command -v micromamba >/dev/null || fail "the web tests need emcc on the PATH, or micromamba to install it"
+        conda_environment "emscripten-$emscripten_version" "emscripten=$emscripten_version"
+        emscripten_path=$cache/emscripten-$emscripten_version/bin:$PATH
+    fi
+    emscripten() { PATH=$emscripten_path "$@"; }
+}
+
+# cross_staticlib CARGO_ARGUMENT...: builds a static library for the selected platform, into $cross_output.
+# Engines count their bytes, so it is optimised for size.
+cross_staticlib() {
+    cross_output=$cross_dir/$rust_target/engine
+    PATH=$cross_rust/bin:$PATH RUSTC_BOOTSTRAP=1 RUSTFLAGS=$rust_flags cargo rustc --quiet --locked \
+        -Zbuild-std=core,alloc -Zbuild-std-features=optimize_for_size --profile engine --crate-type staticlib \
+        --config 'profile.engine.opt-level="s"' --target "$rust_target" --target-dir "$cross_dir" "$@"
+}
+
+# build_archive PLATFORM: selects the platform, and builds its $archive.
+build_archive() {
+    select_platform "$1"
+    cross_staticlib --package cullis-c --no-default-features
+    # Only the library's own object ships. Rust's copies of memcpy and fmod would replace the engine's.
+    local built=$cross_output/$archive_name folder=${archive%/*} member format=gnu
+    [[ $rust_target != *-apple-* ]] || format=darwin
+    member=$("$llvm/llvm-ar" t "$built" | grep '^cullis-')
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    "$llvm/llvm-ar" p "$built" "$member" >"$folder/cullis.o"
+    "$llvm/llvm-ar" rcsD --format="$format" "$archive" "$folder/cullis.o"
+    rm "$folder/cullis.o"
+}
+
+# crate_source NAME VERSION: prints the folder of a crate that carries C sources, after Cargo has fetched it.
+crate_source() {
+    local folder=$cache/$1-$2
+    if [[ ! -d $folder ]]; then
+        # Outside a workspace this fetches the one crate, without its dependencies.
+        (cd / && cargo info --quiet "$1@$2" >/dev/null)
+        local downloads=("${CARGO_HOME:-$HOME/.cargo}"/registry/cache/*/"$1-$2.crate")
+        mkdir -p "$cache"
+        tar -xzf "${downloads[0]}" -C "$cache"
+    fi
+    echo "$folder"
+}
+
+# unpack_extension ZIP: unpacks a zip of bindings/defold/package into $project, whose library is $extension.
+unpack_extension() {
+    local zip=$1
+    [[ $zip == /* ]] || zip=$OLDPWD/$zip
+    [[ -f $zip ]] || fail "the first argument must be a zip that bindings/defold/package made (got '$1')"
+    need_command unzip
+    make_scratch
+    unzip -q "$zip" -d "$scratch"
+    project=$scratch/cullis-defold
+    extension=$project/cullis
+}
