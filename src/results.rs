@@ -2,7 +2,6 @@
 
 use core::marker::PhantomData;
 
-use crate::bits;
 use crate::id::Id;
 use crate::simd::*;
 
@@ -76,22 +75,13 @@ impl<T: Copy> Results<'_, T> {
 }
 
 impl Results<'_, Id> {
-    /// Pushes the chosen lanes of a block's ids. It may overwrite the room behind them.
+    /// Pushes the chosen lanes. There must be room for all eight, which it may overwrite.
     #[inline(always)]
-    pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: &[u32; 16], lanes: u16) {
-        if self.room() < ids.len() {
-            return self.push_each(ids, lanes);
-        }
-        for (ids, lanes) in ids.as_chunks().0.iter().zip(lanes.to_le_bytes()) {
-            // SAFETY: there is room for both halves whole, and an `Id` is a transparent `u32`.
-            unsafe { self.start.add(self.count).cast::<[u32; 8]>().write_unaligned(pack(simd, *ids, lanes)) };
-            self.count += lanes.count_ones() as usize;
-        }
-    }
-
-    #[inline(never)]
-    fn push_each(&mut self, ids: &[u32; 16], lanes: u16) {
-        bits::ones(lanes).for_each(|lane| self.push(Id(ids[lane])));
+    pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [u32; 8], lanes: u8) {
+        assert!(self.room() >= ids.len());
+        // SAFETY: there is room for all eight, and an `Id` is a transparent `u32`.
+        unsafe { self.start.add(self.count).cast::<[u32; 8]>().write_unaligned(pack(simd, ids, lanes)) };
+        self.count += lanes.count_ones() as usize;
     }
 }
 

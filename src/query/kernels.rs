@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use crate::bits;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
 use crate::index::{Index, Node};
 use crate::simd::*;
@@ -9,20 +10,30 @@ use crate::simd::*;
 /// Squares below this may have underflowed.
 const SMALLEST_SQUARE: f32 = 1e-36;
 
-/// Lanes that match for certain, and lanes that may. `maybe` includes `sure`.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Matches {
-    pub sure: u64,
-    pub maybe: u64,
+/// The lanes of a voxel whose bounding spheres are within reach, unless any was too close to call.
+pub(super) struct Matches<S: Simd> {
+    lanes: u64,
+    is_clear: mask32x8<S>,
 }
 
-impl Matches {
-    /// Adds the eight lanes from `first`. One is sure within `least` and may match within `most`.
+impl<S: Simd> Matches<S> {
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, first: usize, squared_gap: f32x8<S>, least: f32x8<S>, most: f32x8<S>) {
-        let least = (least * least).mul_add(1.0 - KERNEL_ERROR, -SMALLEST_SQUARE);
-        self.sure |= squared_gap.simd_lt(least).to_bitmask() << first;
-        self.maybe |= may_be_within(squared_gap, most).to_bitmask() << first;
+    pub fn new(simd: S) -> Self {
+        Self { lanes: 0, is_clear: mask32x8::splat(simd, true) }
+    }
+
+    /// Adds the eight lanes from `first`. Those in `exact` had no rounding.
+    #[inline(always)]
+    pub fn add(&mut self, first: usize, squared_gap: f32x8<S>, reach: f32x8<S>, exact: Option<mask32x8<S>>) {
+        let excess = (-reach).mul_add(reach, squared_gap);
+        let is_clear = excess.abs().simd_gt(squared_gap.mul_add(KERNEL_ERROR, SMALLEST_SQUARE));
+        self.is_clear &= if let Some(exact) = exact { is_clear | exact } else { is_clear };
+        self.lanes |= excess.simd_le(0.0).to_bitmask() << first;
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> Option<u64> {
+        self.is_clear.all_true().then_some(self.lanes)
     }
 }
 
@@ -66,30 +77,39 @@ pub(super) fn bounds_of(sphere: Sphere) -> Aabb {
     Aabb::point(sphere.center.into()).padded(Vec3A::splat(sphere.radius))
 }
 
-/// Calls `visit` with each bucket that has voxels touching `bounds`, and a bit for each of those.
+pub(super) trait Visitor {
+    /// Takes a bucket, and a bit for each of its voxels that touches the bounds.
+    fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64);
+}
+
 #[inline(always)]
-pub(super) fn for_each_touching(
-    index: &Index,
-    layers: u32,
-    bounds: &Aabb,
-    visit: &mut dyn FnMut(&Node, u64),
-) {
+pub(super) fn walk(index: &Index, layers: u32, bounds: &Aabb, visitor: &mut impl Visitor) {
     for root in index.trees.roots(layers).map(|root| &index.nodes[root as usize]) {
         if root.bounds.touches(bounds) {
-            descend(index, root, bounds, visit);
+            descend(index, root, bounds, visitor);
         }
     }
 }
 
-fn descend(index: &Index, node: &Node, bounds: &Aabb, visit: &mut dyn FnMut(&Node, u64)) {
-    let touching = vectorized!(index.vectors, simd => touching_children(simd, node, bounds));
-    if !node.is_bucket() {
-        for position in crate::bits::ones(touching) {
-            descend(index, &index.nodes[node.child(position) as usize], bounds, visit);
+/// Takes two levels in one call, which is all that most worlds have.
+fn descend(index: &Index, top: &Node, bounds: &Aabb, visitor: &mut impl Visitor) {
+    vectorized!(index.vectors, simd => {
+        let (mut node, mut open) = (top, bits::ones(0u64));
+        loop {
+            let touching = touching_children(simd, node, bounds);
+            if node.is_bucket() {
+                visitor.visit(simd, index, node, touching);
+            } else if core::ptr::eq(node, top) {
+                open = bits::ones(touching);
+            } else {
+                for position in bits::ones(touching) {
+                    descend(index, &index.nodes[node.child(position) as usize], bounds, visitor);
+                }
+            }
+            let Some(position) = open.next() else { break };
+            node = &index.nodes[top.child(position) as usize];
         }
-    } else if touching != 0 {
-        visit(node, touching);
-    }
+    });
 }
 
 #[inline(always)]

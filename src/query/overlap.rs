@@ -2,12 +2,12 @@
 
 use glam::{DMat3, Vec3, Vec3A};
 
-use super::kernels::{self, Matches, gaps, offsets, squared_length};
+use super::kernels::{self, Matches, Visitor, gaps, offsets, squared_length};
 use crate::bits;
 use crate::error::{self, Error, Result};
-use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, Shape, Sphere};
+use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
 use crate::id::Id;
-use crate::index::{Index, Node};
+use crate::index::{Index, Node, VOXEL_LANES};
 use crate::results::Results;
 use crate::simd::*;
 
@@ -18,7 +18,7 @@ pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut 
         error::finite("sphere.radius", &[sphere.radius])?;
         error::not_negative("sphere.radius", sphere.radius)?;
     }
-    collect(index, layers, &kernels::bounds_of(sphere), &sphere, found);
+    kernels::walk(index, layers, &kernels::bounds_of(sphere), &mut Collector { volume: sphere, found });
     Ok(())
 }
 
@@ -35,101 +35,109 @@ pub(crate) fn in_box(
         return Err(Error::invalid("max", "must not be below min").got(max[axis]).at(axis));
     }
     let bounds = Aabb { low: min.into(), high: max.into() };
-    collect(index, layers, &bounds, &bounds, found);
+    kernels::walk(index, layers, &bounds, &mut Collector { volume: bounds, found });
     Ok(())
 }
 
-trait Volume {
-    /// Sorts eight objects into the lanes from `first`. Each fills `solid` times its bounding radius.
-    fn sort<S: Simd>(&self, at: &Spheres<S>, solid: f32, first: usize, matches: &mut Matches);
+trait Volume: Copy {
+    /// Tests the bounding spheres of the eight lanes from `first`.
+    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>);
 
-    /// The exact test.
-    fn touches_shape(&self, shape: &Shape) -> bool;
+    fn touches_sphere(&self, sphere: Sphere) -> bool;
+
+    fn touches_box(&self, shape: &OrientedBox) -> bool;
 }
 
 impl Volume for Sphere {
     #[inline(always)]
-    fn sort<S: Simd>(&self, at: &Spheres<S>, solid: f32, first: usize, matches: &mut Matches) {
-        let squared = squared_length(offsets(self.center, at));
-        matches.add(first, squared, at.radius.mul_add(solid, self.radius), at.radius + self.radius);
+    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>) {
+        matches.add(first, squared_length(offsets(self.center, at)), at.radius + self.radius, None);
     }
 
-    fn touches_shape(&self, shape: &Shape) -> bool {
-        match shape {
-            Shape::Sphere(sphere) => kernels::are_within(*self, *sphere, 0.0),
-            Shape::Box(shape) => Cuboid::new(shape).touches(&Shape::Sphere(*self)),
-        }
+    fn touches_sphere(&self, sphere: Sphere) -> bool {
+        kernels::are_within(*self, sphere, 0.0)
+    }
+
+    fn touches_box(&self, shape: &OrientedBox) -> bool {
+        Cuboid::new(shape).touches(&Shape::Sphere(*self))
     }
 }
 
 impl Volume for Aabb {
     #[inline(always)]
-    fn sort<S: Simd>(&self, at: &Spheres<S>, solid: f32, first: usize, matches: &mut Matches) {
+    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>) {
         let [x, y, z] = gaps(self, at);
-        matches.add(first, squared_length([x, y, z]), at.radius * solid, at.radius);
-        matches.sure |= (x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0)).to_bitmask() << first;
+        let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
+        matches.add(first, squared_length([x, y, z]), at.radius, Some(is_inside));
     }
 
-    fn touches_shape(&self, shape: &Shape) -> bool {
-        match shape {
-            Shape::Sphere(sphere) => {
-                let center = Vec3::from(sphere.center).as_dvec3();
-                let nearest = center.max(self.low.as_dvec3()).min(self.high.as_dvec3());
-                center.distance(nearest) <= f64::from(sphere.radius) * (1.0 + EXACT_ERROR)
+    fn touches_sphere(&self, sphere: Sphere) -> bool {
+        let (center, radius) = (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius));
+        let nearest = center.max(self.low.as_dvec3()).min(self.high.as_dvec3());
+        center.distance_squared(nearest) <= radius * radius * (1.0 + EXACT_ERROR)
+    }
+
+    fn touches_box(&self, shape: &OrientedBox) -> bool {
+        // Only the part near the object is tested: a huge box's centre has lost the digits that count.
+        let part = self.intersection(Cuboid::new(shape).bounds());
+        let (low, high) = (part.low.as_dvec3(), part.high.as_dvec3());
+        let part = Cuboid { center: (low + high) / 2.0, axes: DMat3::IDENTITY, half: (high - low) / 2.0 };
+        low.cmple(high).all() && part.touches(&Shape::Box(*shape))
+    }
+}
+
+struct Collector<'a, 'b, V> {
+    volume: V,
+    found: &'a mut Results<'b, Id>,
+}
+
+/// With more matches in a voxel, copying eight ids at a time beats picking them out.
+const FEW: u32 = 8;
+
+impl<V: Volume> Visitor for Collector<'_, '_, V> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64) {
+        let volume = self.volume;
+        for number in bits::ones(voxels).map(|position| bucket.child(position) as usize) {
+            let voxel = &index.voxels[number];
+            let mut matches = Matches::new(simd);
+            for (position, &block) in voxel.used_blocks().iter().enumerate() {
+                let block = &index.blocks[block];
+                prefetch(&block.ids);
+                volume.test(&block.spheres(simd, 0), 16 * position, &mut matches);
+                volume.test(&block.spheres(simd, 1), 16 * position + 8, &mut matches);
             }
-            Shape::Box(solid) => {
-                // Only the part near the object is tested: a huge box's centre has lost the digits that count.
-                let part = self.intersection(Cuboid::new(solid).bounds());
-                let (low, high) = (part.low.as_dvec3(), part.high.as_dvec3());
-                let part =
-                    Cuboid { center: low.midpoint(high), axes: DMat3::IDENTITY, half: (high - low) / 2.0 };
-                low.cmple(high).all() && part.touches(shape)
+            let lanes = match matches.lanes() {
+                Some(lanes) if lanes & voxel.boxes == 0 => lanes & voxel.all(),
+                Some(lanes) => lanes & voxel.all() & !self.misses(index, number, lanes & voxel.boxes),
+                None => voxel.all() & !self.misses(index, number, voxel.all()),
+            };
+            if lanes.count_ones() <= FEW || self.found.room() < VOXEL_LANES {
+                for lane in bits::ones(lanes) {
+                    self.found.push(index.blocks[voxel.block_of(lane)].id(lane));
+                }
+            } else {
+                for octet in 0..voxel.len().div_ceil(8) {
+                    let ids = index.blocks[voxel.block_of(8 * octet)].ids.as_chunks().0[octet % 2];
+                    self.found.push_lanes(simd, ids, (lanes >> (8 * octet)) as u8);
+                }
             }
         }
     }
 }
 
-#[inline(always)]
-fn collect(index: &Index, layers: u32, bounds: &Aabb, volume: &impl Volume, found: &mut Results<Id>) {
-    kernels::for_each_touching(index, layers, bounds, &mut |bucket, children| {
-        vectorized!(index.vectors, simd => collect_from(simd, index, bucket, children, volume, found));
-    });
-}
-
-#[inline(always)]
-fn collect_from<S: Simd>(
-    simd: S,
-    index: &Index,
-    bucket: &Node,
-    children: u64,
-    volume: &impl Volume,
-    found: &mut Results<Id>,
-) {
-    for child in bits::ones(children) {
-        let number = bucket.child(child) as usize;
-        let voxel = &index.voxels[number];
-        // Of a box, only the centre is certain to be there.
-        let solid = if voxel.boxes == 0 { 1.0 } else { 0.0 };
-        let mut unsure = 0;
-        for (position, &block) in voxel.used_blocks().iter().enumerate() {
-            let block = &index.blocks[block];
-            let mut matches = Matches::default();
-            volume.sort(&block.spheres(simd, 0), solid, 0, &mut matches);
-            volume.sort(&block.spheres(simd, 1), solid, 8, &mut matches);
-            found.push_lanes(simd, &block.ids, (matches.sure & voxel.all() >> (16 * position)) as u16);
-            unsure |= (matches.maybe & !matches.sure) << (16 * position);
-        }
-        if unsure & voxel.all() != 0 {
-            settle(index, number, unsure & voxel.all(), volume, found);
-        }
-    }
-}
-
-#[inline(never)]
-fn settle(index: &Index, voxel: usize, lanes: u64, volume: &impl Volume, found: &mut Results<Id>) {
-    for lane in bits::ones(lanes) {
-        if volume.touches_shape(&index.shape(index.at(voxel, lane))) {
-            found.push(index.id_at(voxel, lane));
-        }
+impl<V: Volume> Collector<'_, '_, V> {
+    /// Those of a voxel's `lanes` that fail the exact test. An object whose centre is inside passes at once.
+    #[inline(never)]
+    fn misses(&self, index: &Index, voxel: usize, lanes: u64) -> u64 {
+        bits::ones(lanes).fold(0, |misses, lane| {
+            let at = index.at(voxel, lane);
+            let touches = self.volume.touches_sphere(Sphere::new(index.block(at).center(lane), 0.0))
+                || match index.shape(at) {
+                    Shape::Sphere(sphere) => self.volume.touches_sphere(sphere),
+                    Shape::Box(shape) => self.volume.touches_box(&shape),
+                };
+            misses | u64::from(!touches) << lane
+        })
     }
 }

@@ -6,11 +6,10 @@
 use glam::Vec3A;
 
 use super::Pair;
-use super::kernels::{self, Matches, gaps, may_be_within, offsets, squared_length};
+use super::kernels::{self, Matches, Visitor, gaps, may_be_within, offsets, squared_length};
 use crate::bits;
 use crate::error::{self, Result};
 use crate::geometry::{Aabb, KERNEL_ERROR, Sphere};
-use crate::id::Id;
 use crate::index::{Index, Node, VOXEL_LANES};
 use crate::results::Results;
 use crate::simd::*;
@@ -49,11 +48,39 @@ impl Side {
     }
 }
 
+/// Pairs one voxel of the outer mask with those around it.
+struct Neighbours<'a, 'b, 'c> {
+    pairing: &'a mut Pairing<'b, 'c>,
+    own: Side,
+    /// Whether it is in the inner mask too.
+    is_inner: bool,
+}
+
+impl Visitor for Neighbours<'_, '_, '_> {
+    #[inline(always)]
+    fn visit<S: Simd>(&mut self, simd: S, _: &Index, bucket: &Node, voxels: u64) {
+        let own = &self.own;
+        // If the other voxel will find this one too, the lower number does the work.
+        let is_mutual = self.is_inner && bits::has(self.pairing.outer.into(), bucket.tree.layer());
+        for position in bits::ones(voxels) {
+            if !is_mutual || own.voxel <= bucket.child(position) as usize {
+                let other = Side::new(bucket, position, !own.is_first);
+                let is_smaller = own.bounds.size().element_sum() < other.bounds.size().element_sum();
+                let (small, large) = if is_smaller { (own, &other) } else { (&other, own) };
+                self.pairing.pair_voxels(simd, small, large);
+            }
+        }
+    }
+}
+
 impl Pairing<'_, '_> {
     fn pair_all_under(&mut self, node: &Node) {
         for (position, &child) in node.children().iter().enumerate() {
             if node.is_bucket() {
-                self.pair_with_neighbours(Side::new(node, position, !self.is_swapped), node.tree.layer());
+                let own = Side::new(node, position, !self.is_swapped);
+                let is_inner = bits::has(self.inner.into(), node.tree.layer());
+                let (index, layers, around) = (self.index, self.inner, self.surroundings(&own.bounds));
+                kernels::walk(index, layers, &around, &mut Neighbours { pairing: self, own, is_inner });
             } else {
                 self.pair_all_under(&self.index.nodes[child as usize]);
             }
@@ -63,28 +90,6 @@ impl Pairing<'_, '_> {
     /// Bounds that hold all that is within the distance of these, in spite of rounding.
     fn surroundings(&self, bounds: &Aabb) -> Aabb {
         bounds.padded(Vec3A::splat(self.distance + (self.distance + bounds.magnitude()) * KERNEL_ERROR))
-    }
-
-    fn pair_with_neighbours(&mut self, own: Side, layer: usize) {
-        let index = self.index;
-        kernels::for_each_touching(
-            index,
-            self.inner,
-            &self.surroundings(&own.bounds),
-            &mut |bucket, children| {
-                // If the other voxel will find this one too, the lower number does the work.
-                let is_mutual =
-                    bits::has(self.inner.into(), layer) && bits::has(self.outer.into(), bucket.tree.layer());
-                for position in bits::ones(children) {
-                    if !is_mutual || own.voxel <= bucket.child(position) as usize {
-                        let other = Side::new(bucket, position, !own.is_first);
-                        let is_smaller = own.bounds.size().element_sum() < other.bounds.size().element_sum();
-                        let (small, large) = if is_smaller { (&own, &other) } else { (&other, &own) };
-                        vectorized!(index.vectors, simd => self.pair_voxels(simd, small, large));
-                    }
-                }
-            },
-        );
     }
 
     #[inline(always)]
@@ -106,47 +111,51 @@ impl Pairing<'_, '_> {
             return;
         }
         let blocks = hosts.blocks.map(|block| &index.blocks[block]);
+        // Guests with partners are noted without a branch, which would be mispredicted half the time.
+        let (mut partners, mut paired) = ([0; VOXEL_LANES], 0);
         for lane in bits::ones(near) {
             let block = &index.blocks[guests.block_of(lane)];
             let guest = Sphere::new(block.center(lane), block.radius(lane));
             let count = if is_same { lane } else { hosts.len() };
-            let mut matches = Matches::default();
+            let mut matches = Matches::new(simd);
             for (position, block) in blocks.iter().enumerate().take(count.div_ceil(16)) {
                 for half in 0..2 {
                     let at = block.spheres(simd, half);
-                    let reach = at.radius + (guest.radius + self.distance);
+                    let squared_gap = squared_length(offsets(guest.center, &at));
                     matches.add(
                         16 * position + 8 * half,
-                        squared_length(offsets(guest.center, &at)),
-                        reach,
-                        reach,
+                        squared_gap,
+                        at.radius + (guest.radius + self.distance),
+                        None,
                     );
                 }
             }
-            let mut partners = matches.maybe & bits::first(count);
-            if partners & !matches.sure != 0 {
-                partners &= !self.too_far(guest, small.voxel, partners & !matches.sure);
-            }
-            if self.found.room() == 0 {
-                self.found.count_more(partners.count_ones() as usize);
-                continue;
-            }
-            for partner in bits::ones(partners) {
-                let (guest, host): (Id, Id) =
-                    (block.id(lane), blocks[partner % VOXEL_LANES / 16].id(partner));
+            let lanes = matches.lanes().unwrap_or_else(|| self.exact_partners(guest, small.voxel, count));
+            partners[lane] = lanes & bits::first(count);
+            paired |= u64::from(partners[lane] != 0) << lane;
+        }
+        // Each round takes one partner of every guest that has any left, for the same reason.
+        while paired != 0 && self.found.room() > 0 {
+            for lane in bits::ones(paired) {
+                let partner = partners[lane].trailing_zeros() as usize % VOXEL_LANES;
+                partners[lane] &= partners[lane] - 1;
+                paired ^= u64::from(partners[lane] == 0) << lane;
+                let (guest, host) =
+                    (index.blocks[guests.block_of(lane)].id(lane), blocks[partner / 16].id(partner));
                 let (first, second) = if large.is_first { (guest, host) } else { (host, guest) };
                 self.found.push(Pair { first, second });
             }
         }
+        bits::ones(paired).for_each(|lane| self.found.count_more(partners[lane].count_ones() as usize));
     }
 
-    /// Those of a voxel's `lanes` that fail the exact test.
+    /// Those of a voxel's first `count` lanes that pass the exact test.
     #[inline(never)]
-    fn too_far(&self, guest: Sphere, voxel: usize, lanes: u64) -> u64 {
-        bits::ones(lanes).fold(0, |far, lane| {
+    fn exact_partners(&self, guest: Sphere, voxel: usize, count: usize) -> u64 {
+        (0..count).fold(0, |partners, lane| {
             let block = self.index.block(self.index.at(voxel, lane));
             let host = Sphere::new(block.center(lane), block.radius(lane));
-            far | u64::from(!kernels::are_within(guest, host, self.distance)) << lane
+            partners | u64::from(kernels::are_within(guest, host, self.distance)) << lane
         })
     }
 }
