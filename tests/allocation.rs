@@ -155,3 +155,28 @@ fn bytes_held_is_what_the_allocator_gave_and_all_of_it_is_freed() {
     in_library(|| drop(world));
     assert_eq!(BYTES.get(), 0);
 }
+
+#[test]
+fn queries_and_the_debugging_calls_allocate_nothing() {
+    let mut play = Play::new(Setting { objects: 5000, ..EVERYTHING }, &[0]);
+    play.act(Act { steps: 2, motion: Motion::Walk, edits: Edits::Movers });
+    let (world, target) = (&play.worlds[0], play.objects[0]);
+    let (mut ids, mut hits) = (vec![Id::default(); 500], [Hit::default(); 50]);
+    let (mut pairs, mut lines) = (vec![Pair::default(); 500], vec![Line::default(); 500]);
+    let ray = Ray::new([0.0; 3], solid::narrow(target.solid.center));
+    ALLOCATIONS.set(0);
+    let counts = in_library(|| {
+        world.why_hidden(MAIN_VIEW, target.id).unwrap();
+        [
+            world.query_sphere(Sphere::new([0.0; 3], 150.0), u32::MAX, &mut ids),
+            world.query_box([-100.0; 3], [100.0; 3], u32::MAX, &mut ids),
+            world.query_nearest([0.0; 3], INF, u32::MAX, &mut hits),
+            world.query_ray(ray, u32::MAX).map(|hit| hit.iter().count()),
+            world.query_ray_all(ray, u32::MAX, &mut hits),
+            world.query_pairs(u32::MAX, u32::MAX, 5.0, &mut pairs),
+            world.debug_lines(MAIN_VIEW, LINES_ALL, 300.0, &mut lines),
+        ]
+    });
+    assert_eq!(ALLOCATIONS.get(), 0);
+    assert!(counts.iter().all(|count| count.unwrap() > 0), "{counts:?}");
+}

@@ -11,6 +11,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::camera::Camera;
 use crate::support::director::{Act, EDITS, Edits, MOTIONS, Motion};
+use crate::support::from_environment;
 use crate::support::play::{Layout, Play, Setting, Tally};
 use crate::support::{unbudgeted, with};
 
@@ -34,11 +35,6 @@ fn settings(objects: Range<usize>, base: Setting) -> impl Strategy<Value = Setti
 fn acts(count: usize, steps: Range<usize>, edits: &'static [Edits]) -> impl Strategy<Value = Vec<Act>> {
     let act = (steps, select(&MOTIONS[..]), select(edits));
     prop::collection::vec(act.prop_map(|(steps, motion, edits)| Act { steps, motion, edits }), count)
-}
-
-fn from_environment(name: &str, default: u32) -> u32 {
-    std::env::var(name)
-        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
 /// Gives a tally for each play.

@@ -187,3 +187,8 @@ pub fn room_for(max_updates: u32) -> LayerConfig {
 pub fn ids_of(updates: &[Update]) -> Vec<Id> {
     updates.iter().map(|update| update.id).collect()
 }
+
+pub fn from_environment(name: &str, default: u32) -> u32 {
+    std::env::var(name)
+        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}

@@ -70,6 +70,12 @@ impl Solid {
         Self { center, bounding_radius: radius, round: true, half: [0.0; 3], axes: DVec3::AXES }
     }
 
+    /// The axis-aligned box with these corners.
+    pub fn between(low: DVec3, high: DVec3) -> Self {
+        let half = (high - low) / 2.0;
+        Self { round: false, half: half.to_array(), ..Self::ball(low + half, half.length()) }
+    }
+
     /// How far it reaches from its centre along a unit direction.
     pub fn reach(&self, direction: DVec3) -> f64 {
         if self.round {
@@ -79,9 +85,12 @@ impl Solid {
         along(0) + along(1) + along(2)
     }
 
-    /// Above 0 if this box and `other` are apart, and below 0 if they overlap.
+    /// Above 0 if this and `other` are apart, and below 0 if they overlap.
     pub fn gap(&self, other: &Self) -> f64 {
         let between = other.center - self.center;
+        if self.round && other.round {
+            return between.length() - self.bounding_radius - other.bounding_radius;
+        }
         if other.round {
             let past = DVec3::from_array([0, 1, 2].map(|i| self.axes[i].dot(between).abs() - self.half[i]));
             return past.max(DVec3::ZERO).length() + past.max_element().min(0.0) - other.bounding_radius;

@@ -1,0 +1,276 @@
+//! Every query against brute force, between random edits.
+
+use cullis::*;
+use glam::DVec3;
+
+use crate::support::director::{Act, Edits, Motion};
+use crate::support::play::{LAYERS, Layout, Object, Play, Setting};
+use crate::support::solid::{Solid, narrow, wide};
+use crate::support::*;
+
+/// The queries are exact, so the oracle only leaves room for its own double precision.
+fn doubt(solid: &Solid) -> f64 {
+    1e-10 * (solid.center.length() + solid.bounding_radius)
+}
+
+/// From a point to the surface, and below 0 inside.
+fn height(solid: &Solid, point: DVec3) -> f64 {
+    solid.gap(&Solid::ball(point, 0.0))
+}
+
+fn candidates(play: &Play, layers: u32) -> impl Iterator<Item = &Object> {
+    play.objects.iter().filter(move |object| is_in(object, layers))
+}
+
+fn is_in(object: &Object, layers: u32) -> bool {
+    layers >> object.options.layer & 1 != 0 && object.options.flags & OBJECT_DISABLED == 0
+}
+
+fn any_layers(play: &mut Play) -> u32 {
+    let (one, some) = (1 << play.dice.pick(&LAYERS), play.dice.bits() as u32);
+    play.dice.pick(&[u32::MAX, u32::MAX, one, some])
+}
+
+fn any_solid(play: &mut Play) -> Solid {
+    if play.objects.is_empty() { Solid::ball(play.center, 0.0) } else { play.dice.pick(&play.objects).solid }
+}
+
+fn any_point(play: &mut Play) -> [f32; 3] {
+    let (anywhere, solid) = (play.any_place(), any_solid(play));
+    let nearby = solid.center + play.dice.in_cube(2.0 * solid.bounding_radius + play.setting.scale);
+    narrow(play.dice.pick(&[anywhere, solid.center, nearby]))
+}
+
+fn any_length(play: &mut Play) -> f32 {
+    let usual = (play.dice.magnitude(0.01, 300.0) * play.setting.scale) as f32;
+    if play.dice.chance(0.85) { usual } else { play.dice.pick(&[0.0, 0.0, 1e9, 1e30, f32::MAX]) }
+}
+
+/// One of the nearest single-precision numbers, which makes a query graze something.
+fn about(play: &mut Play, value: f64) -> f32 {
+    let rounded = value as f32;
+    play.dice.pick(&[rounded.next_down(), rounded, rounded.next_up()])
+}
+
+/// Asks with a buffer that may be short, and again with one that is just long enough.
+fn gather<T: Copy + Default + Ord>(play: &mut Play, ask: impl Fn(&World, &mut [T]) -> usize) -> Vec<T> {
+    let mut short = vec![T::default(); play.dice.pick(&[0, 1, 7, 63, 64, 200])];
+    let count = ask(&play.worlds[0], &mut short);
+    let mut all = vec![T::default(); count];
+    assert_eq!(ask(&play.worlds[0], &mut all), count);
+    all.sort_unstable();
+    short.truncate(count);
+    short.sort_unstable();
+    assert!(all.is_sorted_by(|a, b| a < b) && short.is_sorted_by(|a, b| a < b), "a result came twice");
+    assert!(short.iter().all(|result| all.binary_search(result).is_ok()));
+    all
+}
+
+/// `found` is sorted, and `gap` is above 0 for a miss.
+#[track_caller]
+fn compare(play: &Play, layers: u32, found: &[Id], gap: impl Fn(&Solid) -> (f64, f64)) -> usize {
+    assert!(found.iter().all(|&id| is_in(play.object(id), layers)));
+    for object in candidates(play, layers) {
+        let ((gap, doubt), is_found) = (gap(&object.solid), found.binary_search(&object.id).is_ok());
+        assert!(gap.abs() <= doubt || is_found == (gap < 0.0), "gap {gap}: {object:?} in {:?}", play.setting);
+    }
+    found.len()
+}
+
+fn check_sphere(play: &mut Play) -> usize {
+    let (layers, center) = (any_layers(play), any_point(play));
+    let grazing = height(&any_solid(play), wide(center));
+    let radius = if play.dice.chance(0.3) { about(play, grazing).max(0.0) } else { any_length(play) };
+    let found =
+        gather(play, |world, ids| world.query_sphere(Sphere::new(center, radius), layers, ids).unwrap());
+    let gap = |solid: &Solid| height(solid, wide(center)) - f64::from(radius);
+    compare(play, layers, &found, |solid| (gap(solid), doubt(solid) + 1e-10 * wide(center).length()))
+}
+
+fn check_box(play: &mut Play) -> usize {
+    let (layers, center) = (any_layers(play), any_point(play));
+    let half = [(); 3].map(|()| any_length(play));
+    let (mut min, max) = ([0, 1, 2].map(|i| center[i] - half[i]), [0, 1, 2].map(|i| center[i] + half[i]));
+    if play.dice.chance(0.3) && half[0] < 1e9 {
+        let grazed = any_solid(play);
+        min[0] = about(play, grazed.center.x + grazed.reach(DVec3::X)).min(max[0]);
+    }
+    let found = gather(play, |world, ids| world.query_box(min, max, layers, ids).unwrap());
+    let [low, high] = [min, max].map(|corner| wide(corner).clamp(DVec3::splat(-1e10), DVec3::splat(1e10)));
+    let region = Solid::between(low, high);
+    compare(play, layers, &found, |solid| (region.gap(solid), doubt(solid) + 1e-14 * (high - low).length()))
+}
+
+fn is_ranked(hits: &[Hit]) -> bool {
+    hits.is_sorted_by(|a, b| (a.distance, a.id) < (b.distance, b.id))
+}
+
+fn check_nearest(play: &mut Play) -> usize {
+    let (layers, point) = (any_layers(play), any_point(play));
+    let max_distance = if play.dice.chance(0.5) { INF } else { any_length(play) };
+    let mut hits = vec![Hit::default(); play.dice.pick(&[0, 1, 1, 2, 8, 100, 5000])];
+    let count = play.worlds[0].query_nearest(point, max_distance, layers, &mut hits).unwrap();
+
+    let hit =
+        |object: &Object| Hit { id: object.id, distance: height(&object.solid, wide(point)).max(0.0) as f32 };
+    let mut expected: Vec<_> =
+        candidates(play, layers).map(hit).filter(|hit| hit.distance <= max_distance).collect();
+    expected.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
+    expected.truncate(hits.len());
+    assert_eq!(hits[..count], expected, "from {point:?} in {:?}", play.setting);
+    count
+}
+
+/// The least height over a stretch of a ray. Height is convex along it, so thirds can be dropped.
+fn lowest(solid: &Solid, origin: DVec3, way: DVec3, length: f64) -> f64 {
+    let nearest = (solid.center - origin).dot(way);
+    let at = |along: f64| height(solid, origin + way * along);
+    let aside = (origin + way * nearest.clamp(0.0, length)).distance(solid.center) - solid.bounding_radius;
+    if aside > 0.0 {
+        return aside;
+    }
+    let [mut low, mut high] =
+        [-1.0, 1.0].map(|side| (nearest + side * solid.bounding_radius).clamp(0.0, length));
+    for _ in 0..80 {
+        let third = (high - low) / 3.0;
+        if at(low + third) < at(high - third) { high -= third } else { low += third }
+    }
+    at(low)
+}
+
+fn check_ray(play: &mut Play) -> usize {
+    let (layers, origin, target) = (any_layers(play), any_point(play), any_solid(play));
+    let along_axis = play.dice.pick(&DVec3::AXES) * play.dice.pick(&[1e-30, -1.0, 1e30]);
+    let aimed = target.samples().nth(play.dice.below(27)).unwrap() - wide(origin);
+    let direction = if aimed.length() < 1e-20 || play.dice.chance(0.3) { along_axis } else { aimed };
+    let max_distance = if play.dice.chance(0.5) { INF } else { any_length(play) };
+    let ray = Ray { origin, direction: narrow(direction), max_distance };
+
+    let (world, mut hits) = (&play.worlds[0], vec![Hit::default(); play.objects.len()]);
+    let count = world.query_ray_all(ray, layers, &mut hits).unwrap();
+    hits.truncate(count);
+    let mut few = [Hit::default(); 3];
+    assert!(is_ranked(&hits));
+    assert_eq!(world.query_ray(ray, layers).unwrap(), hits.first().copied());
+    assert_eq!(world.query_ray_all(ray, layers, &mut few).unwrap(), count);
+    assert_eq!(few[..count.min(3)], hits[..count.min(3)]);
+
+    let (origin, way) = (wide(origin), wide(ray.direction).normalize());
+    let doubt = |solid: &Solid| doubt(solid) + 1e-10 * origin.length();
+    for hit in &hits {
+        let (solid, distance) = (&play.object(hit.id).solid, f64::from(hit.distance));
+        let (before, after) = (distance * (1.0 - 1e-7), distance * (1.0 + 1e-7));
+        assert!(
+            hit.distance <= max_distance && lowest(solid, origin, way, after) <= doubt(solid),
+            "{hit:?} is early"
+        );
+        assert!(distance == 0.0 || lowest(solid, origin, way, before) >= -doubt(solid), "{hit:?} is late");
+    }
+    let found = sorted(&hits.iter().map(|hit| hit.id).collect::<Vec<_>>());
+    compare(play, layers, &found, |solid| {
+        // A hit that rounds to the ray's very end counts.
+        let [gap, longer] =
+            [1.0, 1.0 + 1e-7].map(|by| lowest(solid, origin, way, f64::from(max_distance) * by));
+        (gap, doubt(solid) + gap - longer)
+    })
+}
+
+fn check_pairs(play: &mut Play) -> usize {
+    let (first, second) = (any_layers(play), any_layers(play));
+    let gap = |a: &Solid, b: &Solid| a.center.distance(b.center) - a.bounding_radius - b.bounding_radius;
+    let grazing = gap(&any_solid(play), &any_solid(play));
+    let distance = match play.objects.len() {
+        0..300 if play.dice.chance(0.5) => about(play, grazing).max(0.0),
+        0..300 => any_length(play),
+        _ => (play.dice.pick(&[0.0, 0.5, 10.0]) * play.setting.scale) as f32,
+    };
+    let found = gather(play, |world, pairs| world.query_pairs(first, second, distance, pairs).unwrap());
+    assert!(found.iter().all(|pair| pair.first != pair.second));
+    assert!(
+        found
+            .iter()
+            .all(|pair| is_in(play.object(pair.first), first) && is_in(play.object(pair.second), second))
+    );
+
+    let has = |a: &Object, b: &Object| found.binary_search(&Pair { first: a.id, second: b.id }).is_ok();
+    let ball = |object: &Object| Solid::from(Shape::from(object.shape.bounding_sphere()));
+    let seconds: Vec<_> = candidates(play, second).map(|object| (object, ball(object))).collect();
+    let mut confirmed = 0;
+    for (a, a_ball) in candidates(play, first).map(|object| (object, ball(object))) {
+        for (b, b_ball) in seconds.iter().filter(|(b, _)| b.id != a.id) {
+            let (gap, doubt) = (gap(&a_ball, b_ball) - f64::from(distance), doubt(&a_ball) + doubt(b_ball));
+            if gap <= doubt {
+                let times = usize::from(has(a, b)) + usize::from(has(b, a));
+                assert!(times == 1 || times == 0 && gap > -doubt, "{times} times: {a:?} and {b:?}");
+                confirmed += usize::from(has(a, b));
+            }
+        }
+    }
+    assert_eq!(confirmed, found.len(), "some pairs are too far apart in {:?}", play.setting);
+    confirmed
+}
+
+/// Plays worlds of each layout, unit and size, and returns how many results the check saw.
+fn between_edits(sizes: &[usize], queries: usize, check: fn(&mut Play) -> usize) -> usize {
+    let first_seed = u64::from(from_environment("CULLIS_TEST_SEED", 1)) << 32;
+    let mut results = 0;
+    for case in 0..12 * from_environment("CULLIS_TEST_EFFORT", 1) as usize {
+        let mut dice = dice::Dice::new(first_seed + case as u64);
+        let setting = Setting {
+            seed: dice.bits(),
+            objects: sizes[case % sizes.len()],
+            layout: [Layout::Cube, Layout::Flat, Layout::Towns, Layout::Piles][case % 4],
+            scale: dice.pick(&[1.0, 0.01, 100.0]),
+            distance_from_origin: dice.pick(&[0.0, 0.0, 1e6]),
+            ..Setting::PLAIN
+        };
+        let mut play = Play::new(setting, &[0]);
+        for edits in [Edits::None, Edits::Movers, Edits::Many, Edits::Upheavals] {
+            play.act(Act { steps: 3, motion: Motion::Still, edits });
+            for _ in 0..queries {
+                play.edit_objects();
+                results += check(&mut play);
+            }
+        }
+    }
+    results
+}
+
+const SIZES: [usize; 3] = [40, 700, 6000];
+
+#[test]
+fn spheres_match_brute_force() {
+    assert!(between_edits(&SIZES, 25, check_sphere) > 50_000);
+}
+
+#[test]
+fn boxes_match_brute_force() {
+    assert!(between_edits(&SIZES, 15, check_box) > 2000);
+}
+
+#[test]
+fn the_nearest_match_brute_force() {
+    assert!(between_edits(&SIZES, 15, check_nearest) > 10_000);
+}
+
+#[test]
+fn rays_match_brute_force() {
+    assert!(between_edits(&SIZES, 20, check_ray) > 2000);
+}
+
+#[test]
+fn pairs_match_brute_force() {
+    assert!(between_edits(&[40, 200, 1200], 4, check_pairs) > 50_000);
+}
+
+/// A small voxel size gives the index many levels.
+#[test]
+fn a_tall_index_gives_the_same_answers() {
+    let mut play = Play::new(Setting { objects: 30_000, ..Setting::PLAIN }, &[0]);
+    play.each(|world| world.set_config(&with!(world.config(), voxel_size = 0.5)));
+    (0..900).for_each(|_| play.worlds[0].step(0.0).unwrap());
+    assert!(play.worlds[0].stats().voxels > 20_000);
+    for check in [check_sphere, check_box, check_nearest, check_ray] {
+        assert!((0..12).map(|_| check(&mut play)).sum::<usize>() > 0);
+    }
+}
