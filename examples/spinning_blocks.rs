@@ -1,0 +1,142 @@
+//! Flies a camera through 50,000 blocks, and spins only those that Cullis hands out.
+
+mod common;
+
+use std::hint::black_box;
+
+use common::{Picture, Stopwatch, row};
+use cullis::{
+    CameraPose, LINES_FRUSTUM, MAIN_VIEW, ObjectOptions, Sphere, UPDATE_ENTERED, Update, World, WorldConfig,
+};
+use glam::{Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
+
+const BLOCKS: usize = 50_000;
+const FRAMES: u32 = 600;
+const DT: f64 = 1.0 / 60.0;
+const FAR: f32 = 900.0;
+
+/// The least refresh rate of each class, its name and its colour.
+const RATES: [(f32, &str, u32); 5] = [
+    (45.0, "45-60 Hz", 0xfff3b0ff),
+    (25.0, "25-45 Hz", 0xffa630ff),
+    (17.0, "17-25 Hz", 0xf2545bff),
+    (13.0, "13-17 Hz", 0xb04fd6ff),
+    (0.0, "under 13 Hz", 0x3f72e8ff),
+];
+const UNSEEN: u32 = 0x2b3442ff;
+
+#[derive(Clone)]
+struct Block {
+    position: Vec3,
+    size: f32,
+    spin: Vec3,
+    rotation: Quat,
+    transform: Mat4,
+    /// A running mean of the seconds between its updates.
+    period: f32,
+}
+
+impl Block {
+    fn update(&mut self, dt: f32) {
+        self.rotation = (Quat::from_scaled_axis(self.spin * dt) * self.rotation).normalize();
+        self.transform =
+            Mat4::from_scale_rotation_translation(Vec3::splat(self.size), self.rotation, self.position);
+    }
+
+    fn rate_class(&self) -> usize {
+        RATES.iter().position(|&(least, ..)| 1.0 / self.period >= least).unwrap_or(RATES.len() - 1)
+    }
+}
+
+fn scatter_blocks() -> Vec<Block> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut random = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+    let block = |_| Block {
+        position: random() * Vec3::new(1200.0, 30.0, 800.0),
+        size: 3.0 + random().x,
+        spin: random() * 3.0,
+        rotation: Quat::IDENTITY,
+        transform: Mat4::IDENTITY,
+        period: 1.0 / 15.0,
+    };
+    (0..BLOCKS).map(block).collect()
+}
+
+fn camera(frame: u32) -> CameraPose {
+    let seconds = frame as f32 * DT as f32;
+    CameraPose {
+        position: [-700.0 + 25.0 * seconds, 0.0, 20.0 * seconds.sin()],
+        rotation: Quat::from_rotation_y(-1.17 - 0.04 * seconds).into(),
+        vertical_fov: 0.6,
+        aspect: 16.0 / 9.0,
+        near_distance: 0.1,
+        far_distance: FAR,
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut blocks = scatter_blocks();
+    let mut world = World::new(&WorldConfig::default())?;
+    let mut options = ObjectOptions::default();
+    for (index, block) in blocks.iter().enumerate() {
+        options.user_data = index as u64;
+        // A sphere around the block holds it however it turns, so a spin is no edit.
+        world.add_sphere(Sphere::new(block.position.into(), block.size * 0.866), &options)?;
+    }
+    let mut layer = world.layer_config(0)?;
+    (layer.worst_rate, layer.max_updates) = (10.0, 2400);
+    world.set_layer_config(0, &layer)?;
+
+    let (mut throttled, mut batch) = (Stopwatch::default(), [Update::default(); 256]);
+    let (mut visible, mut updated, mut proven, mut tested) = (0, 0, 0, 0);
+    for frame in 0..FRAMES {
+        throttled.time(|| {
+            world.set_camera_pose(MAIN_VIEW, &camera(frame))?;
+            world.step(DT)?;
+            while let updates @ [_, ..] = world.next_updates(0, &mut batch)? {
+                for update in updates {
+                    let block = &mut blocks[update.user_data as usize];
+                    block.update(update.dt as f32);
+                    if update.flags & UPDATE_ENTERED == 0 {
+                        block.period += 0.2 * (update.dt as f32 - block.period);
+                    }
+                }
+            }
+            Ok::<_, cullis::Error>(())
+        })?;
+        let stats = world.stats();
+        (visible, updated) = (visible + stats.visible, updated + stats.handed_out);
+        (proven, tested) = (proven + stats.regions_proven, tested + stats.regions_tested);
+    }
+
+    let (mut everything, mut copies) = (Stopwatch::default(), blocks.clone());
+    for _ in 0..FRAMES / 4 {
+        everything.time(|| black_box(&mut copies).iter_mut().for_each(|block| block.update(DT as f32)));
+    }
+
+    println!("{BLOCKS} spinning blocks, {FRAMES} frames");
+    everything.print("A frame that updates every block");
+    throttled.print("A frame with Cullis, updates included");
+    row("Visible blocks a frame", visible / FRAMES);
+    row("Updates a frame", updated / FRAMES);
+    row("Region verdicts settled by a proof", format_args!("{}%", 100 * proven / (proven + tested)));
+    show_rates(&world, &blocks)
+}
+
+fn show_rates(world: &World, blocks: &[Block]) -> Result<(), Box<dyn std::error::Error>> {
+    let mut picture = Picture::new(Vec2::new(-850.0, -560.0), Vec2::new(850.0, 540.0));
+    blocks.iter().for_each(|block| picture.dot(block.position.xz(), 0.7 * block.size, UNSEEN));
+    let mut counts = [0; RATES.len()];
+    for &id in world.visible(MAIN_VIEW)? {
+        let block = &blocks[world.object_options(id)?.user_data as usize];
+        picture.dot(block.position.xz(), 1.1 * block.size, RATES[block.rate_class()].2);
+        counts[block.rate_class()] += 1;
+    }
+    picture.outline(world, LINES_FRUSTUM, FAR, 1, 1.0)?;
+    for ((_, name, _), count) in RATES.iter().zip(counts) {
+        row(&format!("Blocks at {name} in the last frame"), count);
+    }
+    let legend: Vec<_> =
+        RATES.iter().map(|&(_, name, color)| (name, color)).chain([("not updated", UNSEEN)]).collect();
+    Ok(picture.save("spinning_blocks", "Spinning blocks from above, coloured by refresh rate", &legend)?)
+}
