@@ -4,36 +4,49 @@ use glam::{Vec3, Vec3A};
 
 use crate::bits;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
-use crate::index::{Index, Node};
+use crate::index::{Index, Node, VOXEL_LANES};
 use crate::simd::*;
 
 /// Squares below this may have underflowed.
 const SMALLEST_SQUARE: f32 = 1e-36;
 
+/// The groups of `size` that cover `len` lanes. Their number is hidden from the compiler, which would
+/// otherwise unroll each kernel eight times for no gain in speed.
+#[inline(always)]
+pub(super) fn groups(len: usize, size: usize) -> impl DoubleEndedIterator<Item = usize> {
+    (0..core::hint::black_box(len.div_ceil(size))).map(move |group| group % (VOXEL_LANES / size))
+}
+
 /// The lanes of a voxel whose bounding spheres are within reach, unless any was too close to call.
 pub(super) struct Matches<S: Simd> {
     lanes: u64,
-    is_clear: mask32x8<S>,
+    /// The least by which any lane's verdict was beyond rounding.
+    margin: f32x8<S>,
 }
 
 impl<S: Simd> Matches<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        Self { lanes: 0, is_clear: mask32x8::splat(simd, true) }
+        Self { lanes: 0, margin: f32x8::splat(simd, f32::INFINITY) }
     }
 
-    /// Adds the eight lanes from `first`. Those in `exact` had no rounding.
+    /// Adds eight lanes below those so far. Each matches if its `excess`, the squared gap less the squared
+    /// reach, is negative. Squared gaps must be finite.
     #[inline(always)]
-    pub fn add(&mut self, first: usize, squared_gap: f32x8<S>, reach: f32x8<S>, exact: Option<mask32x8<S>>) {
-        let excess = (-reach).mul_add(reach, squared_gap);
-        let is_clear = excess.abs().simd_gt(squared_gap.mul_add(KERNEL_ERROR, SMALLEST_SQUARE));
-        self.is_clear &= if let Some(exact) = exact { is_clear | exact } else { is_clear };
-        self.lanes |= excess.simd_le(0.0).to_bitmask() << first;
+    pub fn add(&mut self, squared_gap: f32x8<S>, excess: f32x8<S>) {
+        self.margin = self.margin.min(squared_gap.mul_add(-KERNEL_ERROR, excess.abs()));
+        self.lanes = self.lanes << 8 | excess.simd_lt(0.0).to_bitmask();
+    }
+
+    #[inline(always)]
+    pub fn add_spheres(&mut self, center: [f32; 3], radius: f32, at: &Spheres<S>) {
+        let (squared_gap, reach) = (squared_length(offsets(center, at)), at.radius + radius);
+        self.add(squared_gap, (-reach).mul_add(reach, squared_gap));
     }
 
     #[inline(always)]
     pub fn lanes(&self) -> Option<u64> {
-        self.is_clear.all_true().then_some(self.lanes)
+        self.margin.simd_gt(SMALLEST_SQUARE).all_true().then_some(self.lanes)
     }
 }
 
@@ -115,13 +128,14 @@ fn descend(index: &Index, top: &Node, bounds: &Aabb, visitor: &mut impl Visitor)
 #[inline(always)]
 fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
     let mut touching = 0;
-    for octet in 0..node.len().div_ceil(8) {
+    for octet in groups(node.len(), 8).rev() {
+        prefetch(node.children().as_ptr().wrapping_add(8 * octet));
         let mut all = mask32x8::splat(simd, true);
         for axis in 0..3 {
             all &= floats(simd, &node.low[axis], octet).simd_le(bounds.high[axis])
                 & floats(simd, &node.high[axis], octet).simd_ge(bounds.low[axis]);
         }
-        touching |= all.to_bitmask() << (8 * octet);
+        touching = touching << 8 | all.to_bitmask();
     }
     touching & node.all()
 }

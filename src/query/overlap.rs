@@ -2,7 +2,7 @@
 
 use glam::{DMat3, Vec3, Vec3A};
 
-use super::kernels::{self, Matches, Visitor, gaps, offsets, squared_length};
+use super::kernels::{self, Matches, Visitor, gaps, groups, squared_length};
 use crate::bits;
 use crate::error::{self, Error, Result};
 use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
@@ -18,7 +18,13 @@ pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut 
         error::finite("sphere.radius", &[sphere.radius])?;
         error::not_negative("sphere.radius", sphere.radius)?;
     }
-    kernels::walk(index, layers, &kernels::bounds_of(sphere), &mut Collector { volume: sphere, found });
+    let is_in_range = Vec3A::from(sphere.center).abs().cmplt(Vec3A::splat(1e18)).all();
+    kernels::walk(
+        index,
+        layers,
+        &kernels::bounds_of(sphere),
+        &mut Collector { volume: sphere, is_in_range, found },
+    );
     Ok(())
 }
 
@@ -35,13 +41,13 @@ pub(crate) fn in_box(
         return Err(Error::invalid("max", "must not be below min").got(max[axis]).at(axis));
     }
     let bounds = Aabb { low: min.into(), high: max.into() };
-    kernels::walk(index, layers, &bounds, &mut Collector { volume: bounds, found });
+    kernels::walk(index, layers, &bounds, &mut Collector { volume: bounds, is_in_range: true, found });
     Ok(())
 }
 
 trait Volume: Copy {
-    /// Tests the bounding spheres of the eight lanes from `first`.
-    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>);
+    /// Tests the bounding spheres of eight lanes.
+    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>);
 
     fn touches_sphere(&self, sphere: Sphere) -> bool;
 
@@ -50,8 +56,8 @@ trait Volume: Copy {
 
 impl Volume for Sphere {
     #[inline(always)]
-    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>) {
-        matches.add(first, squared_length(offsets(self.center, at)), at.radius + self.radius, None);
+    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>) {
+        matches.add_spheres(self.center, self.radius, at);
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -65,10 +71,14 @@ impl Volume for Sphere {
 
 impl Volume for Aabb {
     #[inline(always)]
-    fn test<S: Simd>(&self, at: &Spheres<S>, first: usize, matches: &mut Matches<S>) {
+    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>) {
         let [x, y, z] = gaps(self, at);
         let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
-        matches.add(first, squared_length([x, y, z]), at.radius, Some(is_inside));
+        let squared_gap = squared_length([x, y, z]);
+        // A centre that is inside is no close call, however small the radius.
+        let excess =
+            is_inside.select(f32x8::splat(x.simd, -1.0), (-at.radius).mul_add(at.radius, squared_gap));
+        matches.add(squared_gap, excess);
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -88,6 +98,8 @@ impl Volume for Aabb {
 
 struct Collector<'a, 'b, V> {
     volume: V,
+    /// Whether the kernel's squares stay finite.
+    is_in_range: bool,
     found: &'a mut Results<'b, Id>,
 }
 
@@ -101,23 +113,21 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
         for number in bits::ones(voxels).map(|position| bucket.child(position) as usize) {
             let voxel = &index.voxels[number];
             let mut matches = Matches::new(simd);
-            for (position, &block) in voxel.used_blocks().iter().enumerate() {
+            for &block in voxel.used_blocks().iter().rev() {
                 let block = &index.blocks[block];
-                prefetch(&block.ids);
-                volume.test(&block.spheres(simd, 0), 16 * position, &mut matches);
-                volume.test(&block.spheres(simd, 1), 16 * position + 8, &mut matches);
+                volume.test(&block.spheres(simd, 1), &mut matches);
+                volume.test(&block.spheres(simd, 0), &mut matches);
             }
-            let lanes = match matches.lanes() {
+            let lanes = match matches.lanes().filter(|_| self.is_in_range) {
                 Some(lanes) if lanes & voxel.boxes == 0 => lanes & voxel.all(),
-                Some(lanes) => lanes & voxel.all() & !self.misses(index, number, lanes & voxel.boxes),
-                None => voxel.all() & !self.misses(index, number, voxel.all()),
+                lanes => self.settle(index, number, lanes),
             };
             if lanes.count_ones() <= FEW || self.found.room() < VOXEL_LANES {
                 for lane in bits::ones(lanes) {
                     self.found.push(index.blocks[voxel.block_of(lane)].id(lane));
                 }
             } else {
-                for octet in 0..voxel.len().div_ceil(8) {
+                for octet in groups(voxel.len(), 8) {
                     let ids = index.blocks[voxel.block_of(8 * octet)].ids.as_chunks().0[octet % 2];
                     self.found.push_lanes(simd, ids, (lanes >> (8 * octet)) as u8);
                 }
@@ -127,17 +137,19 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
 }
 
 impl<V: Volume> Collector<'_, '_, V> {
-    /// Those of a voxel's `lanes` that fail the exact test. An object whose centre is inside passes at once.
+    /// The lanes that match, by the exact test: of the boxes among `matches`, or without those, of all.
     #[inline(never)]
-    fn misses(&self, index: &Index, voxel: usize, lanes: u64) -> u64 {
-        bits::ones(lanes).fold(0, |misses, lane| {
+    fn settle(&self, index: &Index, voxel: usize, matches: Option<u64>) -> u64 {
+        let (all, boxes) = (index.voxels[voxel].all(), index.voxels[voxel].boxes);
+        let (lanes, unsure) = matches.map_or((all, all), |lanes| (lanes & all, lanes & boxes));
+        bits::ones(unsure).fold(lanes, |lanes, lane| {
             let at = index.at(voxel, lane);
             let touches = self.volume.touches_sphere(Sphere::new(index.block(at).center(lane), 0.0))
                 || match index.shape(at) {
                     Shape::Sphere(sphere) => self.volume.touches_sphere(sphere),
                     Shape::Box(shape) => self.volume.touches_box(&shape),
                 };
-            misses | u64::from(!touches) << lane
+            lanes ^ u64::from(!touches) << lane
         })
     }
 }

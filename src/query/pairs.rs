@@ -6,7 +6,7 @@
 use glam::Vec3A;
 
 use super::Pair;
-use super::kernels::{self, Matches, Visitor, gaps, may_be_within, offsets, squared_length};
+use super::kernels::{self, Matches, Visitor, gaps, groups, may_be_within, squared_length};
 use crate::bits;
 use crate::error::{self, Result};
 use crate::geometry::{Aabb, KERNEL_ERROR, Sphere};
@@ -100,7 +100,7 @@ impl Pairing<'_, '_> {
         let mut near = guests.all();
         if !is_same {
             let (around, mut reaching) = (self.surroundings(&small.bounds), 0);
-            for octet in 0..guests.len().div_ceil(8) {
+            for octet in groups(guests.len(), 8) {
                 let at = index.blocks[guests.block_of(8 * octet)].spheres(simd, octet % 2);
                 reaching |=
                     may_be_within(squared_length(gaps(&around, &at)), at.radius).to_bitmask() << (8 * octet);
@@ -118,17 +118,9 @@ impl Pairing<'_, '_> {
             let guest = Sphere::new(block.center(lane), block.radius(lane));
             let count = if is_same { lane } else { hosts.len() };
             let mut matches = Matches::new(simd);
-            for (position, block) in blocks.iter().enumerate().take(count.div_ceil(16)) {
-                for half in 0..2 {
-                    let at = block.spheres(simd, half);
-                    let squared_gap = squared_length(offsets(guest.center, &at));
-                    matches.add(
-                        16 * position + 8 * half,
-                        squared_gap,
-                        at.radius + (guest.radius + self.distance),
-                        None,
-                    );
-                }
+            for block in groups(count, 16).rev().map(|position| blocks[position]) {
+                matches.add_spheres(guest.center, guest.radius + self.distance, &block.spheres(simd, 1));
+                matches.add_spheres(guest.center, guest.radius + self.distance, &block.spheres(simd, 0));
             }
             let lanes = matches.lanes().unwrap_or_else(|| self.exact_partners(guest, small.voxel, count));
             partners[lane] = lanes & bits::first(count);
