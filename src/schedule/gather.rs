@@ -189,6 +189,27 @@ impl Gathered {
     }
 }
 
+/// Takes from the queues of layers that were not pulled what the viewers no longer see, as a pull would
+/// have, so that its time out of view is no wait. Returns the layers that still have objects queued.
+pub(crate) fn drop_unseen(index: &mut Index, layers: u32, viewers: &[Viewer]) -> u32 {
+    let mut still_queued = 0;
+    for position in 0..index.sights.lit(Sights::QUEUED).len() {
+        let node = &index.nodes[index.sights.lit(Sights::QUEUED)[position] as usize];
+        let (tree, layer) = (node.tree, 1 << node.tree.layer());
+        for voxel in node.voxels().iter().take_while(|_| layers & layer != 0).map(|&voxel| voxel as usize) {
+            let kept = match (tree.is_disabled(), tree.is_always_active()) {
+                (true, _) => 0,
+                (_, true) => u64::MAX,
+                _ => viewers.iter().fold(0, |seen, viewer| seen | index.sights.lanes(viewer.seat)[voxel]),
+            };
+            let queued = &mut index.sights.lanes_mut(Sights::QUEUED)[voxel];
+            *queued &= kept;
+            still_queued |= layer * u32::from(*queued != 0);
+        }
+    }
+    still_queued
+}
+
 impl HeapSize for Gathered {
     fn heap_size(&self) -> usize {
         self.buckets.heap_size() + self.visible_voxels.heap_size() + self.hidden_voxels.heap_size()

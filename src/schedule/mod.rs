@@ -19,6 +19,7 @@ use alloc::vec::Vec;
 
 use self::drain::Undo;
 use self::gather::Gathered;
+pub(crate) use self::gather::drop_unseen;
 use self::order::Entry;
 use self::pace::Pace;
 use self::rates::{Quota, Rates};
@@ -193,6 +194,10 @@ impl Queue {
         }
         self.undo.clear();
         (self.latest_pull, self.stats) = (0, LayerStats::default());
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
     }
 
     pub fn report_cost(&mut self, seconds: f64) {

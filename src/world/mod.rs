@@ -52,6 +52,8 @@ pub struct World {
     scratch: Scratch,
     /// The layers whose queues have been used since the latest step.
     pulled_layers: u32,
+    /// The layers that may have objects queued since a pull in an earlier step.
+    queued_layers: u32,
     search_time: f32,
     report_time: f32,
     ingest_time: f32,
@@ -83,6 +85,7 @@ impl World {
             viewers: Vec::new(),
             scratch: Scratch::default(),
             pulled_layers: 0,
+            queued_layers: 0,
             search_time: 0.0,
             report_time: 0.0,
             ingest_time: 0.0,

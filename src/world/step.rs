@@ -6,7 +6,7 @@ use crate::clock::Deadline;
 use crate::config::{MAX_LAYERS, WORLD_COMBINE_VIEWS};
 use crate::error::{self, Result};
 use crate::memory::{Allocation, TryGrow};
-use crate::schedule::Viewer;
+use crate::schedule::{self, Viewer};
 use crate::view::{RenderDistance, Surroundings, View};
 
 /// How much each measure weighs in a view's load. The search has no slack, since it falls back at 1.
@@ -18,6 +18,7 @@ impl World {
     /// of the step before end here, and every layer's queue starts anew.
     pub fn step(&mut self, dt: f64) -> Result {
         error::duration("dt", dt)?;
+        self.tend_idle_queues();
         let times = self.search().and_then(|times| self.reserve().map(|()| times)).inspect_err(|_| {
             self.search.visits.clear();
             self.views.iter_mut().for_each(View::abandon);
@@ -34,6 +35,16 @@ impl World {
             None => (0.0, 0.0),
         };
         Ok(())
+    }
+
+    /// Runs while the views still hold the step before.
+    fn tend_idle_queues(&mut self) {
+        let open = bits::ones(self.pulled_layers).filter(|&layer| self.queues[layer].is_open());
+        let open = open.fold(0, |open, layer| open | 1 << layer);
+        self.queued_layers = match self.queued_layers & !open {
+            0 => open,
+            idle => open | schedule::drop_unseen(&mut self.index, idle, &self.viewers),
+        };
     }
 
     /// Returns when it started and how long it took, or `None` if there was nothing to do.

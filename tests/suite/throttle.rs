@@ -345,3 +345,25 @@ fn the_order_depends_on_neither_batch_size_nor_clock() {
         sequence(1, 0.0) == expected && sequence(5000, 0.0) == expected && sequence(64, 10.0) == expected
     );
 }
+
+#[test]
+fn time_out_of_view_is_no_wait_even_while_the_layer_is_not_pulled() {
+    for (pulls_on_return, disables) in [(true, false), (false, false), (true, true)] {
+        let mut world = plain_world();
+        let [traveller, resident] = [-1.0, 1.0].map(|x| world.ball([x, 0.0, -10.0], 1.0));
+        let set_away = |world: &mut World, away: bool| match disables {
+            true => {
+                let options = with!(ObjectOptions::default(), flags = OBJECT_DISABLED * u32::from(away));
+                world.set_object_options(traveller, &options).unwrap();
+            }
+            false => world.move_object(traveller, [-1.0, 0.0, if away { 10.0 } else { -10.0 }]).unwrap(),
+        };
+        world.frame(FRAME);
+        set_away(&mut world, true);
+        (0..30).for_each(|_| world.step(FRAME).unwrap());
+        set_away(&mut world, false);
+        (0..u32::from(!pulls_on_return)).for_each(|_| world.step(FRAME).unwrap());
+        let flags: Vec<_> = world.frame(FRAME).iter().map(|update| (update.id, update.flags)).collect();
+        assert_eq!(flags, [(resident, UPDATE_OVERDUE), (traveller, UPDATE_ENTERED | UPDATE_OVERDUE)]);
+    }
+}
