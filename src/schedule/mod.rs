@@ -87,6 +87,8 @@ pub(crate) struct Queue {
     span: Span,
     visible_quota: Quota,
     hidden_quota: Quota,
+    /// The game time up to which the quotas have been earned. A host may not pull in every step.
+    opened_at: Option<f64>,
     /// The cut-off for the next step.
     next_cutoff: f32,
     /// How many entries the step before went through.
@@ -106,8 +108,10 @@ impl Queue {
         self.fill(layer, frame, self.next_cutoff)?;
         let gathered = &frame.scratch.gathered;
         (self.stats.queued, self.stats.queued_hidden) = (gathered.in_view as u32, gathered.hidden as u32);
-        self.visible_quota.earn(gathered.in_view, self.rates.cap_period, frame.time.dt);
-        self.hidden_quota.earn(gathered.hidden, self.rates.hidden_period, frame.time.dt);
+        let now = frame.time.seconds;
+        let interval = self.opened_at.replace(now).map_or(0.0, |then| (now - then) as f32).max(frame.time.dt);
+        self.visible_quota.earn(gathered.in_view, self.rates.cap_period, interval);
+        self.hidden_quota.earn(gathered.hidden, self.rates.hidden_period, interval);
         self.pace.open();
         self.is_open = true;
         Ok(())

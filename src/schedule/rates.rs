@@ -33,7 +33,8 @@ impl Rates {
         let least_wait =
             |period: f32| ticks((period - time.dt / 2.0) * (1.0 - 1e-6)).saturating_sub(1).max(1);
         let cap_period = if config.flags & LAYER_CAP_RATE != 0 { 1.0 / config.best_rate } else { 0.0 };
-        let hidden_period = if config.hidden_rate > 0.0 { 1.0 / config.hidden_rate } else { 0.0 };
+        let hidden_period =
+            if config.hidden_rate > 0.0 { cap_period.max(1.0 / config.hidden_rate) } else { 0.0 };
         Self {
             config: *config,
             worst: config.worst_rate / GameTime::TICKS_PER_SECOND,
@@ -102,7 +103,7 @@ pub(super) struct Quota {
 
 impl Quota {
     /// Just under one update is carried over, so that a lone object goes at once and no burst builds up.
-    const CARRY: f64 = 1.0 - 1e-6;
+    const CARRY: f64 = 1.0 - 1e-9;
 
     pub fn earn(&mut self, objects: usize, period: f32, dt: f32) {
         self.credit = match period > 0.0 && dt > 0.0 {

@@ -367,3 +367,32 @@ fn time_out_of_view_is_no_wait_even_while_the_layer_is_not_pulled() {
         assert_eq!(flags, [(resident, UPDATE_OVERDUE), (traveller, UPDATE_ENTERED | UPDATE_OVERDUE)]);
     }
 }
+
+#[test]
+fn rates_hold_for_a_layer_that_is_pulled_in_every_fourth_step() {
+    let capped = with!(unbudgeted_layer(), flags = LAYER_CAP_RATE, best_rate = 5.0, worst_rate = 5.0);
+    for (layer, depth) in [(capped, 50.0), (with!(unbudgeted_layer(), hidden_rate = 5.0), -50.0)] {
+        let mut world = world_with(layer);
+        let ids = row(&mut world, 90, depth, 1.0);
+        let skip = |world: &mut World, _| (0..3).for_each(|_| world.step(FRAME).unwrap());
+        let in_ten_seconds = Service::record(&mut world, 150, FRAME, skip).mean_count(&ids);
+        assert!((48.0..=51.0).contains(&in_ten_seconds), "{in_ten_seconds}: {layer:?}");
+    }
+}
+
+#[test]
+fn a_cap_also_holds_hidden_objects() {
+    let layer = with!(unbudgeted_layer(), flags = LAYER_CAP_RATE, best_rate = 20.0, hidden_rate = 60.0);
+    let mut world = world_with(layer);
+    let hidden = world.ball([0.0, 0.0, 50.0], 1.0);
+    assert_eq!(Service::of(&mut world, 60).frames(hidden).len(), 20);
+}
+
+#[test]
+fn a_lone_object_gets_its_turn_though_its_period_is_millions_of_steps() {
+    let rate = 1.0 / 3600.0;
+    let mut world =
+        world_with(with!(unbudgeted_layer(), flags = LAYER_CAP_RATE, best_rate = rate, worst_rate = rate));
+    let system = add_systems(&mut world, 1);
+    assert_eq!(ids_of(&world.frame(1e-3)), system);
+}
