@@ -5,6 +5,12 @@ use crate::clock::seconds_between;
 /// Each step keeps this share of what is known about the cost. A clock that ticks once in several
 /// steps needs that long a memory.
 const MEMORY: f64 = 1.0 - 1.0 / 96.0;
+/// A step that took this many times what was expected keeps only half of it, as the cost may have jumped.
+const SURPRISE: f64 = 2.0;
+/// A step counts for at most this many times what was expected, as it may have been a single stall.
+const MOST_SURPRISE: f64 = 4.0;
+/// The longest tick of a browser's clock, by which a measurement may be off.
+const LONGEST_TICK: f64 = 1e-3;
 /// For this many steps after a batch that took no time, the clock may be a coarse one; and for this
 /// many after a reported cost, the host is taken to work elsewhere.
 const STEPS_TO_FORGET: u32 = 120;
@@ -28,9 +34,14 @@ pub(super) struct Pace {
     /// Updates handed out up to that reading.
     measured: usize,
     pub elapsed: f64,
+    /// The part of it that passed over updates, and their number.
+    busy: f64,
+    timed: f64,
     /// Seconds an update as learnt before this step, and in its latest batch.
     usual_cost: f64,
     latest_cost: f64,
+    /// Seconds an update in the step before.
+    previous_cost: f64,
 }
 
 impl Default for Pace {
@@ -45,8 +56,11 @@ impl Default for Pace {
             last_reading: None,
             measured: 0,
             elapsed: 0.0,
+            busy: 0.0,
+            timed: 0.0,
             usual_cost: 0.0,
             latest_cost: 0.0,
+            previous_cost: 0.0,
         }
     }
 }
@@ -58,6 +72,14 @@ impl Pace {
     }
 
     pub fn close(&mut self) {
+        let (busy, timed) = (core::mem::take(&mut self.busy), core::mem::take(&mut self.timed));
+        let (expected, tick) = (timed * self.usual_cost, self.shortest.min(LONGEST_TICK));
+        if busy - tick > SURPRISE * expected.max(tick / 4.0) {
+            (self.seconds, self.updates) = (self.seconds / 2.0, self.updates / 2.0);
+        }
+        self.seconds += busy.min(MOST_SURPRISE * (expected + tick));
+        self.updates += timed;
+        self.previous_cost = busy / timed.max(1.0);
         // Not all the way to 0, where sums turn subnormal and slow.
         let memory = if self.updates > 1.0 { MEMORY } else { 1.0 };
         (self.seconds, self.updates) =
@@ -81,8 +103,8 @@ impl Pace {
         let updates = handed_out.saturating_sub(core::mem::replace(&mut self.measured, handed_out)) as f64;
         self.elapsed += seconds;
         if updates > 0.0 {
-            self.seconds += seconds;
-            self.updates += updates;
+            self.busy += seconds;
+            self.timed += updates;
             self.latest_cost = seconds / updates;
             if seconds > 0.0 {
                 self.shortest = self.shortest.min(seconds);
@@ -108,6 +130,8 @@ impl Pace {
             ((self.elapsed - self.shortest).max(done * self.usual_cost), self.usual_cost)
         } else if self.elapsed > 0.0 {
             (self.elapsed, (self.elapsed / done.max(1.0)).max(self.latest_cost))
+        } else if self.measured == 0 {
+            (0.0, self.usual_cost.max(self.previous_cost))
         } else {
             (0.0, self.usual_cost)
         };
@@ -116,7 +140,7 @@ impl Pace {
         }
         // Half of what fits, so that an error in the cost can still be made up for.
         let fits = ((budget - spent) / cost + 1e-3) as usize;
-        let first = if self.updates > 0.0 { FIRST_BATCH } else { 1 };
+        let first = if self.updates + self.timed > 0.0 { FIRST_BATCH } else { 1 };
         fits.div_ceil(2).min(first.max(GROWTH * self.measured)).max(usize::from(self.measured == 0))
     }
 }

@@ -32,6 +32,16 @@ impl Host {
         sizes
     }
 
+    /// The mean share of the default budget over frames that start anywhere between two ticks.
+    fn spend_on_average(&mut self, frames: usize, cost: f64) -> f64 {
+        let mut dice = Dice::new(6);
+        let frame = |_| {
+            self.clock.advance(FRAME + dice.between(-0.001, 0.001));
+            self.spend(cost)
+        };
+        (0..frames).map(frame).sum::<f64>() / frames as f64
+    }
+
     /// The share of the default budget that a frame's updates took.
     fn spend(&mut self, cost: f64) -> f64 {
         self.frame(cost).iter().sum::<usize>() as f64 * cost / BUDGET
@@ -122,6 +132,19 @@ fn the_budget_follows_a_change_of_cost() {
 }
 
 #[test]
+fn a_jump_in_cost_overruns_one_step_only() {
+    for cost in [5e-5, 2e-4, 1e-3] {
+        let mut host = Host::new(LayerConfig::default(), 2000, 0.0);
+        (0..100).for_each(|_| drop(host.frame(1e-6)));
+        host.frame(cost);
+        for _ in 0..10 {
+            let share = host.spend(cost);
+            assert!(share <= f64::max(1.151, cost / BUDGET), "{share} at {cost}");
+        }
+    }
+}
+
+#[test]
 fn the_budget_runs_from_the_layers_first_pull() {
     let mut host = Host::new(LayerConfig::default(), 100, 0.0);
     for _ in 0..5 {
@@ -135,14 +158,35 @@ fn the_budget_runs_from_the_layers_first_pull() {
 #[test]
 fn a_coarse_clock_holds_the_budget_within_a_quarter_on_average() {
     for (tick, cost) in [(1e-3, 1e-6), (1e-3, 3e-7), (1e-3, 1e-5), (1e-4, 1e-6), (1e-4, 1e-5)] {
-        let (mut host, mut dice) = (Host::new(LayerConfig::default(), 6000, tick), Dice::new(6));
-        let mut frame = |_| {
-            host.clock.advance(FRAME + dice.between(-0.001, 0.001));
-            host.spend(cost)
-        };
-        let shares: Vec<_> = (0..700).map(&mut frame).collect();
-        let mean = shares[100..].iter().sum::<f64>() / 600.0;
+        let mut host = Host::new(LayerConfig::default(), 6000, tick);
+        host.spend_on_average(100, cost);
+        let mean = host.spend_on_average(600, cost);
         assert!((0.75..=1.25).contains(&mean), "{mean} of the budget at {cost} with ticks of {tick}");
+    }
+}
+
+#[test]
+fn under_a_coarse_clock_one_stall_does_not_starve_the_layer() {
+    for (frames_before, stall) in [(0, 0.05), (300, 0.2), (300, 10.0)] {
+        let mut host = Host::new(LayerConfig::default(), 2000, 1e-3);
+        host.spend_on_average(frames_before, 1e-6);
+        host.world.step(FRAME).unwrap();
+        host.world.next_updates(0, &mut [Update::default()]).unwrap();
+        host.clock.advance(stall);
+        host.world.drain(0);
+        host.spend_on_average(100, 1e-6);
+        let mean = host.spend_on_average(200, 1e-6);
+        assert!((0.75..=1.25).contains(&mean), "{mean} after {stall} s in frame {frames_before}");
+    }
+}
+
+#[test]
+fn under_a_coarse_clock_the_budget_follows_a_change_of_cost() {
+    let mut host = Host::new(LayerConfig::default(), 2000, 1e-3);
+    for (cost, frames_to_learn) in [(1e-6, 200), (5e-5, 100), (1e-6, 300)] {
+        host.spend_on_average(frames_to_learn, cost);
+        let mean = host.spend_on_average(200, cost);
+        assert!((0.75..=1.25).contains(&mean), "{mean} at {cost}");
     }
 }
 
