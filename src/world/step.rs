@@ -103,8 +103,8 @@ impl World {
 
     fn floated(&self, view: &View, wait_loads: &[(f32, bool); MAX_LAYERS as usize]) -> RenderDistance {
         let share = |used: f32, budget: f32| if used > 0.0 { used / budget } else { 0.0 };
-        let mut load = (SEARCH_WEIGHT * share(self.search_time, self.config.search_budget))
-            .max(share(view.stats.visible_cost as f32, view.config.cost_budget));
+        let search_load = SEARCH_WEIGHT * share(self.search_time, self.config.search_budget);
+        let mut load = search_load.max(share(view.stats.visible_cost as f32, view.config.cost_budget));
         let mut fell_back = view.stats.regions_fallback > 0;
         if view.drives_updates() {
             load = load.max(share(self.ingest_time, self.config.ingest_budget));
@@ -115,7 +115,12 @@ impl World {
                 fell_back |= is_coarse;
             }
         }
-        view.render_distance.after(&view.config, load, fell_back)
+        view.render_distance.after(
+            &view.config,
+            load,
+            (view.stats.reused == 0).then_some(search_load),
+            fell_back,
+        )
     }
 
     /// Makes room for all that `report` writes.

@@ -128,3 +128,20 @@ fn each_view_floats_on_its_own_cost() {
     assert!(settled(&mut world, 0.0) < 150.0);
     assert_eq!(world.view_stats(other).unwrap().render_distance, 450.0);
 }
+
+#[test]
+fn steps_that_reuse_a_result_do_not_make_the_search_look_free() {
+    let mut world = floating_world(INF, unbudgeted_layer());
+    world.clear_objects(u32::MAX);
+    add_crowd(&mut world, 50);
+    world.step(FRAME).unwrap();
+    world.set_config(&with!(WorldConfig::default(), ingest_budget = INF)).unwrap();
+    // A search this small spans one reading, which makes a load of 0.8.
+    let clock = MadeUpClock::install(&mut world, 0.0);
+    clock.charge_each_reading(0.0005);
+    distances(&mut world, 300, 0.001);
+    let still = distances(&mut world, 600, 0.0);
+    assert!(still[599] / still[0] < 1.01, "{still:?}");
+    clock.charge_each_reading(0.0);
+    assert_eq!(distances(&mut world, 180, 0.0)[179], 450.0);
+}
