@@ -5,7 +5,7 @@ local abi = require("cullis.abi")
 local version = require("cullis.version")
 
 local NAN = 0 / 0
-local INDEX_RANGE = abi.ID_INDEX_MASK + 1
+local INDEX_MASK, UPDATE = abi.ID_INDEX_MASK, abi.Update
 
 -- Names of our own keep these apart from a host's declarations of cullis.h, and from other versions.
 local PREFIX = ("cullis_lua_%d_"):format(abi.VERSION)
@@ -25,6 +25,7 @@ local function declare(ffi)
   add("int32_t", "world_create", "void *, void **")
   add("void", "world_destroy", "void *")
   add("const char *", "world_last_error", "void *")
+  add("bool", "object_is_tracked", "void *, uint32_t")
   add("void", "copy_from_address", "void *, uintptr_t, size_t", "memcpy")
   ffi.cdef(("typedef int %sdeclared;"):format(PREFIX))
 end
@@ -118,7 +119,7 @@ local function add_buffers(transport, ffi)
 
   local band = package.loaded.bit.band
   function transport.read_items(buffer, first, stride, count, list, items)
-    for i = 0, count - 1 do list[i + 1] = items[band(buffer[first + i * stride], INDEX_RANGE - 1)] end
+    for i = 0, count - 1 do list[i + 1] = items[band(buffer[first + i * stride], INDEX_MASK)] end
   end
 
   function transport.write_u32(buffer, first, stride, count, list)
@@ -128,6 +129,37 @@ local function add_buffers(transport, ffi)
   function transport.write_f32(buffer, first, stride, count, list)
     local floats = floats_of[buffer]
     for i = 0, count - 1 do floats[first + i * stride] = real(rawget(list, i + 1)) end
+  end
+end
+
+---@param transport table
+---@param ffi table
+---@param is_tracked fun(handle: cullis.Handle, id: integer): boolean
+local function add_update_reader(transport, ffi, is_tracked)
+  local band, fields, STRIDE = package.loaded.bit.band, UPDATE.fields, UPDATE.words
+  local ID, DT, FLAGS, BAND = fields.id.word, fields.dt.word, fields.flags.word, fields.band.word
+  local DISTANCE, SIZE = fields.distance.word, fields.screen_size.word
+
+  function transport.update_reader(handle, batch, items, states, pull)
+    local floats, doubles, position, count = ffi.cast("float *", batch), ffi.cast("double *", batch), 0, 0
+    local function next_update(step)
+      if position == count then
+        position, count = 0, pull(step)
+        if count == 0 then return nil end
+      end
+      local at = position * STRIDE
+      position = position + 1
+      local id = batch[at + ID]
+      -- A tail call, as a loop here would keep the JIT from compiling the user's.
+      if not is_tracked(handle, id) then return next_update(step) end
+      return items[band(id, INDEX_MASK)], doubles[(at + DT) / 2], floats[at + DISTANCE], floats[at + SIZE],
+        batch[at + BAND], states[batch[at + FLAGS] + 1]
+    end
+    return next_update, function()
+      local rest = count - position
+      count = position
+      return rest
+    end
   end
 end
 
@@ -174,6 +206,7 @@ local function open(ffi, path)
   end
 
   add_buffers(transport, ffi)
+  add_update_reader(transport, ffi, library[PREFIX .. "object_is_tracked"])
   return transport
 end
 

@@ -32,6 +32,10 @@ local version = require("cullis.version")
 ---@field write_f32 cullis.CopyColumn
 ---Reads a column of ids, and gives for each what `at` has for its dense index.
 ---@field read_items fun(buffer: cullis.Buffer, first: integer, stride: integer, count: integer, list: any[], at: any[])
+---Takes a handle, a batch, the items by dense index, names by update flags + 1, and `pull`. The first result is an
+---iterator over the batch's objects that still exist; at the end it passes its argument to `pull`, which refills the
+---batch and gives the count. The second empties the batch, and says how many updates were not reached.
+---@field update_reader fun(...): cullis.NextUpdate, fun(): integer
 ---@field [string] fun(...): integer
 
 -- Not a literal in a `require`, which Defold would try to bundle as a file.

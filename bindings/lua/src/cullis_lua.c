@@ -5,6 +5,7 @@
 #include "cullis_lua.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
 
 #if LUA_VERSION_NUM >= 502
@@ -163,6 +164,77 @@ static int read_items(lua_State *L) {
     return copy_items(L);
 }
 
+typedef struct UpdateReader {
+    CullisWorld **handle;
+    const char *batch;
+    uint32_t position, count;
+} UpdateReader;
+
+// The upvalues of next_update: the arguments of update_reader, which keep the pointers above alive, and then that.
+enum { UP_HANDLE = 1, UP_BATCH, UP_ITEMS, UP_STATES, UP_PULL, UP_READER };
+
+// A large world's items are not in the cache. Asked for together they arrive together, not one for each turn.
+static void prefetch_items(lua_State *L, const UpdateReader *reader) {
+#ifdef __GNUC__
+    for (uint32_t i = 0; i < reader->count; i++) {
+        CullisId id;
+        memcpy(&id, reader->batch + i * sizeof(CullisUpdate) + offsetof(CullisUpdate, id), sizeof id);
+        lua_rawgeti(L, lua_upvalueindex(UP_ITEMS), (int)CULLIS_ID_INDEX(id));
+        __builtin_prefetch(lua_topointer(L, -1));
+        lua_pop(L, 1);
+    }
+#else
+    (void)L, (void)reader;
+#endif
+}
+
+// Written in Lua, this loop would take most of a frame under an interpreter.
+static int next_update(lua_State *L) {
+    UpdateReader *reader = (UpdateReader *)lua_touserdata(L, lua_upvalueindex(UP_READER));
+    CullisUpdate update;
+    do {
+        if (reader->position == reader->count) {
+            lua_settop(L, 1);
+            lua_pushvalue(L, lua_upvalueindex(UP_PULL));
+            lua_pushvalue(L, 1);
+            lua_call(L, 1, 1);
+            reader->position = 0;
+            reader->count = to_u32(L, -1);
+            if (reader->count == 0) return 0;
+            prefetch_items(L, reader);
+        }
+        memcpy(&update, reader->batch + reader->position++ * sizeof update, sizeof update);
+    } while (!cullis_object_is_tracked(*reader->handle, update.id));
+    lua_rawgeti(L, lua_upvalueindex(UP_ITEMS), (int)CULLIS_ID_INDEX(update.id));
+    lua_pushnumber(L, update.dt);
+    lua_pushnumber(L, update.distance);
+    lua_pushnumber(L, update.screen_size);
+    push_unsigned(L, update.band);
+    lua_rawgeti(L, lua_upvalueindex(UP_STATES), (int)update.flags + 1);
+    return 6;
+}
+
+static int drop_rest(lua_State *L) {
+    UpdateReader *reader = (UpdateReader *)lua_touserdata(L, lua_upvalueindex(1));
+    push_unsigned(L, reader->count - reader->position);
+    reader->count = reader->position;
+    return 1;
+}
+
+static int update_reader(lua_State *L) {
+    UpdateReader fresh = {(CullisWorld **)luaL_checkudata(L, UP_HANDLE, HANDLE_TYPE), NULL, 0, 0};
+    fresh.batch = (const char *)lua_touserdata(L, UP_BATCH);
+    luaL_checktype(L, UP_ITEMS, LUA_TTABLE);
+    luaL_checktype(L, UP_STATES, LUA_TTABLE);
+    lua_settop(L, UP_PULL);
+    *(UpdateReader *)lua_newuserdata(L, sizeof fresh) = fresh;
+    for (int i = 1; i <= UP_READER; i++) lua_pushvalue(L, i);
+    lua_pushcclosure(L, next_update, UP_READER);
+    lua_pushvalue(L, UP_READER);
+    lua_pushcclosure(L, drop_rest, 1);
+    return 2;
+}
+
 #define WORLD(index) unchecked_world(L, index)
 #define BUFFER(index, type) ((type)lua_touserdata(L, index))
 #define U32(index) to_u32(L, index)
@@ -181,7 +253,7 @@ static int read_items(lua_State *L) {
 #define CALL(name, arguments) {#name, call_##name},
 static const luaL_Reg functions[] = {
     OWN(create) OWN(destroy) OWN(last_error) OWN(status_message)
-    OWN(buffer) OWN(first_u32) OWN(put_floats) OWN(copy_borrowed)
+    OWN(buffer) OWN(first_u32) OWN(put_floats) OWN(copy_borrowed) OWN(update_reader)
     OWN(read_u32) OWN(read_u64) OWN(read_f32) OWN(read_f64) OWN(read_items) OWN(write_u32) OWN(write_f32)
 #include "cullis_lua_calls.h"
     {NULL, NULL}};
