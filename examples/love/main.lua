@@ -1,0 +1,121 @@
+-- 60,000 fish, of which Cullis updates those in view, within a time budget, and the nearest most often.
+
+local cullis = require("cullis")
+local panel = require("panel")
+local sea = require("sea")
+
+---@class Demo
+local demo = {
+  x = 0, y = 0, zoom = 0.8,
+  uses_cullis = true, shows_heat = true, shows_voxels = false,
+  budget = 0.001,
+  -- What the latest frame did.
+  seconds = 0, updated = 0, drawn = 0,
+}
+
+local world = cullis.new({
+  search_budget = math.huge,
+  layers = { fish = { best_rate = 60, worst_rate = 8, update_budget = demo.budget } },
+  -- Without a margin, a fish that left the screen would stop there, and never swim back in.
+  view = { margin = sea.FISH_RANGE },
+})
+local fishes, visible, lines, voxel_lines = sea.populate(60000), {}, {}, { "voxels" }
+local time = 0
+
+for _, fish in ipairs(fishes) do
+  world:add_sphere(fish, "fish", fish.x, fish.y, 0, sea.FISH_RADIUS)
+end
+
+---@param dt number
+---@return integer updated
+local function update_with_cullis(dt)
+  local half_width, half_height = love.graphics.getWidth() / 2 / demo.zoom, love.graphics.getHeight() / 2 / demo.zoom
+  world:set_camera_2d(demo.x - half_width, demo.y - half_height, demo.x + half_width, demo.y + half_height)
+  world:set_focus(demo.x + panel.WIDTH / 2 / demo.zoom, demo.y, 0)
+  world:step(dt)
+  local updated = 0
+  for fish in world:updates("fish") do
+    sea.swim(fish, time)
+    world:move(fish, fish.x, fish.y, 0)
+    updated = updated + 1
+  end
+  world:list_visible(visible)
+  return updated
+end
+
+---@return integer updated
+local function update_everything()
+  for i = 1, #fishes do
+    sea.swim(fishes[i], time)
+  end
+  return #fishes
+end
+
+---@param less string
+---@param more string
+---@return integer
+local function axis(less, more)
+  return (love.keyboard.isScancodeDown(more) and 1 or 0) - (love.keyboard.isScancodeDown(less) and 1 or 0)
+end
+
+function love.load(arguments)
+  sea.load()
+  panel.load()
+  if arguments[1] == "--tour" then require("tour")(demo, arguments[2]) end
+end
+
+function love.update(dt)
+  time = time + dt
+  local stride = 600 * dt / demo.zoom
+  demo.x = demo.x + (axis("a", "d") + axis("left", "right")) * stride
+  demo.y = demo.y + (axis("w", "s") + axis("up", "down")) * stride
+  local start = love.timer.getTime()
+  demo.updated = demo.uses_cullis and update_with_cullis(dt) or update_everything()
+  demo.seconds = love.timer.getTime() - start
+  demo.drawn = demo.uses_cullis and #visible or #fishes
+  panel.record(demo)
+end
+
+function love.draw()
+  love.graphics.clear(0.03, 0.04, 0.08)
+  love.graphics.push()
+  love.graphics.translate(love.graphics.getWidth() / 2, love.graphics.getHeight() / 2)
+  love.graphics.scale(demo.zoom)
+  love.graphics.translate(-demo.x, -demo.y)
+  sea.draw(demo.uses_cullis and visible or fishes, demo.shows_heat and panel.heat)
+  if demo.uses_cullis and demo.shows_voxels then
+    love.graphics.setColor(1, 1, 1, 0.2)
+    for at = 0, 7 * world.main_view:debug_lines(lines, 1, voxel_lines) - 1, 7 do
+      love.graphics.line(lines[at + 1], lines[at + 2], lines[at + 4], lines[at + 5])
+    end
+  end
+  love.graphics.pop()
+  panel.draw(demo, #fishes)
+end
+
+function love.keypressed(key)
+  if key == "c" then
+    demo.uses_cullis = not demo.uses_cullis
+    -- The world was told of no move while it was off.
+    for _, fish in ipairs(fishes) do
+      world:move(fish, fish.x, fish.y, 0)
+    end
+  elseif key == "h" then
+    demo.shows_heat = not demo.shows_heat
+  elseif key == "v" then
+    demo.shows_voxels = not demo.shows_voxels
+  elseif key == "q" or key == "e" then
+    demo.budget = math.min(math.max(demo.budget * (key == "e" and 2 or 0.5), 0.000125), 0.016)
+    world:set_layer_config("fish", { update_budget = demo.budget })
+  elseif key == "escape" then
+    love.event.quit()
+  end
+end
+
+function love.mousemoved(_, _, dx, dy)
+  if love.mouse.isDown(1) then demo.x, demo.y = demo.x - dx / demo.zoom, demo.y - dy / demo.zoom end
+end
+
+function love.wheelmoved(_, turns)
+  demo.zoom = math.min(math.max(demo.zoom * 1.15 ^ turns, 0.1), 4)
+end
