@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use crate::bits;
 use crate::id::Id;
 use crate::simd::*;
 
@@ -75,13 +76,29 @@ impl<T: Copy> Results<'_, T> {
 }
 
 impl Results<'_, Id> {
-    /// Pushes the chosen lanes. There must be room for all eight, which it may overwrite.
+    /// Pushes the chosen lanes of a voxel's blocks of ids. It may overwrite the room behind them.
     #[inline(always)]
-    pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [u32; 8], lanes: u8) {
-        assert!(self.room() >= ids.len());
-        // SAFETY: there is room for all eight, and an `Id` is a transparent `u32`.
-        unsafe { self.start.add(self.count).cast::<[u32; 8]>().write_unaligned(pack(simd, ids, lanes)) };
-        self.count += lanes.count_ones() as usize;
+    pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [&[u32; 16]; 4], mut lanes: u64) {
+        /// With more, copying eight ids at a time beats picking them out.
+        const FEW: usize = 8;
+        let (count, room) = (lanes.count_ones() as usize, self.room());
+        let mut next = self.start.wrapping_add(self.count).cast::<u32>();
+        self.count += count;
+        if count > FEW && room >= count + 8 {
+            let mut octet = 0;
+            while lanes != 0 {
+                let packed = pack(simd, ids[octet / 2 % 4].as_chunks().0[octet % 2], lanes as u8);
+                // SAFETY: there is room for eight more than all the lanes, and an `Id` is a transparent `u32`.
+                unsafe { next.cast::<[u32; 8]>().write_unaligned(packed) };
+                next = next.wrapping_add((lanes & 0xff).count_ones() as usize);
+                (lanes, octet) = (lanes >> 8, octet + 1);
+            }
+        } else {
+            for (written, lane) in (0..count.min(room)).zip(bits::ones(lanes)) {
+                // SAFETY: the element is within the room.
+                unsafe { next.add(written).write_unaligned(ids[lane / 16][lane % 16]) };
+            }
+        }
     }
 }
 

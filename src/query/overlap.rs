@@ -2,12 +2,12 @@
 
 use glam::{DMat3, Vec3, Vec3A};
 
-use super::kernels::{self, Matches, Visitor, gaps, groups, squared_length};
+use super::kernels::{self, Matches, Visitor, gaps, squared_length};
 use crate::bits;
 use crate::error::{self, Error, Result};
 use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
 use crate::id::Id;
-use crate::index::{Index, Node, VOXEL_LANES};
+use crate::index::{Index, Node};
 use crate::results::Results;
 use crate::simd::*;
 
@@ -103,9 +103,6 @@ struct Collector<'a, 'b, V> {
     found: &'a mut Results<'b, Id>,
 }
 
-/// With more matches in a voxel, copying eight ids at a time beats picking them out.
-const FEW: u32 = 8;
-
 impl<V: Volume> Visitor for Collector<'_, '_, V> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64) {
@@ -113,8 +110,10 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
         for number in bits::ones(voxels).map(|position| bucket.child(position) as usize) {
             let voxel = &index.voxels[number];
             let mut matches = Matches::new(simd);
-            for &block in voxel.used_blocks().iter().rev() {
+            let mut ids = [&[0; 16]; 4];
+            for (position, &block) in voxel.used_blocks().iter().enumerate().rev() {
                 let block = &index.blocks[block];
+                ids[position] = &block.ids;
                 volume.test(&block.spheres(simd, 1), &mut matches);
                 volume.test(&block.spheres(simd, 0), &mut matches);
             }
@@ -122,16 +121,7 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
                 Some(lanes) if lanes & voxel.boxes == 0 => lanes & voxel.all(),
                 lanes => self.settle(index, number, lanes),
             };
-            if lanes.count_ones() <= FEW || self.found.room() < VOXEL_LANES {
-                for lane in bits::ones(lanes) {
-                    self.found.push(index.blocks[voxel.block_of(lane)].id(lane));
-                }
-            } else {
-                for octet in groups(voxel.len(), 8) {
-                    let ids = index.blocks[voxel.block_of(8 * octet)].ids.as_chunks().0[octet % 2];
-                    self.found.push_lanes(simd, ids, (lanes >> (8 * octet)) as u8);
-                }
-            }
+            self.found.push_lanes(simd, ids, lanes);
         }
     }
 }
