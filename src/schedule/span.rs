@@ -18,8 +18,10 @@ use crate::simd::*;
 const ALWAYS_BEST: f32 = -4.0;
 /// The best and the worst rate are at least a factor of four in size apart.
 const LEAST_SPAN: f32 = 4.0;
-/// Points and objects of no importance count as this small, so that they do not stretch the span.
-const SMALLEST: f32 = -40.0;
+/// And at most a factor of 128, so that dust does not lift specks towards the best rate.
+const MOST_SPAN: f32 = 14.0;
+/// Nothing smaller is sampled, so that points and objects of no importance do not stretch the span.
+const SMALLEST: f32 = -60.0;
 /// How many vectors of objects are sampled.
 const SAMPLES: usize = 24;
 /// A long queue that has not changed much is sampled once in this many steps.
@@ -73,12 +75,15 @@ impl Span {
                     super::score::best_prominence(simd, index, viewers, self, entry.voxel as usize, octet).to_array()
                 });
                 for lane in bits::ones((entry.lanes >> (8 * octet)) as u8) {
-                    spread.add(math::max(
-                        prominence[lane % 8] as f32 / BITS_PER_OCTAVE as f32 - 127.0,
-                        SMALLEST,
-                    ));
+                    let octaves = prominence[lane % 8] as f32 / BITS_PER_OCTAVE as f32 - 127.0;
+                    if octaves >= SMALLEST {
+                        spread.add(octaves);
+                    }
                 }
             }
+        }
+        if spread.count == 0.0 {
+            return;
         }
         self.averaged =
             self.averaged.lerp(spread.span().into(), if starts_over { 1.0 } else { SAMPLE_WEIGHT });
@@ -119,6 +124,6 @@ impl Spread {
         let deviation = math::sqrt((self.squares / self.count - mean * mean).max(1.0));
         let low = (mean - 1.25 * deviation).max(self.least);
         let high = (mean + 1.75 * deviation).min(self.most).max(low + LEAST_SPAN).min(ALWAYS_BEST);
-        (low.min(high - LEAST_SPAN), high)
+        (low.min(high - LEAST_SPAN).max(high - MOST_SPAN), high)
     }
 }

@@ -81,6 +81,18 @@ fn under_overload_prominent_objects_get_twice_the_updates_of_specks() {
 }
 
 #[test]
+fn points_and_dust_do_not_raise_specks_to_the_rate_of_prominent_objects() {
+    for (radii, smallest) in [([0.2, 2.0], 0.0), ([0.2, 60.0], 0.0), ([0.2, 60.0], 0.001)] {
+        let mut world = world_with(room_for(60));
+        row(&mut world, 200, 300.0, smallest);
+        let rows = radii.map(|radius| row(&mut world, 200, 300.0, radius));
+        let service = Service::of(&mut world, 400);
+        let [seldom, often] = rows.map(|ids| service.mean_count(&ids));
+        assert!(often >= 2.0 * seldom, "{often} against {seldom} for {radii:?} beside {smallest}");
+    }
+}
+
+#[test]
 fn periods_spread_where_every_object_is_small() {
     let mut world = world_with(room_for(60));
     let rows = [0.05, 0.25, 1.25].map(|radius| row(&mut world, 200, 300.0, radius));
