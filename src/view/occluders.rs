@@ -45,9 +45,10 @@ impl Occluder {
                 || limits.focus.point != camera.eye
                 || limits.focus.distance(self.solid.center) - self.radius <= f64::from(render_distance)
         };
+        let is_at_no_depth = camera.direction.is_some() && camera.planes[NEAR].is_none();
         bits::ones(limits.active & ALL_PLANES).all(|limit| reaches_into(&limits.planes[limit]))
             && is_in_range()
-            && (camera.direction.is_some() || self.solid.distance(camera.eye) > 0.0)
+            && (is_at_no_depth || self.solid.distance(camera.eye) > 0.0)
     }
 }
 

@@ -131,6 +131,16 @@ fn an_occluder_around_the_eye_or_before_the_near_plane_hides_nothing() {
 }
 
 #[test]
+fn an_occluder_around_an_orthographic_camera_hides_nothing() {
+    let (mut world, wall, ids) = walled_world(true);
+    world.set_occluder_box(wall, OrientedBox::aligned([0.0; 3], [5.0; 3])).unwrap();
+    assert_eq!(world.see(), ids);
+    // A 2D camera is at no depth, so no box is around it.
+    world.set_camera_2d(MAIN_VIEW, [-30.0; 2], [30.0; 2]).unwrap();
+    assert_eq!(world.see(), []);
+}
+
+#[test]
 fn a_view_can_turn_occlusion_off() {
     let no_flag = with!(prompt_view(), flags = prompt_view().flags & !VIEW_OCCLUSION);
     for config in [no_flag, with!(prompt_view(), max_occluders = 0)] {
