@@ -9,7 +9,7 @@ const MEMORY: f64 = 1.0 - 1.0 / 96.0;
 const SURPRISE: f64 = 2.0;
 /// A step counts for at most this many times what was expected, as it may have been a single stall.
 const MOST_SURPRISE: f64 = 4.0;
-/// The longest tick of a browser's clock, by which a measurement may be off.
+/// The longest tick of a browser's clock. It stands in for the real one in the first measurement.
 const LONGEST_TICK: f64 = 1e-3;
 /// For this many steps after a batch that took no time, the clock may be a coarse one; and for this
 /// many after a reported cost, the host is taken to work elsewhere.
@@ -73,7 +73,8 @@ impl Pace {
 
     pub fn close(&mut self) {
         let (busy, timed) = (core::mem::take(&mut self.busy), core::mem::take(&mut self.timed));
-        let (expected, tick) = (timed * self.usual_cost, self.shortest.min(LONGEST_TICK));
+        let expected = timed * self.usual_cost;
+        let tick = if self.usual_cost > 0.0 { self.shortest } else { LONGEST_TICK };
         if busy - tick > SURPRISE * expected.max(tick / 4.0) {
             (self.seconds, self.updates) = (self.seconds / 2.0, self.updates / 2.0);
         }

@@ -157,7 +157,7 @@ fn the_budget_runs_from_the_layers_first_pull() {
 
 #[test]
 fn a_coarse_clock_holds_the_budget_within_a_quarter_on_average() {
-    for (tick, cost) in [(1e-3, 1e-6), (1e-3, 3e-7), (1e-3, 1e-5), (1e-4, 1e-6), (1e-4, 1e-5)] {
+    for (tick, cost) in [(1e-3, 1e-6), (1e-3, 3e-7), (1e-3, 1e-5), (1e-4, 1e-6), (1e-4, 1e-5), (1e-2, 1e-6)] {
         let mut host = Host::new(LayerConfig::default(), 6000, tick);
         host.spend_on_average(100, cost);
         let mean = host.spend_on_average(600, cost);
