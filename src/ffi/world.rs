@@ -75,7 +75,7 @@ pub unsafe extern "C" fn cullis_world_set_config(world: *mut Handle, config: *co
 }
 
 /// Advances game time by `dt` seconds, 0 for a pause, finds what each view sees, makes the events and opens
-/// the update queues. It ends the life of every borrowed array.
+/// the update queues. It ends the life of every borrowed array, even if it runs out of memory.
 /// Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_world_step(world: *mut Handle, dt: f64) -> Status {

@@ -649,7 +649,7 @@ CullisStatus cullis_world_get_config(const CullisWorld *world,
 CullisStatus cullis_world_set_config(CullisWorld *world, const CullisWorldConfig *config);
 
 // Advances game time by `dt` seconds, 0 for a pause, finds what each view sees, makes the events and opens
-// the update queues. It ends the life of every borrowed array.
+// the update queues. It ends the life of every borrowed array, even if it runs out of memory.
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_world_step(CullisWorld *world, double dt);
 
