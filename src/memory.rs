@@ -234,6 +234,13 @@ impl<T: Copy> Sparse<T> {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        if let Some(Some(page)) = self.pages.get(index / SPARSE_PAGE) {
+            crate::simd::prefetch(&page[index % SPARSE_PAGE]);
+        }
+    }
+
     /// Any value but the default needs `reserve` first.
     #[inline]
     pub fn set(&mut self, index: usize, value: T) {

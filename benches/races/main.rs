@@ -228,24 +228,31 @@ fn ageing(races: &mut Races) {
         let ours = Cullis::new(&scene).with_events();
         [culling(Sweep::new(&scene), Path::Walk, &scene), churning(ours, &scene, 0, 0, 100)]
     });
-    races.race("build/open-1M", Rules { frames_a_turn: 1, ..Rules::against("one sweep") }, || {
-        let scene = Scene::open_million();
-        let (empty, sweep) = (Scene { shapes: Vec::new(), ..scene }, Sweep::new(&scene));
-        let sweeping = side(sweep, |sweep, frame| {
-            let camera = Camera::on(Path::Walk, frame, 1.0);
-            // Warm, as it is in the other rows.
-            sweep.cull(&camera);
-            timed(|| sweep.cull(&camera))
+    for (name, is_batch) in [("build/batch-1M", true), ("build/singly-1M", false)] {
+        races.race(name, Rules { frames_a_turn: 1, ..Rules::against("one sweep") }, || {
+            let scene = Scene::open_million();
+            let (empty, sweep) = (Scene { shapes: Vec::new(), ..scene }, Sweep::new(&scene));
+            let sweeping = side(sweep, |sweep, frame| {
+                let camera = Camera::on(Path::Walk, frame, 1.0);
+                // Warm, as it is in the other rows.
+                sweep.cull(&camera);
+                timed(|| sweep.cull(&camera))
+            });
+            let spheres: Vec<_> = scene.spheres().collect();
+            let building = side(Cullis::new(&empty), move |ours, frame| {
+                *ours = Cullis::new(&empty);
+                timed(|| {
+                    if is_batch {
+                        ours.add_all(&spheres)
+                    } else {
+                        *ours = Cullis::new(&scene)
+                    }
+                    ours.cull(&Camera::on(Path::Walk, frame, 1.0))
+                })
+            });
+            [sweeping, building]
         });
-        let building = side(Cullis::new(&empty), move |ours, frame| {
-            *ours = Cullis::new(&empty);
-            timed(|| {
-                *ours = Cullis::new(&scene);
-                ours.cull(&Camera::on(Path::Walk, frame, 1.0))
-            })
-        });
-        [sweeping, building]
-    });
+    }
 }
 
 fn workers(races: &mut Races) {

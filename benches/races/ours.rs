@@ -40,6 +40,11 @@ impl Cullis {
         }
     }
 
+    pub fn add_all(&mut self, spheres: &[Sphere]) {
+        self.ids = vec![Id::default(); spheres.len()];
+        self.world.add_spheres(spheres, None, &ObjectOptions::default(), &mut self.ids).unwrap();
+    }
+
     pub fn with_events(mut self) -> Self {
         self.world.set_view_config(MAIN_VIEW, &ViewConfig::default()).unwrap();
         self

@@ -1,8 +1,8 @@
 //! Planes, in double precision.
 
-use glam::{DVec3, DVec4, Vec3};
+use glam::{DVec3, DVec4, Quat, Vec3};
 
-use super::{Cuboid, EXACT_ERROR, Shape};
+use super::{EXACT_ERROR, Shape};
 
 /// Keeps the points where `normal . point + offset >= 0`. The normal has length 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,12 +47,20 @@ impl Plane {
     }
 
     /// The exact test: whether any of the shape is on the kept side.
+    #[inline]
     pub fn keeps_any_of(&self, shape: &Shape) -> bool {
         let (center, reach) = match shape {
             Shape::Sphere(sphere) => (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius)),
             Shape::Box(shape) => {
-                let cuboid = Cuboid::new(shape);
-                (cuboid.center, cuboid.reach(self.normal))
+                // Turning the normal is cheaper than turning the box. It scales by the squared length.
+                let rotation = Quat::from_array(shape.rotation).as_dquat();
+                let (axis, angle) = (-rotation.xyz(), rotation.w);
+                let local = self.normal * (angle * angle - axis.length_squared())
+                    + axis * (2.0 * self.normal.dot(axis))
+                    + axis.cross(self.normal) * (2.0 * angle);
+                let reach =
+                    local.abs().dot(Vec3::from(shape.half_extents).into()) / rotation.length_squared();
+                (Vec3::from(shape.center).as_dvec3(), reach)
             }
         };
         self.distance(center) + reach >= -EXACT_ERROR * (center.abs().element_sum() + reach)

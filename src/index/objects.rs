@@ -31,8 +31,19 @@ impl Index {
         if !bits::has(self.voxels[at.voxel].boxes, at.lane) {
             return Sphere::new(center, block.radius(at.lane)).into();
         }
-        let part = self.box_parts.get(block.id(at.lane).index());
-        OrientedBox::new(center, part.half_extents, part.rotation).into()
+        self.box_at(block.id(at.lane), center).into()
+    }
+
+    /// The shape of an object that is known to be a box with this centre.
+    #[inline]
+    pub fn box_at(&self, id: Id, center: [f32; 3]) -> OrientedBox {
+        let part = self.box_parts.get(id.index());
+        OrientedBox::new(center, part.half_extents, part.rotation)
+    }
+
+    #[inline]
+    pub fn prefetch_box(&self, id: Id) {
+        self.box_parts.prefetch(id.index());
     }
 
     pub fn options(&self, at: Location) -> ObjectOptions {

@@ -181,14 +181,14 @@ impl Job<'_> {
             let (urgencies, ids, places) =
                 (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
             let (mut added, mut most) = (0, f32x8::splat(simd, 0.0));
-            for half in 0..2 {
+            for (half, numbers) in LANES.into_iter().enumerate() {
                 let ticks = (u32x8::splat(simd, now | 1) - words(simd, &block.waiting_since, half)) >> 1;
                 let wait: i32x8<S> = ticks.bitcast();
                 let urgency = wait.to_float::<f32x8<S>>() * rater.rate(simd, self, item, block, half);
                 let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
                 let lanes = (item.lanes >> (8 * half)) as u8;
                 let kept = is_kept.to_bitmask() as u8 & lanes;
-                let place = u32x8::load_array(simd, LANES[half]) + item.block * BLOCK_LANES as u32;
+                let place = u32x8::load_array(simd, numbers) + item.block * BLOCK_LANES as u32;
                 append(simd, urgencies, added, urgency.to_bits().to_array(), kept);
                 append(simd, places, added, place.to_array(), kept);
                 added = append(simd, ids, added, block.ids.as_chunks::<8>().0[half], kept);

@@ -10,6 +10,8 @@ use super::bucket::{Lanes, Scene, Sighting};
 use super::kernels::{self, Gauge, Kept, Range};
 use super::limits::DISTANCE;
 use crate::bits;
+use crate::geometry::Sphere;
+use crate::id::Id;
 use crate::index::{Block, Node};
 use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::simd::*;
@@ -26,7 +28,10 @@ struct Octet {
     /// The child's position times 64, plus the lane.
     places: [u16; 8],
     /// The lanes that the latest test kept.
-    visible: u32,
+    visible: u8,
+    /// Those that the test under way keeps.
+    kept: u8,
+    boxes: u8,
 }
 
 /// Octets whose objects are near the same limits.
@@ -41,6 +46,8 @@ struct Run {
 pub(super) struct Watch {
     octets: Vec<Octet>,
     runs: SmallVec<[Run; MOST_RUNS]>,
+    /// The octets from here on have no flag set.
+    used: usize,
     magnitude: f32,
 }
 
@@ -60,8 +67,9 @@ impl Watch {
     /// Takes the unsure lanes of some of a bucket's voxels, and returns false if they do not fit.
     #[inline(always)]
     pub fn fill(&mut self, scene: &Scene, bucket: &Node, lanes: &Lanes, children: u64) -> bool {
+        self.octets[..self.used].iter_mut().for_each(|octet| (octet.visible, octet.boxes) = (0, 0));
         self.runs.clear();
-        self.magnitude = 0.0;
+        (self.magnitude, self.used) = (0.0, self.octets.len());
         let mut left =
             bits::ones(children).fold(0, |left, child| left | u64::from(lanes.unsure(child) != 0) << child);
         let (octets, mut len) = (&mut self.octets[..], 0);
@@ -72,7 +80,7 @@ impl Watch {
                 .fold(0, |alike, child| alike | u64::from(lanes.near[child] == near) << child);
             let taken = if is_last { left } else { alike };
             left &= !taken;
-            let (mut run, first) = (Run { limits: 0, end: 0, has_boxes: false }, len / 8);
+            let mut run = Run { limits: 0, end: 0, has_boxes: false };
             for child in bits::ones(taken) {
                 let (voxel, unsure) =
                     (&scene.index.voxels[bucket.child(child) as usize], lanes.unsure(child));
@@ -88,6 +96,9 @@ impl Watch {
                     [octet.spheres[0][at], octet.spheres[1][at], octet.spheres[2][at]] = block.center(lane);
                     octet.spheres[3][at] = block.radius(lane);
                     octet.ids[at] = block.id(lane).0;
+                    if voxel.boxes != 0 {
+                        octet.boxes |= u8::from(bits::has(voxel.boxes, lane)) << at;
+                    }
                     octet.places[at] = (child * 64 + lane) as u16;
                     len += 1;
                 }
@@ -96,44 +107,76 @@ impl Watch {
                 octets[len / 8].spheres[3][len % 8] = f32::NEG_INFINITY;
                 len += 1;
             }
-            octets[first..len / 8].iter_mut().for_each(|octet| octet.visible = 0);
             self.runs.push(Run { end: (len / 8) as u32, ..run });
         }
+        self.used = len / 8;
         true
     }
 
     /// Tests the objects, and lists the visible ones after the sighting's proven ones.
     #[inline(always)]
     pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, sighting: &mut Sighting) {
-        let limits = scene.limits;
+        let (limits, layer) = (scene.limits, bucket.tree.layer());
         let doubt = kernels::doubt(Vec2::splat(limits.rounding(DISTANCE)), self.magnitude);
         let Sighting { lanes, changed, ids, .. } = sighting;
         let (ids, mut len, mut start) = (&mut ids[..], sighting.proven, 0);
         for run in &self.runs {
             let octets = &mut self.octets[core::mem::replace(&mut start, run.end as usize)..run.end as usize];
-            let mut notes = Notes { scene, bucket, limits: run.limits, lanes, changed };
             match limits.rounded_planes.get(run.limits.trailing_zeros() as usize) {
                 Some(&plane) if run.limits.is_power_of_two() && !run.has_boxes => {
                     for octet in octets {
                         let at = octet.spheres(simd);
                         let kept =
                             kernels::sort_lanes(plane.depth(at.x, at.y, at.z), at.radius, false, doubt);
-                        len = append(simd, ids, len, octet.ids, notes.take(octet, kept));
+                        let mut visible = kept.sure as u8;
+                        if kept.maybe != kept.sure {
+                            visible |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
+                        }
+                        octet.settle(visible, lanes, changed);
+                        len = append(simd, ids, len, octet.ids, visible);
                     }
                 }
                 _ => {
-                    let range = Range::new(&limits.focus, limits.reach[bucket.tree.layer()]);
+                    test_generally(simd, scene, layer, run, doubt, octets);
                     for octet in octets {
-                        let at = octet.spheres(simd);
-                        let depth = kernels::least_depth(simd, limits, run.limits, &range, &at);
-                        let kept = kernels::sort_lanes(depth, at.radius, run.has_boxes, doubt);
-                        let kept = Kept { sure: kept.sure & kept.maybe, ..kept };
-                        len = append(simd, ids, len, octet.ids, notes.take(octet, kept));
+                        octet.settle(octet.kept, lanes, changed);
+                        len = append(simd, ids, len, octet.ids, octet.visible);
                     }
                 }
             }
         }
         sighting.len = len;
+    }
+}
+
+/// Sets each octet's `kept`. Many boxes need the exact test, so those are listed first and fetched ahead.
+#[inline(always)]
+fn test_generally<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    layer: usize,
+    run: &Run,
+    doubt: Vec2,
+    octets: &mut [Octet],
+) {
+    const OCTETS_AT_ONCE: usize = 16;
+    let range = Range::new(&scene.limits.focus, scene.limits.reach[layer]);
+    let mut unsure = [0; 8 * OCTETS_AT_ONCE];
+    for octets in octets.chunks_mut(OCTETS_AT_ONCE) {
+        let (mut count, mut numbers) = (0, u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
+        for octet in octets.iter_mut() {
+            let at = octet.spheres(simd);
+            let depth = kernels::least_depth(simd, scene.limits, run.limits, &range, &at);
+            let Kept { sure, maybe } = kernels::sort_lanes(depth, at.radius, run.has_boxes, doubt);
+            octet.kept = (sure & maybe) as u8;
+            count = append(simd, &mut unsure, count, numbers.to_array(), (maybe & !sure) as u8);
+            numbers += 8;
+        }
+        let unsure = unsure[..count].iter().map(|&number| (number as usize / 8, number as usize % 8));
+        unsure.clone().for_each(|(octet, lane)| scene.index.prefetch_box(Id(octets[octet].ids[lane])));
+        for (octet, lane) in unsure {
+            octets[octet].kept |= u8::from(octets[octet].is_visible(scene, layer, run.limits, lane)) << lane;
+        }
     }
 }
 
@@ -144,42 +187,35 @@ impl Octet {
         let [x, y, z] = [floats(simd, columns, 0), floats(simd, columns, 1), floats(simd, columns, 2)];
         Spheres { x, y, z, radius: floats(simd, columns, 3) }
     }
-}
 
-/// Where changes in what is visible go.
-struct Notes<'a> {
-    scene: &'a Scene<'a>,
-    bucket: &'a Node,
-    limits: u64,
-    lanes: &'a mut [u64; 64],
-    changed: &'a mut u64,
-}
-
-impl Notes<'_> {
-    /// Returns the visible lanes.
+    /// Makes these the visible lanes, and flips those that changed in the sighting's `lanes`.
     #[inline(always)]
-    fn take(&mut self, octet: &mut Octet, kept: Kept) -> u8 {
-        let mut visible = kept.sure;
-        if kept.maybe != kept.sure {
-            visible |= self.test_exactly(octet, kept.maybe & !kept.sure);
-        }
-        if visible != u64::from(octet.visible) {
-            for lane in bits::ones(visible ^ u64::from(octet.visible)) {
-                let place = usize::from(octet.places[lane % 8]);
-                self.lanes[place / 64 % 64] ^= 1 << (place % 64);
-                *self.changed |= 1 << (place / 64 % 64);
+    fn settle(&mut self, visible: u8, lanes: &mut [u64; 64], changed: &mut u64) {
+        if visible != self.visible {
+            for lane in bits::ones(visible ^ core::mem::replace(&mut self.visible, visible)) {
+                let place = usize::from(self.places[lane % 8]);
+                lanes[place / 64 % 64] ^= 1 << (place % 64);
+                *changed |= 1 << (place / 64 % 64);
             }
-            octet.visible = visible as u32;
         }
-        visible as u8
+    }
+
+    /// The exact test.
+    #[inline(never)]
+    fn is_visible(&self, scene: &Scene, layer: usize, limits: u64, lane: usize) -> bool {
+        let [x, y, z, radius] = &self.spheres;
+        let center = [x[lane], y[lane], z[lane]];
+        let shape = match bits::has(self.boxes.into(), lane) {
+            true => scene.index.box_at(Id(self.ids[lane]), center).into(),
+            false => Sphere::new(center, radius[lane]).into(),
+        };
+        scene.limits.first_to_hide(limits, layer, &shape).is_none()
     }
 
     #[cold]
-    #[inline(never)]
-    fn test_exactly(&self, octet: &Octet, lanes: u64) -> u64 {
-        let is_visible = |place: usize| self.scene.keeps(self.bucket, place / 64, place % 64, self.limits);
+    fn test_lanes(&self, scene: &Scene, layer: usize, limits: u64, lanes: u64) -> u8 {
         bits::ones(lanes)
-            .fold(0, |visible, lane| visible | u64::from(is_visible(octet.places[lane].into())) << lane)
+            .fold(0, |kept, lane| kept | u8::from(self.is_visible(scene, layer, limits, lane)) << lane)
     }
 }
 
