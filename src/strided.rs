@@ -45,6 +45,11 @@ impl<'a, T: Copy> Strided<'a, T> {
             .map(move |index| unsafe { self.start.add(index * self.stride).cast::<T>().read_unaligned() })
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        crate::simd::prefetch(self.start.wrapping_add(index.wrapping_mul(self.stride)));
+    }
+
     /// The elements as a slice, if they are packed and aligned.
     pub fn as_slice(&self) -> Option<&'a [T]> {
         let start = self.start.cast::<T>();

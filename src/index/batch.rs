@@ -4,88 +4,132 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
+use super::cell::Grid;
 use super::{GameTime, Index};
 use crate::config::ObjectOptions;
 use crate::geometry::{Aabb, Shape};
-use crate::id::Id;
+use crate::id::{ID_INDEX_MASK, INDEX_BITS, Id};
 use crate::memory::{Allocation, TryGrow};
 
 /// A smaller batch is added as it comes, and its list of ids is kept for the next.
 const LARGE: usize = 16_384;
-/// A large one is sorted into this many bins along each axis, so that the voxels being filled stay cached.
-const BINS: u32 = 32;
-/// Sorted objects lie scattered in the host's arrays, so this many are fetched at a time.
-const FETCHED: usize = 16;
+/// Sorted objects lie scattered in the host's arrays, so they are asked for this many turns ahead.
+const LOOKAHEAD: usize = 8;
 
-/// The checked shape and the user data at a position of the batch.
-pub(crate) type Source<'a> = &'a dyn Fn(usize) -> (Shape, u64);
+/// A batch of objects that have passed their checks.
+pub(crate) trait Source {
+    fn center(&self, position: usize) -> Vec3A;
+    fn prefetch(&self, position: usize);
+    fn shape(&self, position: usize) -> Shape;
+    fn user_data(&self, position: usize) -> Option<u64>;
+}
 
 impl Index {
     /// `give_id` is called for each position, and only once all have been added.
     pub fn add_batch(
         &mut self,
         count: usize,
-        source: Source,
+        source: &dyn Source,
         options: &ObjectOptions,
         time: GameTime,
         give_id: &mut dyn FnMut(usize, Id),
     ) -> Allocation {
-        let order = if count >= LARGE { spatial_order(count, source)? } else { Vec::new() };
-        let position = |turn: usize| order.get(turn).map_or(turn, |&position| position as usize);
         self.slots.reserve(count)?;
         self.batch.try_room(count)?;
         let mut ids = core::mem::take(&mut self.batch);
         ids.extend((0..count).map(|_| Id(self.slots.insert())));
+        // Without the memory to sort them, they go in as they come.
+        let order =
+            if count >= LARGE { self.spatial_order(&ids, source).unwrap_or_default() } else { Vec::new() };
+        let turn_of = |turn: usize| order.get(turn).copied().unwrap_or_else(|| Turn::new(0, turn, ids[turn]));
 
-        let mut filed = 0;
-        let outcome = (0..count).step_by(FETCHED).try_for_each(|first| {
-            let fetch = |turn: usize| (ids[position(turn)], source(position(turn)));
-            let fetched: [_; FETCHED] = core::array::from_fn(|i| fetch((first + i).min(count - 1)));
-            fetched.iter().for_each(|(id, _)| self.slots.prefetch(id.0));
-            for (id, (shape, user_data)) in fetched.into_iter().take(count - first) {
-                let voxel = self.prepare_for(id.index(), &shape, options)?;
-                self.file(id, voxel, &shape, &ObjectOptions { user_data, ..*options }, time);
-                filed += 1;
+        let (mut filed, mut own_options, taken_before) = (0, *options, self.blocks.taken_lately);
+        let outcome = (0..count).try_for_each(|turn| {
+            if let Some(ahead) = order.get(turn + LOOKAHEAD) {
+                source.prefetch(ahead.position());
+                self.slots.prefetch(ahead.index() as u32);
             }
+            let turn = turn_of(turn);
+            let (id, shape) = (Id(self.slots.id_at(turn.index())), source.shape(turn.position()));
+            own_options.user_data = source.user_data(turn.position()).unwrap_or(options.user_data);
+            let voxel = self.prepare_for(id.index(), &shape, options)?;
+            self.file(id, voxel, &shape, &own_options, time);
+            filed += 1;
             Ok(())
         });
         if outcome.is_ok() {
             ids.iter().enumerate().for_each(|(position, &id)| give_id(position, id));
         } else {
-            (0..filed).for_each(|turn| self.remove(ids[position(turn)]));
-            (filed..count).for_each(|turn| self.slots.remove(ids[position(turn)].0));
+            (0..filed).for_each(|turn| self.remove(ids[turn_of(turn).position()]));
+            (filed..count).for_each(|turn| self.slots.remove(ids[turn_of(turn).position()].0));
         }
         if count < LARGE {
             ids.clear();
             self.batch = ids;
+        } else if !order.is_empty() {
+            // Blocks that were taken in order need no compacting.
+            self.blocks.taken_lately = taken_before;
         }
         outcome
     }
+
+    /// The batch in the order of its cells, at a depth that has up to 256 across it. The voxel being
+    /// filled is then nearly always the one before. It is a radix sort of two digits.
+    fn spatial_order(&self, ids: &[Id], source: &dyn Source) -> Allocation<Vec<Turn>> {
+        const DIGITS: u32 = 1 << 12;
+        let count = ids.len();
+        // From a sample. What lies outside it only wraps around.
+        let sample = (0..count).step_by(count / 256).map(|position| Aabb::point(source.center(position)));
+        let depth = Grid::depth_for(sample.fold(Aabb::EMPTY, Aabb::union).size().max_element() / 128.0);
+        let (mut keys, mut starts) = (Vec::new(), Vec::new());
+        keys.try_room(count)?;
+        keys.extend((0..count).map(|position| self.grid.z_order(source.center(position), depth)));
+        starts.try_extend_to(2 * DIGITS as usize, || 0u32)?;
+        let (low_starts, high_starts) = starts.split_at_mut(DIGITS as usize);
+        for key in &keys {
+            low_starts[(key % DIGITS) as usize] += 1;
+            high_starts[(key / DIGITS) as usize] += 1;
+        }
+        let turns = keys.iter().zip(ids).enumerate();
+        let by_low = scatter(
+            low_starts,
+            turns.map(|(position, (key, &id))| (key % DIGITS, Turn::new(key / DIGITS, position, id))),
+        )?;
+        drop(keys);
+        scatter(high_starts, by_low.iter().map(|&turn| (turn.digit(), turn)))
+    }
 }
 
-/// The batch's positions, by a counting sort of their centres along a Z-order curve.
-fn spatial_order(count: usize, source: Source) -> Allocation<Vec<u32>> {
-    let center = |position: usize| Vec3A::from(source(position).0.center());
-    // From a sample, since the bins at the edges take whatever lies outside.
-    let bounds = (0..count).step_by(count / 256).map(center).map(Aabb::point).fold(Aabb::EMPTY, Aabb::union);
-    let scale = BINS as f32 / bounds.size().max_element();
-    let spread = |at: f32| {
-        let bin = (at as u32).min(BINS - 1);
-        (0..BINS.ilog2()).fold(0, |spread, bit| spread | (bin >> bit & 1) << (3 * bit)) as u16
-    };
-    let (mut bins, mut starts, mut order) = (Vec::new(), Vec::new(), Vec::new());
-    bins.try_room(count)?;
-    starts.try_extend_to(BINS.pow(3) as usize, || 0u32)?;
-    order.try_extend_to(count, || 0)?;
-    for at in (0..count).map(|position| (center(position) - bounds.low) * scale) {
-        let bin = spread(at.x) << 2 | spread(at.y) << 1 | spread(at.z);
-        starts[usize::from(bin)] += 1;
-        bins.push(bin);
+/// A digit to sort by, a position in the batch, and the dense index of the id given to it.
+#[derive(Clone, Copy)]
+struct Turn(u64);
+
+impl Turn {
+    fn new(digit: u32, position: usize, id: Id) -> Self {
+        Self((u64::from(digit) << INDEX_BITS | position as u64) << INDEX_BITS | id.index() as u64)
     }
-    starts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
-    for (position, bin) in (0..).zip(bins) {
-        order[starts[usize::from(bin)] as usize] = position;
-        starts[usize::from(bin)] += 1;
+
+    fn digit(self) -> u32 {
+        (self.0 >> (2 * INDEX_BITS)) as u32
     }
-    Ok(order)
+
+    fn position(self) -> usize {
+        ((self.0 >> INDEX_BITS) as u32 & ID_INDEX_MASK) as usize
+    }
+
+    fn index(self) -> usize {
+        (self.0 as u32 & ID_INDEX_MASK) as usize
+    }
+}
+
+/// One pass of a counting sort, given how many turns have each digit.
+fn scatter(counts: &mut [u32], turns: impl ExactSizeIterator<Item = (u32, Turn)>) -> Allocation<Vec<Turn>> {
+    let mut sorted = Vec::new();
+    sorted.try_extend_to(turns.len(), || Turn(0))?;
+    counts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+    for (digit, turn) in turns {
+        sorted[counts[digit as usize] as usize] = turn;
+        counts[digit as usize] += 1;
+    }
+    Ok(sorted)
 }

@@ -14,12 +14,22 @@ const FRACTION_BITS: i32 = 20;
 const FIXED_PER_UNIT: f32 = (1 << FRACTION_BITS) as f32;
 
 /// A cell of one tree's grid. Bits past its depth are 0. At `MAX_DEPTH` it is one object's key.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Cell {
     axes: [u64; 3],
     tie: u32,
     pub tree: TreeKey,
     depth: u16,
+}
+
+/// Word by word. The derived one compares in vectors, and stalls on a cell that was just put together.
+impl PartialEq for Cell {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let ([x, y, z], [u, v, w]) = (self.axes, other.axes);
+        (x ^ u) | (y ^ v) | (z ^ w) == 0
+            && (self.tie, self.tree, self.depth) == (other.tie, other.tree, other.depth)
+    }
 }
 
 impl Cell {
@@ -55,6 +65,17 @@ impl Cell {
             _ => SPATIAL_DEPTH + (self.tie ^ other.tie).leading_zeros(),
         };
         depth.min(self.depth()).min(other.depth())
+    }
+
+    /// The depth of the smallest cell that holds all these keys, of which there must be one.
+    pub fn depth_shared_by(keys: &[Self]) -> u32 {
+        let first = keys[0];
+        let differences = keys.iter().fold(first.at_depth(0), |all, key| Self {
+            axes: core::array::from_fn(|axis| all.axes[axis] | key.axes[axis] ^ first.axes[axis]),
+            tie: all.tie | key.tie ^ first.tie,
+            ..first
+        });
+        differences.shared_depth(&Self { axes: [0; 3], tie: 0, ..first })
     }
 
     #[inline]
@@ -122,6 +143,17 @@ impl Grid {
             tree,
             depth: MAX_DEPTH as u16,
         }
+    }
+
+    /// The last eight halvings along each axis that lead to a point's cell at `depth`, in their order.
+    #[inline]
+    pub fn z_order(&self, center: Vec3A, depth: u32) -> u32 {
+        self.key(center, Id(0), TreeKey::FIRST).axes.into_iter().fold(0, |order, axis| {
+            let bits = (axis >> (64 - depth / 3).min(63)) as u32 & 0xff;
+            let bits = (bits | bits << 8) & 0x00f00f;
+            let bits = (bits | bits << 4) & 0x0c30c3;
+            order << 1 | (bits | bits << 2) & 0x249249
+        })
     }
 
     /// Moves the cells along with their objects.

@@ -26,6 +26,7 @@ use alloc::vec::Vec;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+pub(crate) use self::batch::Source;
 use self::cell::Grid;
 pub(crate) use self::lanes::{BLOCK_LANES, Block, Blocks, BlocksRef, Location, Record};
 pub(crate) use self::node::{FANOUT, Node};

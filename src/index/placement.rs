@@ -25,7 +25,7 @@ impl Index {
                 Err(neighbours) => return self.fill_gap(key, neighbours),
             };
             let depth = self.sites[found].cell.depth();
-            self.trees.get_mut(key.tree).depth_hint = depth;
+            self.trees.get_mut(key.tree).hint = found as u32;
             if self.voxels[found].len() < VOXEL_LANES && depth >= self.grid.min_depth {
                 return Ok(found);
             }
@@ -35,9 +35,13 @@ impl Index {
 
     #[inline]
     fn probe(&mut self, key: &Cell) -> Option<u32> {
-        let hint = self.trees.get_mut(key.tree).depth_hint;
+        let hint = self.trees.get_mut(key.tree).hint;
+        let last = &self.sites.get(hint as usize)?.cell;
+        if key.at_depth(last.depth()) == *last && self.voxels[hint as usize].len() > 0 {
+            return Some(hint);
+        }
         PROBES.into_iter().find_map(|step| {
-            let cell = key.at_depth(hint.saturating_add_signed(step).min(MAX_DEPTH));
+            let cell = key.at_depth(last.depth().saturating_add_signed(step).min(MAX_DEPTH));
             self.table.find(cell.hash(), |&voxel| self.sites[voxel as usize].cell == cell).copied()
         })
     }
@@ -86,6 +90,7 @@ impl Index {
             }
         };
         let voxel = self.new_voxel(cell, [before, after], bucket, position);
+        self.trees.get_mut(key.tree).hint = voxel as u32;
         self.set_strays_apart(bucket);
         Ok(voxel)
     }
@@ -110,7 +115,7 @@ impl Index {
             *key = cell.clamp(self.grid.key(Vec3A::from(block.center(lane)), block.id(lane), cell.tree));
         }
         let keys = &keys[..count];
-        let wall = keys.iter().fold(MAX_DEPTH, |depth, key| depth.min(key.shared_depth(&keys[0])));
+        let wall = Cell::depth_shared_by(keys);
         self.reserve_voxels(self.voxel_count() + 1)?;
         if count < VOXEL_LANES && wall >= self.grid.min_depth {
             self.set_cell(voxel, keys[0].at_depth(self.grid.min_depth));

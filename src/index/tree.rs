@@ -82,8 +82,8 @@ impl TreeKey {
 #[derive(Clone, Copy)]
 pub(super) struct Tree {
     pub root: u32,
-    /// The depth of the voxel found last, where the next look-up starts.
-    pub depth_hint: u32,
+    /// The voxel found last, where the next look-up starts. It may have been freed or reused since.
+    pub hint: u32,
 }
 
 pub(crate) struct Trees {
@@ -97,7 +97,7 @@ pub(crate) struct Trees {
 impl Trees {
     pub(super) fn new() -> Allocation<Self> {
         let mut trees = Vec::new();
-        trees.try_extend_to(32 << TreeKey::KIND_BITS, || Tree { root: NONE, depth_hint: 0 })?;
+        trees.try_extend_to(32 << TreeKey::KIND_BITS, || Tree { root: NONE, hint: NONE })?;
         Ok(Self { trees, kinds: [0; 32], layers: 0 })
     }
 

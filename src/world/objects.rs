@@ -1,11 +1,13 @@
 //! Adding, changing, reading and removing objects.
 
+use glam::Vec3A;
+
 use super::World;
 use crate::config::{MAX_OBJECTS, ObjectOptions};
 use crate::error::{self, Error, ErrorKind, Result};
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::id::Id;
-use crate::index::Location;
+use crate::index::{Location, Source};
 use crate::strided::Strided;
 
 impl World {
@@ -64,13 +66,7 @@ impl World {
         user_data.map_or(Ok(()), |user_data| same_length("user_data", user_data.len(), shapes.len()))?;
         self.check_room(shapes.len())?;
         check_shapes(shapes)?;
-        let source = |i: usize| {
-            (
-                shapes.get(i).into().normalized(),
-                user_data.map_or(options.user_data, |user_data| user_data.get(i)),
-            )
-        };
-        Ok(self.index.add_batch(shapes.len(), &source, options, self.time, give_id)?)
+        Ok(self.index.add_batch(shapes.len(), &(shapes, user_data), options, self.time, give_id)?)
     }
 
     fn check_room(&self, count: usize) -> Result {
@@ -225,6 +221,25 @@ impl World {
             Some(i) => Err(Error::stale("id", ids.get(i).0).at(i)),
             None => Ok(()),
         }
+    }
+}
+
+impl<T: Copy + Into<Shape>> Source for (Strided<'_, T>, Option<Strided<'_, u64>>) {
+    fn center(&self, position: usize) -> Vec3A {
+        self.0.get(position).into().center().into()
+    }
+
+    fn prefetch(&self, position: usize) {
+        self.0.prefetch(position);
+        self.1.inspect(|user_data| user_data.prefetch(position));
+    }
+
+    fn shape(&self, position: usize) -> Shape {
+        self.0.get(position).into().normalized()
+    }
+
+    fn user_data(&self, position: usize) -> Option<u64> {
+        self.1.map(|user_data| user_data.get(position))
     }
 }
 
