@@ -85,11 +85,24 @@ impl Default for Bucket {
 
 impl Bucket {
     /// Makes room for a bucket of this many voxels.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, voxels: usize) -> Allocation {
+        if voxels * VOXEL_LANES < self.sighting.ids.len() { Ok(()) } else { self.grow(voxels) }
+    }
+
+    #[cold]
+    fn grow(&mut self, voxels: usize) -> Allocation {
         let voxels = voxels.next_power_of_two().max(8);
-        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 8, || 0)?;
-        self.watch.reserve(voxels.max(16) * WATCHED_A_VOXEL)
+        self.watch.reserve(voxels.max(16) * WATCHED_A_VOXEL)?;
+        self.sighting.ids.try_extend_to(voxels * VOXEL_LANES + 8, || 0)
+    }
+
+    /// Asks for the start of what `resolve` reads, after a game's other work has emptied the caches.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(self.sighting.ids.as_ptr());
+        prefetch(self.sighting.ids.as_ptr().wrapping_add(self.sighting.proven));
+        self.watch.prefetch();
     }
 
     pub fn reset(&mut self) {

@@ -62,6 +62,16 @@ impl<T: Default> Cache<T> {
         Ok(record)
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, node: u32) {
+        if let Some(record) = &self.by_node[node as usize].record {
+            let start = (&raw const **record).cast::<u8>();
+            (0..size_of::<T>())
+                .step_by(128)
+                .for_each(|offset| crate::simd::prefetch(start.wrapping_add(offset)));
+        }
+    }
+
     #[inline]
     pub fn give_back(&mut self, node: u32, record: Box<T>) {
         self.by_node[node as usize].record = Some(record);

@@ -14,7 +14,7 @@ use crate::clock::Deadline;
 use crate::index::{Index, VOXEL_LANES};
 use crate::jobs::Jobs;
 use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 use crate::stats::ViewStats;
 
 /// The clock is read once this many voxels have been searched: a few microseconds.
@@ -77,6 +77,7 @@ impl Walk<'_> {
         if node.is_bucket() {
             let mut bucket = self.buckets.take(id, Bucket::reset)?;
             bucket.reserve(node.len())?;
+            bucket.prefetch();
             let holds = self.uses_proofs && bucket.proof.renew(node, self.limits, open);
             (bucket.node, bucket.open, bucket.task) =
                 (id, open, if holds { Task::Watch } else { Task::Search });
@@ -91,6 +92,10 @@ impl Walk<'_> {
             vectorized!(self.index.vectors, simd => verdicts.judge(simd, node, self.limits, proof));
         }
         self.count(holds, node.len());
+        for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {
+            prefetch(&self.index.nodes[child as usize]);
+            self.buckets.prefetch(child);
+        }
         for child in bits::ones(verdicts.touching) {
             self.reach(node.child(child), verdicts.open_for(child, open))?;
         }

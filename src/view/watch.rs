@@ -60,6 +60,11 @@ impl Watch {
         self.runs.clear();
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.octets.iter().take(self.used).step_by(8).for_each(|octet| prefetch(octet));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty()
     }
