@@ -128,7 +128,10 @@ end
 function check.failed(world, names, ...)
   local handle = check.handle(world)
   list_arguments(names, ...)
-  check.raise("%s", transport.last_error(handle))
+  -- The library counts a list from 0.
+  check.raise("%s", (transport.last_error(handle):gsub("at index (%d+)$", function(index)
+    return ("at index %d"):format(tonumber(index) + 1)
+  end)))
 end
 
 ---Raises the failure of a call that only reads, for which the library keeps no message.

@@ -97,6 +97,7 @@ test("the library's own refusals come through", function()
   raises("radius must not be negative (got -13)", world.add_sphere, world, 2, "a", 0, 0, 0, -13)
   raises("must be finite", world.move, world, 1, math.huge, 0, 0)
   raises("radius = -2)", world.query_sphere, world, {}, 0, 0, 0, -2)
+  raises("edges must rise (got 2) at index 2", world.set_bands, world, "a", { 3, 2 })
   raises("main view", world.main_view.remove, world.main_view)
 end)
 
