@@ -12,7 +12,7 @@ pub const SHAPE_SPHERE: u32 = 1;
 pub const SHAPE_BOX: u32 = 2;
 
 /// An object's shape as it is read back. Both the sphere and the box of these fields hold the object.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct FlatShape {
     /// `SHAPE_SPHERE` or `SHAPE_BOX`.

@@ -13,11 +13,6 @@ fn doubt(solid: &Solid) -> f64 {
     1e-10 * (solid.center.length() + solid.bounding_radius)
 }
 
-/// From a point to the surface, and below 0 inside.
-fn height(solid: &Solid, point: DVec3) -> f64 {
-    solid.gap(&Solid::ball(point, 0.0))
-}
-
 fn candidates(play: &Play, layers: u32) -> impl Iterator<Item = &Object> {
     play.objects.iter().filter(move |object| is_in(object, layers))
 }
@@ -79,11 +74,11 @@ fn compare(play: &Play, layers: u32, found: &[Id], gap: impl Fn(&Solid) -> (f64,
 
 fn check_sphere(play: &mut Play) -> usize {
     let (layers, center) = (any_layers(play), any_point(play));
-    let grazing = height(&any_solid(play), wide(center));
+    let grazing = any_solid(play).height(wide(center));
     let radius = if play.dice.chance(0.3) { about(play, grazing).max(0.0) } else { any_length(play) };
     let found =
         gather(play, |world, ids| world.query_sphere(Sphere::new(center, radius), layers, ids).unwrap());
-    let gap = |solid: &Solid| height(solid, wide(center)) - f64::from(radius);
+    let gap = |solid: &Solid| solid.height(wide(center)) - f64::from(radius);
     compare(play, layers, &found, |solid| (gap(solid), doubt(solid) + 1e-10 * wide(center).length()))
 }
 
@@ -112,30 +107,13 @@ fn check_nearest(play: &mut Play) -> usize {
     let count = play.worlds[0].query_nearest(point, max_distance, layers, &mut hits).unwrap();
 
     let hit =
-        |object: &Object| Hit { id: object.id, distance: height(&object.solid, wide(point)).max(0.0) as f32 };
+        |object: &Object| Hit { id: object.id, distance: object.solid.height(wide(point)).max(0.0) as f32 };
     let mut expected: Vec<_> =
         candidates(play, layers).map(hit).filter(|hit| hit.distance <= max_distance).collect();
     expected.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
     expected.truncate(hits.len());
     assert_eq!(hits[..count], expected, "from {point:?} in {:?}", play.setting);
     count
-}
-
-/// The least height over a stretch of a ray. Height is convex along it, so thirds can be dropped.
-fn lowest(solid: &Solid, origin: DVec3, way: DVec3, length: f64) -> f64 {
-    let nearest = (solid.center - origin).dot(way);
-    let at = |along: f64| height(solid, origin + way * along);
-    let aside = (origin + way * nearest.clamp(0.0, length)).distance(solid.center) - solid.bounding_radius;
-    if aside > 0.0 {
-        return aside;
-    }
-    let [mut low, mut high] =
-        [-1.0, 1.0].map(|side| (nearest + side * solid.bounding_radius).clamp(0.0, length));
-    for _ in 0..80 {
-        let third = (high - low) / 3.0;
-        if at(low + third) < at(high - third) { high -= third } else { low += third }
-    }
-    at(low)
 }
 
 fn check_ray(play: &mut Play) -> usize {
@@ -161,16 +139,16 @@ fn check_ray(play: &mut Play) -> usize {
         let (solid, distance) = (&play.object(hit.id).solid, f64::from(hit.distance));
         let (before, after) = (distance * (1.0 - 1e-7), distance * (1.0 + 1e-7));
         assert!(
-            hit.distance <= max_distance && lowest(solid, origin, way, after) <= doubt(solid),
+            hit.distance <= max_distance && solid.lowest(origin, way, after) <= doubt(solid),
             "{hit:?} is early"
         );
-        assert!(distance == 0.0 || lowest(solid, origin, way, before) >= -doubt(solid), "{hit:?} is late");
+        assert!(distance == 0.0 || solid.lowest(origin, way, before) >= -doubt(solid), "{hit:?} is late");
     }
     let found = sorted(&hits.iter().map(|hit| hit.id).collect::<Vec<_>>());
     compare(play, layers, &found, |solid| {
         // A hit that rounds to the ray's very end counts.
         let [gap, longer] =
-            [1.0, 1.0 + 1e-7].map(|by| lowest(solid, origin, way, f64::from(max_distance) * by));
+            [1.0, 1.0 + 1e-7].map(|by| solid.lowest(origin, way, f64::from(max_distance) * by));
         (gap, doubt(solid) + gap - longer)
     })
 }

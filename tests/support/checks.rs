@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cullis::*;
 
-use super::oracle::Oracle;
+use super::oracle::{Oracle, zones_show};
 use super::play::{LAYERS, Object, Play, Tally, View, Zone, retry};
 use super::solid::Solid;
 use super::{sorted, with};
@@ -266,10 +266,4 @@ impl Play {
             assert!(sorted(&flagged.collect::<Vec<_>>()) == sorted(world.visible(view.id).unwrap()));
         }
     }
-}
-
-/// Each zone comes with whether it is shown. A positive `benefit` settles doubts in favour of showing.
-fn zones_show(zones: &[(Solid, bool)], solid: &Solid, benefit: f64) -> bool {
-    !zones.iter().any(|(zone, shown)| !shown && zone.gap(solid) < -benefit)
-        || zones.iter().any(|(zone, shown)| *shown && zone.gap(solid) <= benefit)
 }

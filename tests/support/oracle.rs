@@ -9,9 +9,9 @@ use super::solid::{Plane, Solid};
 /// The single-precision numbers that the library was given, and shifts of the origin since.
 #[derive(Clone, Debug)]
 pub struct Sight {
-    view: DMat4,
-    projection: DMat4,
-    depth_range: u32,
+    pub view: DMat4,
+    pub projection: DMat4,
+    pub depth_range: u32,
     pub focus: Option<DVec3>,
     pub clip_planes: Vec<Plane>,
 }
@@ -126,4 +126,10 @@ impl Oracle {
             !occluders.iter().any(|occluder| self.blocks(occluder, point, cuts))
         })
     }
+}
+
+/// Each zone comes with whether it is shown. A positive `benefit` settles doubts in favour of showing.
+pub fn zones_show(zones: &[(Solid, bool)], solid: &Solid, benefit: f64) -> bool {
+    !zones.iter().any(|(zone, shown)| !shown && zone.gap(solid) < -benefit)
+        || zones.iter().any(|(zone, shown)| *shown && zone.gap(solid) <= benefit)
 }

@@ -102,6 +102,28 @@ impl Solid {
             .fold(f64::MIN, f64::max)
     }
 
+    /// From a point to the surface, and below 0 inside.
+    pub fn height(&self, point: DVec3) -> f64 {
+        self.gap(&Self::ball(point, 0.0))
+    }
+
+    /// The least height over a stretch of a ray. Height is convex along it, so thirds can be dropped.
+    pub fn lowest(&self, origin: DVec3, way: DVec3, length: f64) -> f64 {
+        let nearest = (self.center - origin).dot(way);
+        let at = |along: f64| self.height(origin + way * along);
+        let aside = (origin + way * nearest.clamp(0.0, length)).distance(self.center) - self.bounding_radius;
+        if aside > 0.0 {
+            return aside;
+        }
+        let [mut low, mut high] =
+            [-1.0, 1.0].map(|side| (nearest + side * self.bounding_radius).clamp(0.0, length));
+        for _ in 0..80 {
+            let third = (high - low) / 3.0;
+            if at(low + third) < at(high - third) { high -= third } else { low += third }
+        }
+        at(low)
+    }
+
     /// The centre and 26 points of the surface, which for a box include its corners.
     pub fn samples(&self) -> impl Iterator<Item = DVec3> + Clone {
         (0..27).map(|n| [n % 3, n / 3 % 3, n / 9].map(|digit| f64::from(digit) - 1.0)).map(|signs| {
