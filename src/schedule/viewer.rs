@@ -34,7 +34,8 @@ impl Viewer {
             axis: focus.axis.as_vec3(),
             is_perspective,
             is_plain: is_perspective && focus.point == camera.eye,
-            size_scale: camera.size_scale as f32,
+            // An infinite scale would make the size of a point NaN.
+            size_scale: math::min(camera.size_scale, f32::MAX.into()) as f32,
         })
     }
 
