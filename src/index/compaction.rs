@@ -1,11 +1,11 @@
-//! Puts the blocks in the order of their voxels after a bulk load.
+//! Puts the voxels and their blocks in the order of their cells after a bulk load.
 //!
-//! Objects that arrive in no order leave each voxel's blocks on different pages of memory, and in a
-//! large world reaching a page costs far more than reading it.
+//! Objects that arrive in no order leave neighbours on different pages of memory, and in a large world
+//! reaching a page costs far more than reading it.
 
 use alloc::vec::Vec;
 
-use super::{Index, Location};
+use super::{Index, Location, NONE, Node};
 use crate::memory::{Allocation, TryGrow};
 
 /// Fewer blocks than this lie within easy reach in any order.
@@ -19,22 +19,19 @@ impl Index {
     }
 
     pub(super) fn compact(&mut self) -> Allocation {
-        let mut order = Vec::new();
-        order.try_room(self.voxel_count())?;
-        self.trees.all_roots(u32::MAX).for_each(|root| order.extend(self.voxels_of(root)));
-        // By block, its new number, or 0 if it is free.
-        let mut targets = Vec::new();
+        // By voxel and by block, its new number.
+        let (mut numbers, mut targets) = (Vec::new(), Vec::new());
+        numbers.try_extend_to(self.voxels.len(), || NONE)?;
         targets.try_extend_to(self.blocks.span(), || 0)?;
+        self.sort_voxels(&mut numbers);
 
         let mut count = 0;
-        for &voxel in &order {
-            for block in self.voxels[voxel].blocks.iter_mut().filter(|block| **block != 0) {
-                count += 1;
-                targets[core::mem::replace(block, count) as usize] = count;
-            }
+        for block in self.voxels.iter_mut().flat_map(|voxel| &mut voxel.blocks).filter(|block| **block != 0) {
+            count += 1;
+            targets[core::mem::replace(block, count) as usize] = count;
         }
         self.blocks.rearrange(&mut targets, count);
-        for voxel in order {
+        for voxel in 0..self.voxel_count() {
             let entry = self.voxels[voxel];
             (0..entry.len()).for_each(|lane| self.slots.prefetch(self.id_at(voxel, lane).0));
             for at in (0..entry.len()).map(|lane| Location { voxel, lane, block: entry.block_of(lane) }) {
@@ -43,5 +40,34 @@ impl Index {
         }
         self.departures += 1;
         Ok(())
+    }
+
+    /// Renumbers the voxels, free ones last, everywhere but in the slots. `numbers` must be all `NONE`.
+    fn sort_voxels(&mut self, numbers: &mut [u32]) {
+        let mut fresh = 0..;
+        for root in self.trees.all_roots(u32::MAX) {
+            self.voxels_of(root).zip(&mut fresh).for_each(|(voxel, number)| numbers[voxel] = number);
+        }
+        numbers
+            .iter_mut()
+            .filter(|number| **number == NONE)
+            .zip(fresh)
+            .for_each(|(free, number)| *free = number);
+
+        let renumber = |voxel: &mut u32| *voxel = numbers.get(*voxel as usize).copied().unwrap_or(NONE);
+        self.nodes.iter_mut().flat_map(Node::voxels_mut).for_each(renumber);
+        self.sites.iter_mut().flat_map(|site| [&mut site.previous, &mut site.next]).for_each(renumber);
+        self.table.iter_mut().chain(&mut self.rounds).chain(&mut self.suspects).for_each(renumber);
+        renumber(&mut self.first_free_voxel);
+        for voxel in 0..numbers.len() {
+            while numbers[voxel] as usize != voxel {
+                let target = numbers[voxel] as usize;
+                self.voxels.swap(voxel, target);
+                self.fences.swap(voxel, target);
+                self.sites.swap(voxel, target);
+                self.sights.seats().for_each(|seat| self.sights.lanes_mut(seat).swap(voxel, target));
+                numbers.swap(voxel, target);
+            }
+        }
     }
 }

@@ -66,6 +66,11 @@ impl Node {
         if self.is_bucket() { self.children() } else { &[] }
     }
 
+    pub(super) fn voxels_mut(&mut self) -> &mut [u32] {
+        let len = self.voxels().len();
+        &mut self.children[..len]
+    }
+
     #[inline(always)]
     pub fn child(&self, position: usize) -> u32 {
         self.children[position]

@@ -18,6 +18,8 @@ const OVERRUN: f64 = 1.15;
 /// How many entries ahead their memory is asked for.
 const LOOKAHEAD: usize = 10;
 
+const MEASURED_AT_ONCE: usize = 32;
+
 /// What an update overwrote.
 pub(super) struct Undo {
     /// Its place among the entries.
@@ -144,20 +146,31 @@ impl Queue {
             let mut follow = |entry: &mut Entry| index.locate(entry.id()).map(|at| entry.set_place(at));
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
-        let mut blocks = index.blocks.as_mut();
-        for (i, (out, undo_out)) in batch[..count].iter_mut().zip(&mut undos[..count]).enumerate() {
-            if let Some(ahead) = entries.get(i + LOOKAHEAD) {
-                prefetch_lane(blocks.at(ahead.block()), ahead.lane());
+        let (mut blocks, mut spheres) = (index.blocks.as_mut(), [[0.0; MEASURED_AT_ONCE]; 4]);
+        for start in (0..count).step_by(MEASURED_AT_ONCE) {
+            let len = (count - start).min(MEASURED_AT_ONCE);
+            let (entries, outs, undos) =
+                (&entries[start..][..len], &mut batch[start..][..len], &mut undos[start..][..len]);
+            let [x, y, z, radius] = &mut spheres;
+            for i in 0..len {
+                let (entry, block) = (entries[i], blocks.at(entries[i].block()));
+                ([x[i], y[i], z[i]], radius[i]) = (block.center(entry.lane()), block.radius(entry.lane()));
+                let (update, undo) = giver.give(block, entry.lane(), entry.id(), first + start + i);
+                outs[i].write(update);
+                undos[i].write(undo);
             }
-            let entry = entries[i];
-            let block = blocks.at(entry.block());
-            let (distance, screen_size) =
-                viewer.measure(block.center(entry.lane()), block.radius(entry.lane()));
-            let (update, undo) = giver.give(block, entry.lane(), entry.id(), first + i);
-            out.write(Update { distance, screen_size, ..update });
-            undo_out.write(undo);
+            // In a loop of their own, the roots and quotients compile to vector code.
+            let mut measures = [(0.0, 0.0); MEASURED_AT_ONCE];
+            for i in 0..MEASURED_AT_ONCE {
+                measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+            }
+            for (out, measure) in outs.iter_mut().zip(measures) {
+                // SAFETY: the first loop wrote each of `outs`.
+                let update = unsafe { out.assume_init_mut() };
+                (update.distance, update.screen_size) = measure;
+            }
         }
-        // SAFETY: the loop wrote the first `count` elements of the spare capacity.
+        // SAFETY: the loops wrote the first `count` elements of the spare capacity.
         unsafe { self.undo.set_len(self.undo.len() + count) };
         self.cursor += count;
         count
@@ -223,7 +236,7 @@ impl Giver {
         let waiting_since = core::mem::replace(block.waiting_since_mut(lane), self.time.stamp);
         let record = block.record_mut(lane);
         let updated_at = core::mem::replace(&mut record.updated_at, self.time.seconds);
-        let is_overdue = self.time.ticks_since(waiting_since) >= self.overdue_wait;
+        let is_overdue = self.time.has_waited(waiting_since, self.overdue_wait);
         let flags =
             (UPDATE_ENTERED * (waiting_since & GameTime::ENTERED)) | (UPDATE_OVERDUE * u32::from(is_overdue));
         let dt = crate::math::min(self.time.seconds - updated_at.abs(), self.max_dt);

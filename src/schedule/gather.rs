@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Viewer;
 use super::rates::Rates;
 use crate::bits;
-use crate::index::{FANOUT, GameTime, Index, Sights};
+use crate::index::{GameTime, Index, Node, Sights};
 use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::simd::{prefetch, vectorized};
 
@@ -13,8 +13,8 @@ use crate::simd::{prefetch, vectorized};
 #[derive(Clone, Copy)]
 pub(super) struct VoxelLanes {
     pub voxel: u32,
-    /// Whether any joined the queue in this step.
-    pub has_arrivals: bool,
+    /// Whether any joined the queue in this step. Until `admit` ends, also whether any left.
+    pub has_changed: bool,
     pub lanes: u64,
 }
 
@@ -70,9 +70,9 @@ impl Gathered {
     }
 
     #[inline(always)]
-    fn add_visible(&mut self, voxel: u32, lanes: u64, has_arrivals: bool) {
+    fn add_visible(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
-            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals, lanes });
+            self.visible_voxels.push(VoxelLanes { voxel, has_changed: false, lanes });
             self.in_view += lanes.count_ones() as usize;
         }
     }
@@ -80,7 +80,7 @@ impl Gathered {
     #[inline(always)]
     fn add_hidden(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
-            self.hidden_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
+            self.hidden_voxels.push(VoxelLanes { voxel, has_changed: false, lanes });
             self.hidden += lanes.count_ones() as usize;
         }
     }
@@ -101,9 +101,11 @@ impl Gathered {
         // In a pass of its own, after the lanes have been asked for.
         let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | GameTime::ENTERED;
         let queued = index.sights.lanes_mut(Sights::QUEUED);
-        for entry in self.visible_voxels.iter_mut().filter(|entry| entry.has_arrivals) {
-            let voxel = entry.voxel as usize;
-            for lane in bits::ones(entry.lanes & !queued[voxel]) {
+        for entry in self.visible_voxels.iter_mut().filter(|entry| entry.has_changed) {
+            let (voxel, arrivals) = (entry.voxel as usize, entry.lanes & !queued[entry.voxel as usize]);
+            // Only arrivals spoil a nap.
+            entry.has_changed = arrivals != 0;
+            for lane in bits::ones(arrivals) {
                 let stamp = index.blocks[index.voxels[voxel].block_of(lane)].waiting_since_mut(lane);
                 // One that was added or handed out in this step joins in the next.
                 if time.ticks_since(*stamp) == 0 {
@@ -125,43 +127,53 @@ impl Gathered {
         Ok(())
     }
 
-    /// Lists what `seats` see, and takes from the queue what they do not.
+    /// Lists what `seats` see, and the voxels that have left their sight too.
     #[inline(always)]
     fn compare(&mut self, index: &mut Index, seats: u64, has_hidden: bool) {
         for position in 0..self.buckets.len() {
-            let bucket = self.buckets[position];
-            let node = &index.nodes[bucket as usize];
-            let mut lanes = [0; FANOUT];
-            if node.tree.is_always_active() && !node.tree.is_disabled() {
-                node.children()
-                    .iter()
-                    .zip(&mut lanes)
-                    .for_each(|(&voxel, lanes)| *lanes = index.voxels[voxel as usize].all());
-            } else if !node.tree.is_disabled() {
-                for seen in bits::ones(seats).map(|seat| index.sights.lanes(seat)) {
-                    node.children()
-                        .iter()
-                        .zip(&mut lanes)
-                        .for_each(|(&voxel, lanes)| *lanes |= seen[voxel as usize]);
-                }
-            }
-            let (queued, before) = (index.sights.lanes_mut(Sights::QUEUED), self.in_view);
-            for (&voxel, &lanes) in node.children().iter().zip(&lanes) {
-                let arrivals = lanes & !queued[voxel as usize];
-                queued[voxel as usize] &= lanes;
-                if arrivals != 0 {
-                    let block = index.voxels[voxel as usize].block_of(arrivals.trailing_zeros() as usize);
-                    prefetch(&index.blocks[block].waiting_since);
-                }
-                self.add_visible(voxel, lanes, arrivals != 0);
-            }
-            for (&voxel, &lanes) in
-                node.children().iter().zip(&lanes).take_while(|_| has_hidden && !node.tree.is_disabled())
-            {
-                self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
+            let (bucket, before) = (self.buckets[position], self.in_view);
+            let (node, sights) = (&index.nodes[bucket as usize], &index.sights);
+            let is_active = node.tree.is_always_active() && !node.tree.is_disabled();
+            let seats = if node.tree.is_disabled() { 0 } else { seats };
+            if seats.is_power_of_two() && !is_active && !has_hidden {
+                let seen = sights.lanes(seats.trailing_zeros() as usize);
+                self.compare_bucket(index, node, false, |voxel| seen[voxel]);
+            } else {
+                self.compare_bucket(index, node, has_hidden && !node.tree.is_disabled(), |voxel| {
+                    match is_active {
+                        true => index.voxels[voxel].all(),
+                        false => bits::ones(seats).fold(0, |seen, seat| seen | sights.lanes(seat)[voxel]),
+                    }
+                });
             }
             index.sights.light(u64::from(self.in_view > before) << Sights::QUEUED, bucket);
         }
+    }
+
+    #[inline(always)]
+    fn compare_bucket(
+        &mut self,
+        index: &Index,
+        bucket: &Node,
+        has_hidden: bool,
+        seen: impl Fn(usize) -> u64,
+    ) {
+        let (queued, mut in_view) = (index.sights.lanes(Sights::QUEUED), 0);
+        for &voxel in bucket.children() {
+            let (lanes, before) = (seen(voxel as usize), queued[voxel as usize]);
+            if lanes | before != 0 {
+                self.visible_voxels.push(VoxelLanes { voxel, has_changed: lanes != before, lanes });
+                in_view += lanes.count_ones() as usize;
+                if lanes & !before != 0 {
+                    let at = index.at(voxel as usize, (lanes & !before).trailing_zeros() as usize);
+                    prefetch(&index.block(at).waiting_since);
+                }
+            }
+            if has_hidden {
+                self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
+            }
+        }
+        self.in_view += in_view;
     }
 
     /// Lists the queue as it is now, after whatever the host has done since `admit`.
@@ -178,7 +190,7 @@ impl Gathered {
             let node = &index.nodes[self.buckets[position] as usize];
             for &voxel in node.children().iter().filter(|_| !node.tree.is_disabled()) {
                 let lanes = queued[voxel as usize];
-                self.add_visible(voxel, if wants_visible { lanes } else { 0 }, false);
+                self.add_visible(voxel, if wants_visible { lanes } else { 0 });
                 self.add_hidden(
                     voxel,
                     if wants_hidden { index.voxels[voxel as usize].all() & !lanes } else { 0 },

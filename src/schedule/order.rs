@@ -80,8 +80,10 @@ fn sort_into_bands(scored: &Scored, ordered: &mut [Entry]) {
             (least, most) = (least.min(bits), most.max(bits));
         }
     }
-    let shift = (u32::BITS - (most - least).leading_zeros()).saturating_sub(BANDS.ilog2());
-    let band = |bits: u32| ((most - bits) >> shift) as usize % BANDS;
+    // Bands are numbered round a circle, which saves a subtraction. The range must not go all the way.
+    let spread = (most - least) / (BANDS as u32 - 1);
+    let shift = u32::BITS - spread.leading_zeros();
+    let band = |bits: u32| (bits >> shift) as usize % BANDS;
 
     let mut starts = [0u32; BANDS];
     for [urgencies, ..] in scored.runs() {
@@ -89,12 +91,23 @@ fn sort_into_bands(scored: &Scored, ordered: &mut [Entry]) {
             starts[band(bits)] += 1;
         }
     }
-    starts[..=band(least)].iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
+    let mut start = 0;
+    for band in (least >> shift..(most >> shift) + 1).rev() {
+        start += core::mem::replace(&mut starts[band as usize % BANDS], start);
+    }
+    // Counting and writing in one loop would make each count wait for the write before it.
+    let mut targets = [0; 64];
     for [urgencies, ids, places] in scored.runs() {
-        for ((&urgency_bits, &tagged_id), &place) in urgencies.iter().zip(ids).zip(places) {
-            let start = &mut starts[band(urgency_bits)];
-            ordered[*start as usize] = Entry { urgency_bits, tagged_id, place };
-            *start += 1;
+        for ((urgencies, ids), places) in urgencies.chunks(64).zip(ids.chunks(64)).zip(places.chunks(64)) {
+            for (&bits, target) in urgencies.iter().zip(&mut targets) {
+                *target = starts[band(bits)];
+                starts[band(bits)] = *target + 1;
+            }
+            for (((&urgency_bits, &tagged_id), &place), &target) in
+                urgencies.iter().zip(ids).zip(places).zip(&targets)
+            {
+                ordered[target as usize] = Entry { urgency_bits, tagged_id, place };
+            }
         }
     }
 }

@@ -87,6 +87,11 @@ pub(super) struct Curve {
 }
 
 impl Curve {
+    /// One rate, whatever the prominence.
+    pub fn flat(rate: f32) -> Self {
+        Self { slope: 0.0, intercept: 0.0, worst: rate, range: 0.0, tie_break: 0.0 }
+    }
+
     #[inline(always)]
     pub fn rate<S: Simd>(&self, prominence: i32x8<S>) -> f32x8<S> {
         let place = prominence.to_float::<f32x8<S>>().mul_add(self.slope, self.intercept).max(-1.0).min(4.0);

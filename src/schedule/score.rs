@@ -8,6 +8,7 @@ use super::gather::VoxelLanes;
 use super::order::HIDDEN;
 use super::rates::{Curve, Rates};
 use super::span::Span;
+use crate::bits;
 use crate::index::{BLOCK_LANES, Block, GameTime, Index};
 use crate::jobs::Disjoint;
 use crate::simd::*;
@@ -20,8 +21,8 @@ pub(super) const VOXELS_A_SHARE: usize = 64;
 /// has at least that much to spare.
 pub(super) const LONGEST_NAP: u32 = 16;
 
-/// How many blocks ahead their memory is asked for.
-const LOOKAHEAD: usize = 6;
+/// How many blocks go through each pass together, so that the next finds them in the first-level cache.
+const ITEMS_AT_ONCE: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cutoff {
@@ -61,65 +62,55 @@ pub(super) struct Out<'a> {
 struct Item {
     block: u32,
     voxel: u32,
-    lanes: u16,
     position: u16,
+    lanes: u16,
 }
 
-/// Gives the rates of eight lanes.
-trait Rater: Copy {
-    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, block: &Block, half: usize) -> f32x8<S>;
-}
+/// A number for each lane of a block: first the bits of its prominence, and then of its urgency.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Row([u32; BLOCK_LANES]);
 
-impl Rater for f32 {
+impl Row {
     #[inline(always)]
-    fn rate<S: Simd>(&self, simd: S, _: &Job, _: &Item, _: &Block, _: usize) -> f32x8<S> {
-        f32x8::splat(simd, *self)
-    }
-}
-
-/// For one plain viewer.
-impl Rater for (Viewer, f32, Curve) {
-    #[inline(always)]
-    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, block: &Block, half: usize) -> f32x8<S> {
-        let (viewer, nearness, curve) = self;
-        let importance = floats(simd, job.index.blocks.importance(item.block), half);
-        curve.rate(viewer.prominence::<S, true>(*nearness, &block.spheres(simd, half), importance))
-    }
-}
-
-/// For any viewers.
-impl Rater for Curve {
-    #[inline(always)]
-    fn rate<S: Simd>(&self, simd: S, job: &Job, item: &Item, _: &Block, half: usize) -> f32x8<S> {
-        let octet = 2 * usize::from(item.position) + half;
-        Curve::rate(self, best_prominence(simd, job.index, job.viewers, job.span, item.voxel as usize, octet))
+    fn set<S: Simd>(&mut self, half: usize, values: u32x8<S>) {
+        self.0.as_chunks_mut().0[half] = values.to_array();
     }
 }
 
 impl Job<'_> {
     /// Returns how much of the columns it filled. No other call may get any of the same voxels.
     pub fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
-        let (vectors, rates, cutoff) = (self.index.vectors, self.rates, self.cutoff);
-        let naps = self.naps.filter(|_| scoring == Scoring::Full);
-        let mut items = [Item::default(); 4 * VOXELS_A_SHARE + LOOKAHEAD];
+        let (rates, naps) = (self.rates, self.naps.filter(|_| scoring == Scoring::Full));
+        let mut items = [Item::default(); 4 * VOXELS_A_SHARE];
         let count = self.list_items(voxels, naps, &out, &mut items);
-        let (items, naps) = (&items[..count + LOOKAHEAD], naps.is_some());
-        let len = match (scoring, self.viewers) {
-            (Scoring::Full, &[viewer]) if viewer.is_plain => {
-                let rater = (viewer, self.span.nearness[viewer.seat], rates.curve(self.span));
-                vectorized!(vectors, simd => self.score(simd, rater, cutoff, naps, items, &mut out))
-            }
-            (Scoring::Full, [_, ..]) => {
-                vectorized!(vectors, simd => self.score(simd, rates.curve(self.span), cutoff, naps, items, &mut out))
-            }
-            _ => {
-                let (rate, cutoff) = match scoring {
-                    Scoring::Hidden => (rates.hidden, Cutoff { least_wait: rates.hidden_wait, ..cutoff }),
-                    _ => (rates.coarse(), cutoff),
-                };
-                vectorized!(vectors, simd => self.score(simd, rate, cutoff, false, items, &mut out))
-            }
+        let viewers = if scoring == Scoring::Full { self.viewers } else { &[] };
+        let (curve, least_wait) = match (scoring, viewers) {
+            (Scoring::Hidden, _) => (Curve::flat(rates.hidden), rates.hidden_wait),
+            (_, []) => (Curve::flat(rates.coarse()), self.cutoff.least_wait),
+            _ => (rates.curve(self.span), self.cutoff.least_wait),
         };
+        let cutoff = Cutoff { least_wait, ..self.cutoff };
+
+        // One loop would be a chain of a hundred cycles, which is more than a processor overlaps.
+        let (mut rows, mut len) = ([Row::default(); ITEMS_AT_ONCE], 0);
+        for items in items[..count].chunks(ITEMS_AT_ONCE) {
+            vectorized!(self.index.vectors, simd => {
+                let all_blocks = self.index.blocks.as_ref();
+                let mut blocks = [all_blocks.at(0); ITEMS_AT_ONCE];
+                for (item, block) in items.iter().zip(&mut blocks) {
+                    *block = all_blocks.at(item.block);
+                    prefetch(&block.waiting_since);
+                }
+                let mut batch = Batch { items, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
+                batch.find_prominence(simd, self, viewers);
+                batch.find_urgency(simd, self.time, curve, cutoff);
+                if naps.is_some() {
+                    batch.set_naps(simd, self, &out);
+                }
+                len = batch.keep(simd, &mut out, len);
+            });
+        }
         if scoring == Scoring::Hidden {
             out.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
         }
@@ -130,10 +121,10 @@ impl Job<'_> {
     fn list_items(&self, voxels: &[VoxelLanes], naps: Option<u32>, out: &Out, items: &mut [Item]) -> usize {
         let waking_wait = (self.cutoff.urgency / self.rates.highest()) as u32;
         let mut count = 0;
-        for &VoxelLanes { voxel, has_arrivals, mut lanes } in voxels {
+        for &VoxelLanes { voxel, has_changed, mut lanes } in voxels {
             let entry = &self.index.voxels[voxel as usize];
             let may_nap = |step: u32| {
-                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
+                !has_changed && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
             };
             if naps.is_some_and(may_nap) {
                 // SAFETY: a voxel is in one share only, and this borrow ends here.
@@ -145,7 +136,7 @@ impl Job<'_> {
             let room = &mut items[count..count + 4];
             let mut added = 0;
             for (block, position) in entry.blocks.into_iter().zip(0..) {
-                room[added % 4] = Item { block, voxel, lanes: lanes as u16, position };
+                room[added % 4] = Item { block, voxel, position, lanes: lanes as u16 };
                 added += usize::from(lanes as u16 != 0);
                 lanes >>= 16;
             }
@@ -153,56 +144,106 @@ impl Job<'_> {
         }
         count
     }
+}
 
-    /// The last `LOOKAHEAD` items are only there to be looked ahead to.
+/// Up to `ITEMS_AT_ONCE` items on their way through the passes.
+struct Batch<'a> {
+    items: &'a [Item],
+    blocks: &'a [&'a Block; ITEMS_AT_ONCE],
+    rows: &'a mut [Row; ITEMS_AT_ONCE],
+    /// The lanes that are above the cut-off.
+    kept: [u16; ITEMS_AT_ONCE],
+}
+
+impl Batch<'_> {
     #[inline(always)]
-    fn score<S: Simd>(
-        &self,
-        simd: S,
-        rater: impl Rater,
-        cutoff: Cutoff,
-        naps: bool,
-        items: &[Item],
-        out: &mut Out,
-    ) -> usize {
+    fn len(&self) -> usize {
+        self.items.len().min(ITEMS_AT_ONCE)
+    }
+
+    /// Without viewers it sets no row.
+    #[inline(always)]
+    fn find_prominence<S: Simd>(&mut self, simd: S, job: &Job, viewers: &[Viewer]) {
+        let index = job.index;
+        match *viewers {
+            [] => {}
+            [viewer] if viewer.is_plain => {
+                let nearness = job.span.nearness[viewer.seat];
+                for i in 0..self.len() {
+                    let (block, importance) = (self.blocks[i], index.blocks.importance(self.items[i].block));
+                    for half in 0..2 {
+                        let (spheres, importance) =
+                            (block.spheres(simd, half), floats(simd, importance, half));
+                        let prominence = viewer.prominence::<S, true>(nearness, &spheres, importance);
+                        self.rows[i].set(half, prominence.bitcast::<u32x8<S>>());
+                    }
+                }
+            }
+            _ => {
+                for octet in 0..2 * self.len() {
+                    let Item { voxel, position, .. } = self.items[octet / 2];
+                    let in_voxel = 2 * usize::from(position) + octet % 2;
+                    let prominence =
+                        best_prominence(simd, index, viewers, job.span, voxel as usize, in_voxel);
+                    self.rows[octet / 2].set(octet % 2, prominence.bitcast::<u32x8<S>>());
+                }
+            }
+        }
+    }
+
+    /// Turns each row from prominence to urgency, and sets `kept`.
+    #[inline(always)]
+    fn find_urgency<S: Simd>(&mut self, simd: S, time: GameTime, curve: Curve, cutoff: Cutoff) {
+        let now = u32x8::splat(simd, time.stamp | 1);
+        for i in 0..self.len() {
+            let (block, row, mut kept) = (self.blocks[i], &mut self.rows[i], 0);
+            for half in 0..2 {
+                let wait: i32x8<S> = ((now - words(simd, &block.waiting_since, half)) >> 1).bitcast();
+                let urgency = wait.to_float::<f32x8<S>>() * curve.rate(words(simd, &row.0, half).bitcast());
+                let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
+                kept |= is_kept.to_bitmask() << (8 * half);
+                row.set(half, urgency.to_bits());
+            }
+            self.kept[i] = kept as u16 & self.items[i].lanes;
+        }
+    }
+
+    #[inline(always)]
+    fn set_naps<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
+        let (zero, ticks_an_urgency) = (f32x8::splat(simd, 0.0), 1.0 / job.rates.highest());
+        for (item, row) in self.items.iter().zip(&*self.rows) {
+            let mut most = zero;
+            for half in 0..2 {
+                let is_queued = mask32x8::from_bitmask(simd, u64::from(item.lanes >> (8 * half) & 0xff));
+                most = most.max(is_queued.select(words(simd, &row.0, half).bitcast(), zero));
+            }
+            let ticks = crate::math::min(most.reduce_max() * ticks_an_urgency + 2.0, 1e9) as u32;
+            // SAFETY: a voxel is in one share only, and this borrow ends here.
+            let stamps = unsafe { &mut out.naps.range(item.voxel as usize, 1)[0] };
+            stamps[usize::from(item.position) % 4] = job.time.stamp.wrapping_sub(ticks << 1);
+        }
+    }
+
+    /// Appends the kept lanes to the columns, which hold `len`, and returns the new length.
+    #[inline(always)]
+    fn keep<S: Simd>(&self, simd: S, out: &mut Out, mut len: usize) -> usize {
         const LANES: [[u32; 8]; 2] = [[0, 1, 2, 3, 4, 5, 6, 7], [8, 9, 10, 11, 12, 13, 14, 15]];
-        let (blocks, now, ticks_an_urgency) =
-            (self.index.blocks.as_ref(), self.time.stamp, 1.0 / self.rates.highest());
         let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
         let [urgencies, ids, places] = &mut out.columns;
         let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
-        let mut len = 0;
-        for (item, ahead) in items.iter().zip(&items[LOOKAHEAD..]) {
-            let (block, ahead) = (blocks.at(item.block), blocks.at(ahead.block));
-            ahead.prefetch_spheres();
-            prefetch(&ahead.ids);
-            prefetch(&ahead.waiting_since);
-
+        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u32::from(self.kept[i] != 0) << i);
+        for i in bits::ones(keeping) {
             let (urgencies, ids, places) =
                 (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
-            let (mut added, mut most) = (0, f32x8::splat(simd, 0.0));
+            let (first_place, mut added) = (self.items[i].block * BLOCK_LANES as u32, 0);
             for (half, numbers) in LANES.into_iter().enumerate() {
-                let ticks = (u32x8::splat(simd, now | 1) - words(simd, &block.waiting_since, half)) >> 1;
-                let wait: i32x8<S> = ticks.bitcast();
-                let urgency = wait.to_float::<f32x8<S>>() * rater.rate(simd, self, item, block, half);
-                let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
-                let lanes = (item.lanes >> (8 * half)) as u8;
-                let kept = is_kept.to_bitmask() as u8 & lanes;
-                let place = u32x8::load_array(simd, numbers) + item.block * BLOCK_LANES as u32;
-                append(simd, urgencies, added, urgency.to_bits().to_array(), kept);
+                let (kept, place) =
+                    ((self.kept[i] >> (8 * half)) as u8, u32x8::load_array(simd, numbers) + first_place);
                 append(simd, places, added, place.to_array(), kept);
-                added = append(simd, ids, added, block.ids.as_chunks::<8>().0[half], kept);
-                if naps {
-                    most = mask32x8::from_bitmask(simd, lanes.into()).select(most.max(urgency), most);
-                }
+                append(simd, urgencies, added, self.rows[i].0.as_chunks().0[half], kept);
+                added = append(simd, ids, added, self.blocks[i].ids.as_chunks().0[half], kept);
             }
             len += added;
-            if naps {
-                let ticks = crate::math::min(most.reduce_max() * ticks_an_urgency + 2.0, 1e9) as u32;
-                // SAFETY: a voxel is in one share only, and this borrow ends here.
-                let stamps = unsafe { &mut out.naps.range(item.voxel as usize, 1)[0] };
-                stamps[usize::from(item.position) % 4] = now.wrapping_sub(ticks << 1);
-            }
         }
         len
     }

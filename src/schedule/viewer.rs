@@ -50,8 +50,7 @@ impl Viewer {
         let length = |offset: Vec3| math::sqrt(offset.length_squared());
         let depth = length(Vec3::from(center) - self.eye);
         // An eye at the very centre gets a large size, but a finite one.
-        let size_at =
-            |depth: f32| radius * self.size_scale / math::max(depth, radius * 1e-6 + f32::MIN_POSITIVE);
+        let size_at = |depth: f32| math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), 1e6);
         if self.is_plain {
             return (depth, size_at(depth));
         }
