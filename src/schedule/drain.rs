@@ -153,21 +153,28 @@ impl Queue {
                 (&entries[start..][..len], &mut batch[start..][..len], &mut undos[start..][..len]);
             let [x, y, z, radius] = &mut spheres;
             for i in 0..len {
-                let (entry, block) = (entries[i], blocks.at(entries[i].block()));
-                ([x[i], y[i], z[i]], radius[i]) = (block.center(entry.lane()), block.radius(entry.lane()));
-                let (update, undo) = giver.give(block, entry.lane(), entry.id(), first + start + i);
-                outs[i].write(update);
-                undos[i].write(undo);
+                let (block, lane) = (blocks.at(entries[i].block()), entries[i].lane());
+                ([x[i], y[i], z[i]], radius[i]) = (block.center(lane), block.radius(lane));
+                prefetch(block.record(lane));
+                prefetch(&block.waiting_since);
             }
             // In a loop of their own, the roots and quotients compile to vector code.
             let mut measures = [(0.0, 0.0); MEASURED_AT_ONCE];
-            for i in 0..MEASURED_AT_ONCE {
-                measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+            if viewer.is_plain {
+                for i in 0..MEASURED_AT_ONCE {
+                    measures[i] = viewer.measure_plainly([x[i], y[i], z[i]], radius[i]);
+                }
+            } else {
+                for i in 0..MEASURED_AT_ONCE {
+                    measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+                }
             }
-            for (out, measure) in outs.iter_mut().zip(measures) {
-                // SAFETY: the first loop wrote each of `outs`.
-                let update = unsafe { out.assume_init_mut() };
-                (update.distance, update.screen_size) = measure;
+            for i in 0..len {
+                let (entry, (distance, screen_size)) = (entries[i], measures[i]);
+                let (update, undo) =
+                    giver.give(blocks.at(entry.block()), entry.lane(), entry.id(), first + start + i);
+                outs[i].write(Update { distance, screen_size, ..update });
+                undos[i].write(undo);
             }
         }
         // SAFETY: the loops wrote the first `count` elements of the spare capacity.

@@ -7,7 +7,7 @@ use super::rates::Rates;
 use crate::bits;
 use crate::index::{GameTime, Index, Node, Sights};
 use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::{prefetch, vectorized};
+use crate::simd::vectorized;
 
 /// Some lanes of a voxel.
 #[derive(Clone, Copy)]
@@ -98,7 +98,6 @@ impl Gathered {
         let seats = viewers.iter().fold(0, |seats, viewer| seats | 1 << viewer.seat);
         self.list_buckets(index, layer, seats | 1 << Sights::QUEUED, rates.has_hidden())?;
         vectorized!(index.vectors, _simd => self.compare(index, seats, rates.has_hidden()));
-        // In a pass of its own, after the lanes have been asked for.
         let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | GameTime::ENTERED;
         let queued = index.sights.lanes_mut(Sights::QUEUED);
         for entry in self.visible_voxels.iter_mut().filter(|entry| entry.has_changed) {
@@ -158,22 +157,22 @@ impl Gathered {
         has_hidden: bool,
         seen: impl Fn(usize) -> u64,
     ) {
-        let (queued, mut in_view) = (index.sights.lanes(Sights::QUEUED), 0);
-        for &voxel in bucket.children() {
-            let (lanes, before) = (seen(voxel as usize), queued[voxel as usize]);
-            if lanes | before != 0 {
-                self.visible_voxels.push(VoxelLanes { voxel, has_changed: lanes != before, lanes });
-                in_view += lanes.count_ones() as usize;
-                if lanes & !before != 0 {
-                    let at = index.at(voxel as usize, (lanes & !before).trailing_zeros() as usize);
-                    prefetch(&index.block(at).waiting_since);
-                }
-            }
-            if has_hidden {
-                self.add_hidden(voxel, index.voxels[voxel as usize].all() & !lanes);
-            }
+        let (queued, voxels) = (index.sights.lanes(Sights::QUEUED), bucket.children());
+        let is_listed = |&voxel: &u32| seen(voxel as usize) | queued[voxel as usize] != 0;
+        // As a set first, since a branch for each would be mispredicted.
+        let listed = voxels.iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
+        for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
+            let lanes = seen(voxel as usize);
+            self.visible_voxels.push(VoxelLanes {
+                voxel,
+                has_changed: lanes != queued[voxel as usize],
+                lanes,
+            });
+            self.in_view += lanes.count_ones() as usize;
         }
-        self.in_view += in_view;
+        for &voxel in voxels.iter().take_while(|_| has_hidden) {
+            self.add_hidden(voxel, index.voxels[voxel as usize].all() & !seen(voxel as usize));
+        }
     }
 
     /// Lists the queue as it is now, after whatever the host has done since `admit`.

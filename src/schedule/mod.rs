@@ -184,12 +184,12 @@ impl Queue {
         Ok(true)
     }
 
-    /// Ends the step, and learns the next cut-off: one that leaves a quarter more than were used.
+    /// Ends the step, and learns the next cut-off: one that leaves a sixth more than were used.
     pub fn close(&mut self) {
         if core::mem::take(&mut self.is_open) {
             let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
             (self.used, self.steps) = (used, self.steps.wrapping_add(1));
-            let wanted = used + used / 4 + 16;
+            let wanted = used + used / 6 + 16;
             self.next_cutoff = match self.entries.get(wanted) {
                 Some(entry) => entry.urgency(),
                 None => self.lowered(wanted - self.entries.len()),

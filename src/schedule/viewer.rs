@@ -47,16 +47,18 @@ impl Viewer {
     /// The distance from the focus, and the screen size.
     #[inline(always)]
     pub fn measure(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
-        let length = |offset: Vec3| math::sqrt(offset.length_squared());
-        let depth = length(Vec3::from(center) - self.eye);
-        // An eye at the very centre gets a large size, but a finite one.
-        let size_at = |depth: f32| math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), 1e6);
-        if self.is_plain {
-            return (depth, size_at(depth));
-        }
         let offset = Vec3::from(center) - self.focus;
-        let distance = length(offset - self.axis * offset.dot(self.axis));
-        (distance, if self.is_perspective { size_at(depth) } else { radius * self.size_scale })
+        let distance = math::sqrt((offset - self.axis * offset.dot(self.axis)).length_squared());
+        let size = self.measure_plainly(center, radius).1;
+        (distance, if self.is_perspective { size } else { radius * self.size_scale })
+    }
+
+    /// The same, for a viewer that `is_plain`.
+    #[inline(always)]
+    pub fn measure_plainly(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
+        let depth = math::sqrt((Vec3::from(center) - self.eye).length_squared());
+        // An eye at the very centre gets a large size, but a finite one.
+        (depth, math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), 1e6))
     }
 
     /// Its scale of nearness, as one over a squared distance: that of `typical` objects from the eye in

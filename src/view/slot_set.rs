@@ -27,6 +27,11 @@ impl SlotSet {
         self.0.get(index).is_some_and(|bit| *bit)
     }
 
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        crate::simd::prefetch(self.0.as_raw_slice().as_ptr().wrapping_add(index / usize::BITS as usize));
+    }
+
     /// Returns whether the index was new. It must have room.
     #[inline]
     pub fn insert(&mut self, index: usize) -> bool {

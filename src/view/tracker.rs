@@ -14,13 +14,17 @@ use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::report::{EVENT_ENTERED, EVENT_EXITED, Event};
 use crate::simd::prefetch;
 
-/// How many changes ahead their memory is asked for.
-const LOOKAHEAD: usize = 6;
-
 struct Change {
     voxel: u32,
     appeared: u64,
     vanished: u64,
+}
+
+impl Change {
+    /// One that appeared, if any did.
+    fn first_lane(&self) -> usize {
+        (if self.appeared != 0 { self.appeared } else { self.vanished }).trailing_zeros() as usize
+    }
 }
 
 #[derive(Default)]
@@ -90,6 +94,12 @@ impl Tracker {
         }
         // So that the order of events does not depend on which proofs held.
         self.changes.sort_unstable_by_key(|change| change.voxel);
+        for change in &self.changes {
+            let at = index.at(change.voxel as usize, change.first_lane());
+            prefetch(&index.block(at).ids);
+            prefetch(&index.block(at).waiting_since);
+            prefetch(index.block(at).record(at.lane));
+        }
         let count = |lanes: fn(&Change) -> u64| {
             self.changes.iter().map(|change| lanes(change).count_ones() as usize).sum()
         };
@@ -115,13 +125,10 @@ impl Tracker {
 
     /// `events` must have room.
     pub fn enter(&mut self, index: &Index, view: ViewId, band: impl Fn(Id) -> u32, events: &mut Vec<Event>) {
-        for (position, change) in self.changes.iter().enumerate() {
-            if let Some(ahead) = self.changes.get(position + LOOKAHEAD) {
-                let at = index
-                    .at(ahead.voxel as usize, (ahead.appeared | ahead.vanished).trailing_zeros() as usize);
-                prefetch(&index.block(at).ids);
-                prefetch(index.block(at).record(at.lane));
-            }
+        for change in &self.changes {
+            self.announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
+        }
+        for change in &self.changes {
             for at in bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)) {
                 let id = index.block(at).id(at.lane);
                 if self.announced.insert(id.index()) {
@@ -161,8 +168,12 @@ impl Tracker {
         events: &mut Vec<Event>,
     ) {
         let due = self.leaving.partition_point(|&(_, since)| since <= cutoff);
-        // Each pass asks for what the next one reads, so that the misses overlap.
-        self.leaving.range(..due).for_each(|&(id, _)| index.slots.prefetch(id.0));
+        // Each pass asks for what the next one reads, so that the misses overlap. The first also asks for
+        // as many of those that are due next.
+        for &(id, _) in self.leaving.iter().take(2 * due) {
+            index.slots.prefetch(id.0);
+            self.announced.prefetch(id.index());
+        }
         let first = events.len();
         for (id, _) in self.leaving.drain(..due) {
             if is_pending(&mut self.returned, &mut self.void_places, index, id) {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::bucket::{Lanes, Scene, Sighting};
 use super::kernels::{self, Gauge, Kept, Range};
-use super::limits::DISTANCE;
+use super::limits::{ALL_PLANES, DISTANCE};
 use crate::bits;
 use crate::geometry::Sphere;
 use crate::id::Id;
@@ -127,12 +127,15 @@ impl Watch {
         let (ids, mut len, mut start) = (&mut ids[..], sighting.proven, 0);
         for run in &self.runs {
             let octets = &mut self.octets[core::mem::replace(&mut start, run.end as usize)..run.end as usize];
-            match limits.rounded_planes.get(run.limits.trailing_zeros() as usize) {
-                Some(&plane) if run.limits.is_power_of_two() && !run.has_boxes => {
+            match run.limits & !ALL_PLANES {
+                0 if run.limits.count_ones() <= 2 && run.limits != 0 && !run.has_boxes => {
+                    // The same one twice, if there is only one.
+                    let [first, last] = [run.limits.trailing_zeros(), run.limits.ilog2()];
+                    let [first, last] = [first, last].map(|limit| limits.rounded_planes[limit as usize]);
                     for octet in octets {
                         let at = octet.spheres(simd);
-                        let kept =
-                            kernels::sort_lanes(plane.depth(at.x, at.y, at.z), at.radius, false, doubt);
+                        let depth = first.depth(at.x, at.y, at.z).min(last.depth(at.x, at.y, at.z));
+                        let kept = kernels::sort_lanes(depth, at.radius, false, doubt);
                         let mut visible = kept.sure as u8;
                         if kept.maybe != kept.sure {
                             visible |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
