@@ -143,14 +143,31 @@ static LANES_OF: [[u8; 8]; 256] = {
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn permute(avx2: Avx2, values: [u32; 8], order: [u8; 8]) -> [u32; 8] {
-        use core::arch::x86_64::{_mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_epi32};
-        let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(order)));
-        let moved: u32x8<Avx2> =
-            _mm256_permutevar8x32_epi32(u32x8::load_array(avx2, values).into(), order).simd_into(avx2);
-        moved.to_array()
+    fn widen(avx2: Avx2, bytes: [u8; 8]) -> u32x8<Avx2> {
+        use core::arch::x86_64::{_mm_cvtsi64_si128, _mm256_cvtepu8_epi32};
+        _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(bytes))).simd_into(avx2)
     }
 );
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute(avx2: Avx2, values: [u32; 8], order: [u8; 8]) -> u32x8<Avx2> {
+        let (values, order) = (u32x8::load_array(avx2, values).into(), widen(avx2, order).into());
+        core::arch::x86_64::_mm256_permutevar8x32_epi32(values, order).simd_into(avx2)
+    }
+);
+
+/// The numbers of the chosen lanes, in order, and then zeros.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S, lanes: u8) -> u32x8<S> {
+    let order = LANES_OF[lanes as usize];
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return u32x8::load_array(simd, widen(avx2, order).to_array());
+    }
+    u32x8::load_array(simd, order.map(u32::from))
+}
 
 /// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.
 /// Unlike the library's `compress`, it takes the lanes as bits, which is how callers hold them.
@@ -159,7 +176,7 @@ pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
     let order = LANES_OF[lanes as usize];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        return permute(avx2, values, order);
+        return permute(avx2, values, order).to_array();
     }
     let _ = simd;
     order.map(|lane| values[lane as usize & 7])

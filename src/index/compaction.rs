@@ -5,7 +5,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Index, Location, NONE, Node};
+use glam::Vec3A;
+
+use super::{Index, NONE, Node, VOXEL_LANES};
+use crate::bits;
 use crate::memory::{Allocation, TryGrow};
 
 /// Fewer blocks than this lie within easy reach in any order.
@@ -31,15 +34,31 @@ impl Index {
             targets[core::mem::replace(block, count) as usize] = count;
         }
         self.blocks.rearrange(&mut targets, count);
-        for voxel in 0..self.voxel_count() {
-            let entry = self.voxels[voxel];
-            (0..entry.len()).for_each(|lane| self.slots.prefetch(self.id_at(voxel, lane).0));
-            for at in (0..entry.len()).map(|lane| Location { voxel, lane, block: entry.block_of(lane) }) {
-                at.store(self.slots.of_mut(self.blocks[at.block].id(at.lane).0), entry.tree.is_mobile());
-            }
-        }
-        self.departures += 1;
+        (0..self.voxel_count()).for_each(|voxel| self.sort_lanes(voxel));
         Ok(())
+    }
+
+    /// Refills a voxel octant by octant, so that a plane through it leaves whole blocks on each side.
+    /// That also tells each object's slot where it now is.
+    fn sort_lanes(&mut self, voxel: usize) {
+        let (fence, all) = (self.fences[voxel], self.voxels[voxel].all());
+        let (middle, longest) = (fence.low.midpoint(fence.high), fence.size().max_position());
+        let (mut members, mut upper) = ([const { None }; VOXEL_LANES], [0; 3]);
+        for lane in (0..self.voxels[voxel].len()).rev() {
+            let member = self.take(self.at(voxel, lane));
+            self.slots.prefetch(member.lane.id.0);
+            let sides = Vec3A::from(member.lane.center).cmpgt(middle).bitmask();
+            let sides = (sides | sides << 3) >> longest;
+            upper = core::array::from_fn(|axis| upper[axis] << 1 | u64::from(sides >> axis & 1));
+            members[lane] = Some(member);
+        }
+        // Each octant lies beside the one before.
+        for octant in [0, 4, 6, 2, 3, 7, 5, 1] {
+            let side = |axis: usize| if octant >> axis & 1 != 0 { upper[axis] } else { !upper[axis] };
+            let lanes = bits::ones(all & side(0) & side(1) & side(2));
+            lanes.filter_map(|lane| members[lane].as_ref()).for_each(|member| self.put(voxel, member));
+        }
+        self.touch(voxel);
     }
 
     /// Renumbers the voxels, free ones last, everywhere but in the slots. `numbers` must be all `NONE`.

@@ -35,10 +35,4 @@ impl GameTime {
     pub fn ticks_since(&self, stamp: u32) -> u32 {
         (self.stamp | 1).wrapping_sub(stamp) >> 1
     }
-
-    /// Whether `ticks_since` is at least `ticks`, which must fit 31 bits.
-    #[inline(always)]
-    pub fn has_waited(&self, stamp: u32, ticks: u32) -> bool {
-        (self.stamp | 1).wrapping_sub(stamp) >= ticks << 1
-    }
 }

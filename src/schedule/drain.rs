@@ -2,14 +2,15 @@
 
 use core::mem::MaybeUninit;
 
+use super::handout::Giver;
 use super::order::Entry;
 use super::{Frame, Queue, Viewer};
 use crate::config::LAYER_STRICT;
 use crate::error::{Error, Result};
 use crate::id::Id;
-use crate::index::{Block, GameTime, Index, Location};
+use crate::index::{Block, Index, Location};
 use crate::memory::Allocation;
-use crate::report::{UPDATE_ENTERED, UPDATE_HIDDEN, UPDATE_OVERDUE, Update};
+use crate::report::{UPDATE_HIDDEN, Update};
 use crate::simd::{prefetch, vectorized};
 
 /// Overdue objects may take a layer this far past its budget.
@@ -17,16 +18,6 @@ const OVERRUN: f64 = 1.15;
 
 /// How many entries ahead their memory is asked for.
 const LOOKAHEAD: usize = 10;
-
-const MEASURED_AT_ONCE: usize = 32;
-
-/// What an update overwrote.
-pub(super) struct Undo {
-    /// Its place among the entries.
-    pub position: u32,
-    pub waiting_since: u32,
-    updated_at: f64,
-}
 
 impl Queue {
     /// Returns how many elements at the front of `batch` it wrote.
@@ -95,7 +86,7 @@ impl Queue {
         let giver = Giver { time, max_dt, overdue_wait };
         let mut count = 0;
         if let (Some(viewer), false) = (viewer, has_rules) {
-            count = vectorized!(frame.index.vectors, _simd => self.hand_out_plainly(frame.index, &giver, &viewer, batch));
+            count = self.hand_out_plainly(frame.index, giver, viewer, batch);
         }
         while let Some(out) = batch.get_mut(count)
             && let Some(&entry) = self.entries.get(self.cursor)
@@ -130,15 +121,14 @@ impl Queue {
     }
 
     /// The usual case: one view, and every entry goes. It stops at an object that has been removed.
-    #[inline(always)]
     fn hand_out_plainly(
         &mut self,
         index: &mut Index,
-        giver: &Giver,
-        viewer: &Viewer,
+        giver: Giver,
+        viewer: Viewer,
         batch: &mut [MaybeUninit<Update>],
     ) -> usize {
-        let (giver, viewer, first) = (*giver, *viewer, self.cursor);
+        let first = self.cursor;
         let (entries, undos) = (&mut self.entries[first..], self.undo.spare_capacity_mut());
         let mut count = batch.len().min(entries.len()).min(undos.len());
         if index.departures != self.departures {
@@ -146,38 +136,10 @@ impl Queue {
             let mut follow = |entry: &mut Entry| index.locate(entry.id()).map(|at| entry.set_place(at));
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
-        let (mut blocks, mut spheres) = (index.blocks.as_mut(), [[0.0; MEASURED_AT_ONCE]; 4]);
-        for start in (0..count).step_by(MEASURED_AT_ONCE) {
-            let len = (count - start).min(MEASURED_AT_ONCE);
-            let (entries, outs, undos) =
-                (&entries[start..][..len], &mut batch[start..][..len], &mut undos[start..][..len]);
-            let [x, y, z, radius] = &mut spheres;
-            for i in 0..len {
-                let (block, lane) = (blocks.at(entries[i].block()), entries[i].lane());
-                ([x[i], y[i], z[i]], radius[i]) = (block.center(lane), block.radius(lane));
-                prefetch(block.record(lane));
-                prefetch(&block.waiting_since);
-            }
-            // In a loop of their own, the roots and quotients compile to vector code.
-            let mut measures = [(0.0, 0.0); MEASURED_AT_ONCE];
-            if viewer.is_plain {
-                for i in 0..MEASURED_AT_ONCE {
-                    measures[i] = viewer.measure_plainly([x[i], y[i], z[i]], radius[i]);
-                }
-            } else {
-                for i in 0..MEASURED_AT_ONCE {
-                    measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
-                }
-            }
-            for i in 0..len {
-                let (entry, (distance, screen_size)) = (entries[i], measures[i]);
-                let (update, undo) =
-                    giver.give(blocks.at(entry.block()), entry.lane(), entry.id(), first + start + i);
-                outs[i].write(Update { distance, screen_size, ..update });
-                undos[i].write(undo);
-            }
-        }
-        // SAFETY: the loops wrote the first `count` elements of the spare capacity.
+        vectorized!(index.vectors, _simd => {
+            giver.give_many(&mut index.blocks, viewer, (&entries[..count], first), batch, undos)
+        });
+        // SAFETY: `give_many` wrote the first `count` elements of the spare capacity.
         unsafe { self.undo.set_len(self.undo.len() + count) };
         self.cursor += count;
         count
@@ -226,29 +188,6 @@ impl Queue {
             }
         }
         Ok(())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Giver {
-    time: GameTime,
-    max_dt: f64,
-    overdue_wait: u32,
-}
-
-impl Giver {
-    /// Restarts an object's wait and its `dt`. The update lacks what depends on a view.
-    #[inline(always)]
-    fn give(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
-        let waiting_since = core::mem::replace(block.waiting_since_mut(lane), self.time.stamp);
-        let record = block.record_mut(lane);
-        let updated_at = core::mem::replace(&mut record.updated_at, self.time.seconds);
-        let is_overdue = self.time.has_waited(waiting_since, self.overdue_wait);
-        let flags =
-            (UPDATE_ENTERED * (waiting_since & GameTime::ENTERED)) | (UPDATE_OVERDUE * u32::from(is_overdue));
-        let dt = crate::math::min(self.time.seconds - updated_at.abs(), self.max_dt);
-        let update = Update { user_data: record.user_data, dt, id, flags, ..Update::default() };
-        (update, Undo { position: position as u32, waiting_since, updated_at })
     }
 }
 

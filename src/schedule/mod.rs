@@ -6,6 +6,7 @@
 
 mod drain;
 mod gather;
+mod handout;
 mod order;
 mod pace;
 mod rates;
@@ -17,9 +18,9 @@ mod waits;
 
 use alloc::vec::Vec;
 
-use self::drain::Undo;
 use self::gather::Gathered;
 pub(crate) use self::gather::drop_unseen;
+use self::handout::Undo;
 use self::order::Entry;
 use self::pace::Pace;
 use self::rates::{Quota, Rates};

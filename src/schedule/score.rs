@@ -102,7 +102,7 @@ impl Job<'_> {
                     *block = all_blocks.at(item.block);
                     prefetch(&block.waiting_since);
                 }
-                let mut batch = Batch { items, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
+                let mut batch = Batch { items, blocks: &blocks, rows: &mut rows, kept: [[0; 2]; ITEMS_AT_ONCE] };
                 batch.find_prominence(simd, self, viewers);
                 batch.find_urgency(simd, self.time, curve, cutoff);
                 if naps.is_some() {
@@ -151,8 +151,8 @@ struct Batch<'a> {
     items: &'a [Item],
     blocks: &'a [&'a Block; ITEMS_AT_ONCE],
     rows: &'a mut [Row; ITEMS_AT_ONCE],
-    /// The lanes that are above the cut-off.
-    kept: [u16; ITEMS_AT_ONCE],
+    /// By half, the lanes that are above the cut-off.
+    kept: [[u8; 2]; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
@@ -196,15 +196,14 @@ impl Batch<'_> {
     fn find_urgency<S: Simd>(&mut self, simd: S, time: GameTime, curve: Curve, cutoff: Cutoff) {
         let now = u32x8::splat(simd, time.stamp | 1);
         for i in 0..self.len() {
-            let (block, row, mut kept) = (self.blocks[i], &mut self.rows[i], 0);
+            let (block, row, lanes) = (self.blocks[i], &mut self.rows[i], self.items[i].lanes.to_le_bytes());
             for half in 0..2 {
                 let wait: i32x8<S> = ((now - words(simd, &block.waiting_since, half)) >> 1).bitcast();
                 let urgency = wait.to_float::<f32x8<S>>() * curve.rate(words(simd, &row.0, half).bitcast());
                 let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
-                kept |= is_kept.to_bitmask() << (8 * half);
+                self.kept[i][half] = is_kept.to_bitmask() as u8 & lanes[half];
                 row.set(half, urgency.to_bits());
             }
-            self.kept[i] = kept as u16 & self.items[i].lanes;
         }
     }
 
@@ -227,19 +226,17 @@ impl Batch<'_> {
     /// Appends the kept lanes to the columns, which hold `len`, and returns the new length.
     #[inline(always)]
     fn keep<S: Simd>(&self, simd: S, out: &mut Out, mut len: usize) -> usize {
-        const LANES: [[u32; 8]; 2] = [[0, 1, 2, 3, 4, 5, 6, 7], [8, 9, 10, 11, 12, 13, 14, 15]];
         let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
         let [urgencies, ids, places] = &mut out.columns;
         let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
-        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u32::from(self.kept[i] != 0) << i);
+        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u32::from(self.kept[i] != [0; 2]) << i);
         for i in bits::ones(keeping) {
             let (urgencies, ids, places) =
                 (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
             let (first_place, mut added) = (self.items[i].block * BLOCK_LANES as u32, 0);
-            for (half, numbers) in LANES.into_iter().enumerate() {
-                let (kept, place) =
-                    ((self.kept[i] >> (8 * half)) as u8, u32x8::load_array(simd, numbers) + first_place);
-                append(simd, places, added, place.to_array(), kept);
+            for (half, kept) in self.kept[i].into_iter().enumerate() {
+                let numbers = lane_numbers(simd, kept) + (first_place + 8 * half as u32);
+                places[added..added + 8].copy_from_slice(&numbers.to_array());
                 append(simd, urgencies, added, self.rows[i].0.as_chunks().0[half], kept);
                 added = append(simd, ids, added, self.blocks[i].ids.as_chunks().0[half], kept);
             }

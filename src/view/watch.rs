@@ -132,26 +132,27 @@ impl Watch {
                     // The same one twice, if there is only one.
                     let [first, last] = [run.limits.trailing_zeros(), run.limits.ilog2()];
                     let [first, last] = [first, last].map(|limit| limits.rounded_planes[limit as usize]);
-                    for octet in octets {
+                    for octet in octets.iter_mut() {
                         let at = octet.spheres(simd);
                         let depth = first.depth(at.x, at.y, at.z).min(last.depth(at.x, at.y, at.z));
                         let kept = kernels::sort_lanes(depth, at.radius, false, doubt);
-                        let mut visible = kept.sure as u8;
+                        octet.kept = kept.sure as u8;
                         if kept.maybe != kept.sure {
-                            visible |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
+                            octet.kept |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
                         }
-                        octet.settle(visible, lanes, changed);
-                        len = append(simd, ids, len, octet.ids, visible);
                     }
                 }
-                _ => {
-                    test_generally(simd, scene, layer, run, doubt, octets);
-                    for octet in octets {
-                        octet.settle(octet.kept, lanes, changed);
-                        len = append(simd, ids, len, octet.ids, octet.visible);
-                    }
-                }
+                _ => test_generally(simd, scene, layer, run, doubt, octets),
             }
+        }
+        for octets in self.octets[..start].chunks_mut(64) {
+            // As a set first, since a branch for each would be mispredicted.
+            let mut flipped = 0;
+            for (position, octet) in octets.iter().enumerate() {
+                flipped |= u64::from(octet.kept != octet.visible) << position;
+                len = append(simd, ids, len, octet.ids, octet.kept);
+            }
+            bits::ones(flipped).for_each(|position| octets[position].settle(lanes, changed));
         }
         sighting.len = len;
     }
@@ -196,15 +197,13 @@ impl Octet {
         Spheres { x, y, z, radius: floats(simd, columns, 3) }
     }
 
-    /// Makes these the visible lanes, and flips those that changed in the sighting's `lanes`.
+    /// Makes the kept lanes the visible ones, and flips those that changed in the sighting's `lanes`.
     #[inline(always)]
-    fn settle(&mut self, visible: u8, lanes: &mut [u64; 64], changed: &mut u64) {
-        if visible != self.visible {
-            for lane in bits::ones(visible ^ core::mem::replace(&mut self.visible, visible)) {
-                let place = usize::from(self.places[lane % 8]);
-                lanes[place / 64 % 64] ^= 1 << (place % 64);
-                *changed |= 1 << (place / 64 % 64);
-            }
+    fn settle(&mut self, lanes: &mut [u64; 64], changed: &mut u64) {
+        for lane in bits::ones(self.kept ^ core::mem::replace(&mut self.visible, self.kept)) {
+            let place = usize::from(self.places[lane % 8]);
+            lanes[place / 64 % 64] ^= 1 << (place % 64);
+            *changed |= 1 << (place / 64 % 64);
         }
     }
 
