@@ -167,7 +167,8 @@ impl Slots {
         // SAFETY: it is only called once no index is out of range.
         let difference = |id: Id| unsafe { self.slots.get_unchecked(id.index()) }.tag ^ id.0;
         let differences = || match ids.as_slice() {
-            Some(packed) => packed.iter().fold(0, |all, &id| all | difference(id)),
+            // Backwards, so that a pass that follows finds the first slots still in the cache.
+            Some(packed) => packed.iter().rfold(0, |all, &id| all | difference(id)),
             None => ids.iter().fold(0, |all, id| all | difference(id)),
         };
         ids.len() == 0 || (highest as usize) < self.slots.len() && differences() <= ID_INDEX_MASK

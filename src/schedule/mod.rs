@@ -102,7 +102,6 @@ pub(crate) struct Queue {
 impl Queue {
     fn open(&mut self, layer: usize, frame: &mut Frame) -> Allocation {
         self.rates = Rates::new(&self.config, frame.time);
-        self.entries.clear();
         self.undo.clear();
         (self.cursor, self.refills, self.is_in_overtime) = (0, 0, false);
         (self.regroupings, self.departures) = (frame.index.regroupings, frame.index.departures);
@@ -147,11 +146,11 @@ impl Queue {
         let coarse = scored.score(&job, gathered, frame.jobs, &deadline, &mut self.rotation)?;
 
         // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
-        let total = self.entries.len() + scored.len();
-        let likely = total.max((gathered.in_view + gathered.hidden).min(32_768));
+        let first = if is_first { 0 } else { self.entries.len() };
+        let likely = (first + scored.len()).max((gathered.in_view + gathered.hidden).min(32_768));
         self.entries.try_headroom(likely)?;
         self.undo.try_headroom(likely)?;
-        order::append_in_order(frame.index.vectors, scored, &mut self.entries);
+        order::put_in_order(frame.index.vectors, scored, &mut self.entries, first);
         self.cutoff = cutoff;
 
         let elapsed = deadline.elapsed();

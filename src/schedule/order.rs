@@ -54,13 +54,13 @@ impl Entry {
     }
 }
 
-/// Appends the most urgent first. `entries` must have room.
-pub(super) fn append_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<Entry>) {
-    let (first, count) = (entries.len(), scored.len());
+/// Replaces the entries from `first` on, with the most urgent in front. `entries` must have room.
+pub(super) fn put_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<Entry>, first: usize) {
+    let count = scored.len();
+    entries.resize(first + count, Entry::default());
     if count == 0 {
         return;
     }
-    entries.resize(first + count, Entry::default());
     let ordered = &mut entries[first..];
     vectorized!(vectors, _simd => sort_into_bands(scored, ordered));
     for end in (1..count).take_while(|_| count <= FEW) {

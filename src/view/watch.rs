@@ -152,7 +152,7 @@ impl Watch {
                 flipped |= u64::from(octet.kept != octet.visible) << position;
                 len = append(simd, ids, len, octet.ids, octet.kept);
             }
-            bits::ones(flipped).for_each(|position| octets[position].settle(lanes, changed));
+            *changed |= bits::ones(flipped).fold(0, |all, position| all | octets[position].settle(lanes));
         }
         sighting.len = len;
     }
@@ -198,13 +198,14 @@ impl Octet {
     }
 
     /// Makes the kept lanes the visible ones, and flips those that changed in the sighting's `lanes`.
+    /// Returns their children.
     #[inline(always)]
-    fn settle(&mut self, lanes: &mut [u64; 64], changed: &mut u64) {
-        for lane in bits::ones(self.kept ^ core::mem::replace(&mut self.visible, self.kept)) {
+    fn settle(&mut self, lanes: &mut [u64; 64]) -> u64 {
+        bits::ones(self.kept ^ core::mem::replace(&mut self.visible, self.kept)).fold(0, |children, lane| {
             let place = usize::from(self.places[lane % 8]);
             lanes[place / 64 % 64] ^= 1 << (place % 64);
-            *changed |= 1 << (place / 64 % 64);
-        }
+            children | 1 << (place / 64 % 64)
+        })
     }
 
     /// The exact test.
