@@ -28,6 +28,10 @@ impl Index {
         require(voxels == self.table.len(), "the hash holds the occupied voxels and no others")?;
         require(blocks == self.blocks.in_use(), "no block is lost")?;
         require(objects == self.layer_counts, "each layer's count is right")?;
+        let ids = (0..self.blocks.span() as u32)
+            .take_while(|_| voxels > 0)
+            .flat_map(|block| &self.blocks[block].ids);
+        require(ids.filter(|&&id| id != 0).count() == self.len(), "lanes that are not in use hold no id")?;
         require(self.count(u32::MAX) == self.len(), "every id has a lane")
     }
 

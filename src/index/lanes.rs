@@ -14,6 +14,7 @@ pub(crate) const BLOCK_LANES: usize = 16;
 pub(crate) struct Block {
     /// The x, y, z and radius of four lanes share a cache line, so that a move writes only one.
     quads: [[[f32; 4]; 4]; 4],
+    /// 0 in every lane that is not in use.
     pub ids: [u32; BLOCK_LANES],
     /// When each object's wait for an update began, as a `GameTime` stamp.
     pub waiting_since: [u32; BLOCK_LANES],
@@ -166,6 +167,27 @@ pub(crate) struct Location {
     pub block: u32,
 }
 
+/// A lane of a block, where an object was last known to be: the block times 16, plus the lane.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place(pub u32);
+
+impl Place {
+    #[inline(always)]
+    pub fn new(block: u32, lane: usize) -> Self {
+        Self(block * BLOCK_LANES as u32 + (lane % BLOCK_LANES) as u32)
+    }
+
+    #[inline(always)]
+    pub fn block(self) -> u32 {
+        self.0 / BLOCK_LANES as u32
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.0 as usize % BLOCK_LANES
+    }
+}
+
 /// A slot's word is laid out for moves, which then need no arithmetic to find a lane. From the top it
 /// holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in floats. Two bits of
 /// such an offset are always 0, and there it holds which of its voxel's blocks the lane is in.
@@ -193,6 +215,11 @@ impl Location {
             lane: ((slot.word & Self::POSITION) << 2 | (in_block >> 2 & 0b1100) | in_block & 3) as usize,
             block: Self::page(slot.word) * BLOCKS_A_PAGE as u32 + in_page,
         }
+    }
+
+    #[inline(always)]
+    pub fn place(self) -> Place {
+        Place::new(self.block, self.lane)
     }
 
     #[inline(always)]
@@ -252,7 +279,7 @@ pub(crate) struct Blocks {
     importance: Paged<Importance, 256>,
     has_importance: bool,
     highest: u32,
-    /// Free blocks are linked through their first id.
+    /// Free blocks are linked through their first `waiting_since`.
     first_free: u32,
     free_count: usize,
     /// Calls of `take` since the last step.
@@ -345,12 +372,12 @@ impl Blocks {
             return self.highest;
         }
         self.free_count -= 1;
-        let next = self[self.first_free].ids[0];
+        let next = self[self.first_free].waiting_since[0];
         core::mem::replace(&mut self.first_free, next)
     }
 
     pub(super) fn release(&mut self, block: u32) {
-        self[block].ids[0] = self.first_free;
+        self[block].waiting_since[0] = self.first_free;
         self.first_free = block;
         self.free_count += 1;
     }

@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use super::lanes::Lane;
 use super::voxel::Member;
-use super::{BoxPart, GameTime, Index, Location, NONE, Record, TreeKey};
+use super::{BoxPart, GameTime, Index, Location, NONE, Place, Record, TreeKey};
 use crate::bits;
 use crate::config::ObjectOptions;
 use crate::geometry::{OrientedBox, Shape, Sphere};
@@ -16,6 +16,17 @@ impl Index {
     #[inline(always)]
     pub fn locate(&self, id: Id) -> Option<Location> {
         self.slots.get(id.0).map(Location::of)
+    }
+
+    /// Where an object is now, if it is live. If it is still at `place`, its slot is not read, which in a
+    /// large world would wait for memory.
+    #[inline(always)]
+    pub fn follow(&self, id: Id, place: Place) -> Option<Place> {
+        if self.blocks[place.block()].id(place.lane()) == id {
+            Some(place)
+        } else {
+            self.locate(id).map(Location::place)
+        }
     }
 
     /// The location of an object that is known to be live.

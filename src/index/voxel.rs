@@ -116,6 +116,7 @@ impl Index {
         if at.lane != last.lane {
             self.write_lane(at, &self.block(last).read(last.lane), self.importance(last));
         }
+        self.blocks[last.block].ids[last.lane % BLOCK_LANES] = 0;
         let entry = &mut self.voxels[at.voxel];
         entry.count -= 1;
         if last.lane.is_multiple_of(BLOCK_LANES) {

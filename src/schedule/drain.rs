@@ -94,7 +94,7 @@ impl Queue {
             let position = self.cursor;
             self.cursor += 1;
             if let Some(ahead) = self.entries.get(position + LOOKAHEAD) {
-                prefetch_lane(&frame.index.blocks[ahead.block()], ahead.lane());
+                prefetch_lane(&frame.index.blocks[ahead.place.block()], ahead.place.lane());
                 frame.index.slots.prefetch(ahead.id().0);
             }
             let Some(at) = frame.index.locate(entry.id()) else { continue };
@@ -132,8 +132,8 @@ impl Queue {
         let (entries, undos) = (&mut self.entries[first..], self.undo.spare_capacity_mut());
         let mut count = batch.len().min(entries.len()).min(undos.len());
         if index.departures != self.departures {
-            entries[..count].iter().for_each(|entry| index.slots.prefetch(entry.id().0));
-            let mut follow = |entry: &mut Entry| index.locate(entry.id()).map(|at| entry.set_place(at));
+            let mut follow =
+                |entry: &mut Entry| index.follow(entry.id(), entry.place).map(|place| entry.place = place);
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
         vectorized!(index.vectors, _simd => {

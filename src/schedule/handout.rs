@@ -57,7 +57,7 @@ impl Giver {
             let (entries, updates, undos) =
                 (&entries[start..][..len], &mut updates[start..][..len], &mut undos[start..][..len]);
             for i in 0..len {
-                let (block, lane) = (blocks.at(entries[i].block()), entries[i].lane());
+                let (block, lane) = (blocks.at(entries[i].place.block()), entries[i].place.lane());
                 ([x[i], y[i], z[i]], radius[i]) = (block.center(lane), block.radius(lane));
                 (user_data[i], stamps[i], times[i]) = self.restart(block, lane);
             }

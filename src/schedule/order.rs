@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::scored::Scored;
 use crate::id::Id;
-use crate::index::{BLOCK_LANES, Location};
+use crate::index::Place;
 use crate::simd::{Vectors, vectorized};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
@@ -19,8 +19,8 @@ const FEW: usize = 128;
 pub(super) struct Entry {
     urgency_bits: u32,
     tagged_id: u32,
-    /// Where the object was when it was scored: its block times 16, plus its lane.
-    place: u32,
+    /// Where the object was when it was scored.
+    pub place: Place,
 }
 
 impl Entry {
@@ -31,21 +31,6 @@ impl Entry {
     #[inline(always)]
     pub fn id(self) -> Id {
         Id(self.tagged_id & !HIDDEN)
-    }
-
-    #[inline(always)]
-    pub fn block(self) -> u32 {
-        self.place / BLOCK_LANES as u32
-    }
-
-    #[inline(always)]
-    pub fn lane(self) -> usize {
-        self.place as usize % BLOCK_LANES
-    }
-
-    #[inline(always)]
-    pub fn set_place(&mut self, at: Location) {
-        self.place = at.block * BLOCK_LANES as u32 + (at.lane % BLOCK_LANES) as u32;
     }
 
     #[inline(always)]
@@ -106,7 +91,7 @@ fn sort_into_bands(scored: &Scored, ordered: &mut [Entry]) {
             for (((&urgency_bits, &tagged_id), &place), &target) in
                 urgencies.iter().zip(ids).zip(places).zip(&targets)
             {
-                ordered[target as usize] = Entry { urgency_bits, tagged_id, place };
+                ordered[target as usize] = Entry { urgency_bits, tagged_id, place: Place(place) };
             }
         }
     }

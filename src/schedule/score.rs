@@ -9,7 +9,7 @@ use super::order::HIDDEN;
 use super::rates::{Curve, Rates};
 use super::span::Span;
 use crate::bits;
-use crate::index::{BLOCK_LANES, Block, GameTime, Index};
+use crate::index::{BLOCK_LANES, Block, GameTime, Index, Place};
 use crate::jobs::Disjoint;
 use crate::simd::*;
 
@@ -51,7 +51,7 @@ pub(super) struct Job<'a> {
 }
 
 pub(super) struct Out<'a> {
-    /// The bits of each urgency, which order as the numbers do; its id; and its place, as in `Entry`.
+    /// The bits of each urgency, which order as the numbers do; its id; and its `Place`.
     pub columns: [&'a mut [u32]; 3],
     /// By voxel and block: the stamp of a wait that, at the highest rate, is as urgent as any there.
     pub naps: &'a Disjoint<'a, [u32; 4]>,
@@ -233,7 +233,7 @@ impl Batch<'_> {
         for i in bits::ones(keeping) {
             let (urgencies, ids, places) =
                 (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
-            let (first_place, mut added) = (self.items[i].block * BLOCK_LANES as u32, 0);
+            let (first_place, mut added) = (Place::new(self.items[i].block, 0).0, 0);
             for (half, kept) in self.kept[i].into_iter().enumerate() {
                 let numbers = lane_numbers(simd, kept) + (first_place + 8 * half as u32);
                 places[added..added + 8].copy_from_slice(&numbers.to_array());

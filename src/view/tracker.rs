@@ -9,7 +9,7 @@ use super::slot_set::SlotSet;
 use crate::bits;
 use crate::error::OutOfMemory;
 use crate::id::{Id, ViewId};
-use crate::index::{Index, Location, Seat};
+use crate::index::{Index, Location, Place, Seat};
 use crate::memory::{Allocation, HeapSize, TryGrow};
 use crate::report::{EVENT_ENTERED, EVENT_EXITED, Event};
 use crate::simd::prefetch;
@@ -27,15 +27,23 @@ impl Change {
     }
 }
 
+/// An announced object that went out of sight.
+#[derive(Clone, Copy)]
+struct Leaver {
+    id: Id,
+    place: Place,
+    since: f64,
+}
+
 #[derive(Default)]
 pub(crate) struct Tracker {
     /// The objects whose latest event was an entry.
     announced: SlotSet,
-    /// Announced objects that went out of sight, and when, oldest first.
-    leaving: VecDeque<(Id, f64)>,
-    /// For objects that came back in time, how many of their oldest places in `leaving` are void.
+    /// Oldest first.
+    leaving: VecDeque<Leaver>,
+    /// For objects that came back in time, how many of their oldest entries in `leaving` are void.
     returned: HashTable<(Id, u32)>,
-    void_places: usize,
+    void_entries: usize,
     changes: Vec<Change>,
     /// Whether it followed the latest step. If not, it must catch up from nothing seen.
     is_following: bool,
@@ -69,7 +77,7 @@ impl Tracker {
         if core::mem::take(&mut self.is_following) {
             self.leaving.clear();
             self.returned.clear();
-            self.void_places = 0;
+            self.void_entries = 0;
         }
     }
 
@@ -137,7 +145,7 @@ impl Tracker {
                     let entry =
                         self.returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
                     entry.or_insert((id, 0)).get_mut().1 += 1;
-                    self.void_places += 1;
+                    self.void_entries += 1;
                 }
             }
         }
@@ -145,15 +153,17 @@ impl Tracker {
 
     /// Starts the exit delay of what went out of sight. The seat's lanes must be this step's.
     pub fn leave(&mut self, index: &Index, seat: Seat, now: f64) {
+        let mut start_delay = |at: Location| {
+            self.leaving.push_back(Leaver { id: index.block(at).id(at.lane), place: at.place(), since: now });
+        };
         if core::mem::replace(&mut self.is_following, true) {
             for change in &self.changes {
-                let ids = bits::ones(change.vanished).map(|lane| index.id_at(change.voxel as usize, lane));
-                ids.for_each(|id| self.leaving.push_back((id, now)));
+                bits::ones(change.vanished)
+                    .for_each(|lane| start_delay(index.at(change.voxel as usize, lane)));
             }
         } else {
-            let ids = self.announced.iter().map(|slot| Id(index.slots.id_at(slot)));
-            let unseen = ids.filter(|&id| !index.sights.sees(seat, index.location(id)));
-            unseen.for_each(|id| self.leaving.push_back((id, now)));
+            let announced = self.announced.iter().map(|slot| index.location(Id(index.slots.id_at(slot))));
+            announced.filter(|&at| !index.sights.sees(seat, at)).for_each(start_delay);
         }
         self.changes.clear();
     }
@@ -167,44 +177,47 @@ impl Tracker {
         band: impl Fn(Id) -> u32,
         events: &mut Vec<Event>,
     ) {
-        let due = self.leaving.partition_point(|&(_, since)| since <= cutoff);
-        // Each pass asks for what the next one reads, so that the misses overlap. The first also asks for
-        // as many of those that are due next.
-        for &(id, _) in self.leaving.iter().take(2 * due) {
-            index.slots.prefetch(id.0);
+        let due = self.leaving.partition_point(|leaver| leaver.since <= cutoff);
+        for &Leaver { id, place, .. } in self.leaving.range(..due) {
+            prefetch(&index.blocks[place.block()].ids);
+            prefetch(index.blocks[place.block()].record(place.lane()));
             self.announced.prefetch(id.index());
         }
-        let first = events.len();
-        for (id, _) in self.leaving.drain(..due) {
-            if is_pending(&mut self.returned, &mut self.void_places, index, id) {
-                self.announced.remove(id.index());
-                let at = index.location(id);
-                prefetch(index.block(at).record(at.lane));
-                events.push(event(id, 0, EVENT_EXITED, view, band(id)));
+        for leaver in self.leaving.drain(..due) {
+            if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, leaver) {
+                self.announced.remove(leaver.id.index());
+                let user_data = index.blocks[place.block()].record(place.lane()).user_data;
+                events.push(event(leaver.id, user_data, EVENT_EXITED, view, band(leaver.id)));
             }
         }
-        events[first..].iter_mut().for_each(|exit| exit.user_data = index.user_data(index.location(exit.id)));
         // In a pause nothing falls due, so flickering and removed objects would fill the list.
-        if self.void_places > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
-            self.leaving.retain(|&(id, _)| is_pending(&mut self.returned, &mut self.void_places, index, id));
+        if self.void_entries > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
+            self.leaving.retain(|&leaver| {
+                pending(&mut self.returned, &mut self.void_entries, index, leaver).is_some()
+            });
         }
     }
 }
 
-/// Whether an object's oldest place in `leaving`, which is being dropped or kept, still stands.
+/// Where a leaver is, if its oldest entry in `leaving`, which is being dropped or kept, still stands.
 #[inline]
-fn is_pending(returned: &mut HashTable<(Id, u32)>, void_places: &mut usize, index: &Index, id: Id) -> bool {
-    if *void_places > 0
-        && let Ok(mut entry) = returned.find_entry(hash(id), |&(other, _)| other == id)
+fn pending(
+    returned: &mut HashTable<(Id, u32)>,
+    void_entries: &mut usize,
+    index: &Index,
+    leaver: Leaver,
+) -> Option<Place> {
+    if *void_entries > 0
+        && let Ok(mut entry) = returned.find_entry(hash(leaver.id), |&(other, _)| other == leaver.id)
     {
-        *void_places -= 1;
+        *void_entries -= 1;
         entry.get_mut().1 -= 1;
         if entry.get().1 == 0 {
             entry.remove();
         }
-        return false;
+        return None;
     }
-    index.locate(id).is_some()
+    index.follow(leaver.id, leaver.place)
 }
 
 impl HeapSize for Tracker {
