@@ -125,10 +125,15 @@ impl Session {
         let ray = Ray { origin, direction, max_distance };
         let (input, (hits, count)) = (self.draw.input(ray), self.results());
         self.trace(format_args!("  {ray:?}"));
-        if !call!(self, cullis_query_ray_all(input, layers, hits.start, hits.count, count.start)) {
+        let may_fail = self.draw.may_fail;
+        let has_hits = call!(self, cullis_query_ray_all(input, layers, hits.start, hits.count, count.start));
+        let first = self.draw.output();
+        if !has_hits {
+            self.draw.may_fail |= may_fail;
+            call!(self, cullis_query_ray(input, layers, first.start));
             return;
         }
-        let (found, first) = (hits.first(count.value().min(hits.count)), self.draw.output());
+        let found = hits.first(count.value().min(hits.count));
         assert!(is_ranked(&found) && found.iter().all(|hit| (0.0..=max_distance).contains(&hit.distance)));
         if call!(self, cullis_query_ray(input, layers, first.start)) {
             assert_eq!(first.value().id == Id::default(), count.value() == 0);

@@ -67,7 +67,8 @@ impl Queue {
         self.is_in_overtime = in_time == 0;
         by_count.min(match in_time {
             0 if config.flags & LAYER_STRICT != 0 => usize::MAX,
-            0 => self.pace.batch(budget * OVERRUN),
+            // The error in a cost that a coarse clock has taught takes up the room for an overrun.
+            0 if !self.pace.is_coarse(budget) => self.pace.batch(budget * OVERRUN),
             _ => in_time,
         })
     }

@@ -1,10 +1,12 @@
 //! Sizes batches so that the host's work between pulls keeps within a layer's budget.
 
 use crate::clock::seconds_between;
+use crate::math;
 
-/// Each step keeps this share of what is known about the cost. A clock that ticks once in several
-/// steps needs that long a memory.
-const MEMORY: f64 = 1.0 - 1.0 / 96.0;
+/// What is known about the cost fades over this many steps, since a browser's clock ticks once in several.
+/// It takes up to `MOST_SLOWNESS` times as many under a clock that is so much slower still.
+const STEPS_OF_MEMORY: f64 = 96.0;
+const MOST_SLOWNESS: f64 = 16.0;
 /// A step that took this many times what was expected keeps only half of it, as the cost may have jumped.
 const SURPRISE: f64 = 2.0;
 /// A step counts for at most this many times what was expected, as it may have been a single stall.
@@ -78,11 +80,15 @@ impl Pace {
         if busy - tick > SURPRISE * expected.max(tick / 4.0) {
             (self.seconds, self.updates) = (self.seconds / 2.0, self.updates / 2.0);
         }
-        self.seconds += busy.min(MOST_SURPRISE * (expected + tick));
+        // A stall in the very first update would weigh the most, with nothing else to go by.
+        let most_surprise = if self.updates > 0.0 { MOST_SURPRISE } else { 1.0 };
+        self.seconds += busy.min(most_surprise * (expected + tick));
         self.updates += timed;
         self.previous_cost = busy / timed.max(1.0);
+        let is_slow = self.steps_since_standstill < STEPS_TO_FORGET && tick > LONGEST_TICK;
+        let slowness = if is_slow { math::min(tick / LONGEST_TICK, MOST_SLOWNESS) } else { 1.0 };
         // Not all the way to 0, where sums turn subnormal and slow.
-        let memory = if self.updates > 1.0 { MEMORY } else { 1.0 };
+        let memory = if self.updates > 1.0 { 1.0 - 1.0 / (STEPS_OF_MEMORY * slowness) } else { 1.0 };
         (self.seconds, self.updates) =
             (if self.seconds > 1e-30 { self.seconds * memory } else { 0.0 }, self.updates * memory);
         self.steps_since_standstill = STEPS_TO_FORGET.min(self.steps_since_standstill + 1);
@@ -120,13 +126,17 @@ impl Pace {
         self.last_reading.iter_mut().for_each(|last| *last += f64::from(seconds));
     }
 
+    /// Whether the clock's ticks are too long to measure one step's share of this budget.
+    pub fn is_coarse(&self, budget: f64) -> bool {
+        self.steps_since_standstill < STEPS_TO_FORGET && self.shortest > budget / 8.0
+    }
+
     /// How many more updates to hand out now, to keep within `budget`.
     pub fn batch(&self, budget: f64) -> usize {
         let done = self.measured as f64;
-        let is_coarse = self.steps_since_standstill < STEPS_TO_FORGET && self.shortest > budget / 8.0;
         let (spent, cost) = if self.steps_since_report < STEPS_TO_FORGET {
             (self.elapsed.max(done * self.reported), self.reported)
-        } else if is_coarse && self.usual_cost > 0.0 {
+        } else if self.is_coarse(budget) && self.usual_cost > 0.0 {
             // One tick says little about this step, so it goes by count, unless even the clock is sure.
             ((self.elapsed - self.shortest).max(done * self.usual_cost), self.usual_cost)
         } else if self.elapsed > 0.0 {

@@ -12,13 +12,18 @@ const BUDGET: f64 = 0.0004;
 struct Host {
     world: World,
     clock: MadeUpClock,
+    dice: Dice,
 }
 
 impl Host {
     fn new(layer: LayerConfig, objects: usize, tick: f64) -> Self {
         let mut world = world_with(layer);
         add_crowd(&mut world, objects);
-        Self { clock: MadeUpClock::install(&mut world, tick), world }
+        Self {
+            clock: MadeUpClock::install(&mut world, tick),
+            world,
+            dice: Dice::new(from_environment("CULLIS_TEST_SEED", 1).into()),
+        }
     }
 
     /// The size of each batch of a frame.
@@ -34,9 +39,8 @@ impl Host {
 
     /// The mean share of the default budget over frames that start anywhere between two ticks.
     fn spend_on_average(&mut self, frames: usize, cost: f64) -> f64 {
-        let mut dice = Dice::new(6);
         let frame = |_| {
-            self.clock.advance(FRAME + dice.between(-0.001, 0.001));
+            self.clock.advance(FRAME + self.dice.between(-0.001, 0.001));
             self.spend(cost)
         };
         (0..frames).map(frame).sum::<f64>() / frames as f64
@@ -159,8 +163,10 @@ fn the_budget_runs_from_the_layers_first_pull() {
 fn a_coarse_clock_holds_the_budget_within_a_quarter_on_average() {
     for (tick, cost) in [(1e-3, 1e-6), (1e-3, 3e-7), (1e-3, 1e-5), (1e-4, 1e-6), (1e-4, 1e-5), (1e-2, 1e-6)] {
         let mut host = Host::new(LayerConfig::default(), 6000, tick);
-        host.spend_on_average(100, cost);
-        let mean = host.spend_on_average(600, cost);
+        // Enough frames for a few hundred ticks to fall in the updates.
+        let slowness = f64::max(1.0, tick / 1e-3) as usize;
+        host.spend_on_average(100 * slowness, cost);
+        let mean = host.spend_on_average(600 * slowness, cost);
         assert!((0.75..=1.25).contains(&mean), "{mean} of the budget at {cost} with ticks of {tick}");
     }
 }
