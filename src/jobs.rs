@@ -84,12 +84,12 @@ impl Jobs {
         // Each worker starts on a share of its own, which its cache may still hold from the last
         // step, and then helps with the others'.
         let share = count.div_ceil(workers);
-        let taken = [const { AtomicUsize::new(0) }; crate::config::MAX_WORKERS as usize];
+        let taken = [const { Counter(AtomicUsize::new(0)) }; crate::config::MAX_WORKERS as usize];
         let next_worker = AtomicUsize::new(0);
         let task = || {
             let first = next_worker.fetch_add(1, Ordering::Relaxed);
             for worker in (first..first + workers).map(|worker| worker % workers) {
-                let indices = core::iter::repeat_with(|| taken[worker].fetch_add(1, Ordering::Relaxed));
+                let indices = core::iter::repeat_with(|| taken[worker].0.fetch_add(1, Ordering::Relaxed));
                 for index in indices.take_while(|&index| index < share).map(|index| worker * share + index) {
                     if index < count {
                         // SAFETY: the counters give each index to one thread, once.
@@ -103,6 +103,10 @@ impl Jobs {
         task();
     }
 }
+
+/// On a cache line of its own, so that workers who keep to their shares do not slow each other.
+#[repr(align(64))]
+struct Counter(AtomicUsize);
 
 /// A slice whose parts several threads write.
 pub(crate) struct Disjoint<'a, T> {

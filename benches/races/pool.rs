@@ -10,7 +10,7 @@ use std::{hint, ptr};
 use cullis::JobSystem;
 
 /// After this long without a task the thread sleeps, so that it does not slow the other contender.
-const SPIN: Duration = Duration::from_micros(300);
+const SPIN: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 struct Shared {
