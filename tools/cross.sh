@@ -33,6 +33,9 @@ select_platform() {
     *) fail "unknown platform $1; choose from: ${defold_platforms[*]}" ;;
     esac
     [[ $1 != *-web ]] || rust_target=wasm32-unknown-emscripten
+    # Nothing unwinds through the library, so the tables would only serve stack traces, as frame pointers do for
+    # far fewer bytes. Windows insists on them.
+    [[ $1 == *-win32 || $1 == *-web ]] || rust_flags+=" -Cforce-unwind-tables=no -Cforce-frame-pointers=yes"
     archive=$cross_dir/lib/$1/$archive_name
 }
 
