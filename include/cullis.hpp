@@ -279,6 +279,10 @@ public:
         auto seconds = [](void *context) -> double { return (*static_cast<Clock *>(context))(); };
         return cullis_world_set_clock(world_, seconds, const_cast<void *>(static_cast<const void *>(&clock)));
     }
+    Status set_clock(double (&clock)()) {
+        auto seconds = [](void *context) -> double { return reinterpret_cast<double (*)()>(context)(); };
+        return cullis_world_set_clock(world_, seconds, reinterpret_cast<void *>(&clock));
+    }
     Status reset_clock() { return cullis_world_set_clock(world_, nullptr, nullptr); }
 
     // `jobs` has `void *enqueue(CullisTask, void *task_context, uint32_t count)` and `void finish(void *)`,

@@ -168,9 +168,9 @@ pub struct ViewConfig {
     pub min_render_distance: f32,
     /// Equal to `min_render_distance` for a fixed distance. Default: infinity.
     pub max_render_distance: f32,
-    /// Seconds of game time that an object stays unseen before it exits. Default: 0.2.
+    /// Seconds of game time that an object stays unseen before it exits: 0 to 1e12. Default: 0.2.
     pub exit_delay: f32,
-    /// How far the camera's planes are pushed out, and occluders' shadows drawn in. Default: 0.
+    /// How far the camera's planes are pushed out, and occluders' shadows drawn in: 0 to 1e12. Default: 0.
     pub margin: f32,
     /// The total cost of visible objects above which a floating render distance shrinks.
     /// Default: infinity.
@@ -230,10 +230,11 @@ pub struct LayerConfig {
     pub(crate) struct_size: u32,
     /// `LAYER_` flags. Default: none.
     pub flags: u32,
-    /// The update rate that the most prominent objects earn, in hertz. Default: 60.
+    /// The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz.
+    /// Default: 60.
     pub best_rate: f32,
-    /// The rate that the least prominent earn. An object that has waited this period is overdue.
-    /// Default: 15.
+    /// The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is
+    /// overdue. Default: 15.
     pub worst_rate: f32,
     /// The rate of objects that no view sees. Default: 0, for no updates.
     pub hidden_rate: f32,

@@ -24,7 +24,7 @@ pub enum ErrorKind {
     UnknownLayer,
     /// An id names nothing, or something that was removed.
     StaleId,
-    /// One of the `MAX_` limits would be passed.
+    /// One of the `MAX_` limits would be passed, other than `MAX_LAYERS`.
     Limit,
     /// An allocation failed. The world is whole and usable.
     OutOfMemory,

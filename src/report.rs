@@ -71,7 +71,8 @@ pub struct Update {
     pub flags: u32,
     /// From the focus to the centre, in the view where the object is largest; 0 without a camera.
     pub distance: f32,
-    /// The bounding radius over half that view's height at the object's distance; 0 without a camera.
+    /// The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
+    /// 0 without a camera.
     pub screen_size: f32,
     /// The object's distance band in that view.
     pub band: u32,

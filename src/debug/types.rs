@@ -27,7 +27,7 @@ pub const LINES_OCCLUDERS: u32 = 8;
 pub const LINES_SHADOWS: u32 = 16;
 /// Lines flag: the zones; cyan if shown, else purple.
 pub const LINES_ZONES: u32 = 32;
-/// All the lines flags of this version.
+/// All the lines flags of this version. A later one may add to it.
 pub const LINES_ALL: u32 = 63;
 
 /// A line for the host to draw, in world space. Its layout never changes.

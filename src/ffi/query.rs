@@ -5,9 +5,9 @@ use super::pointer::{Buffer, Output, input};
 use super::status::Status;
 use crate::{Hit, Id, Pair, Ray, Sphere, query};
 
-/// Copies the ids of the objects in a mask of `layers` that touch a sphere, in no set order. Every query
-/// sees all earlier edits without a step, skips disabled objects, counts touching as a match, allocates
-/// nothing, and may overwrite the unused part of its buffer.
+/// Copies the ids of the objects in a mask of `layers` that touch a finite sphere, in no set order. Every
+/// query sees all earlier edits without a step, skips disabled objects, counts touching as a match,
+/// allocates nothing, and may overwrite the unused part of its buffer.
 /// Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_query_sphere(
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn cullis_query_ray_all(
 }
 
 /// Copies the pairs of an object in `first_layers` and another in `second_layers` whose bounding spheres
-/// have a gap of at most `distance`, in no set order. Each pair comes once, even if the masks overlap.
+/// have a gap of at most a finite `distance`, in no set order. Each pair comes once, even if the masks overlap.
 /// `count` stops at UINT32_MAX. Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_query_pairs(

@@ -15,7 +15,7 @@ pub const ERROR_NULL_POINTER: Status = 1;
 pub const ERROR_INVALID_ARGUMENT: Status = 2;
 /// An id names nothing, or something that was removed.
 pub const ERROR_STALE_ID: Status = 3;
-/// One of the `MAX_` limits would be passed.
+/// One of the `MAX_` limits would be passed, other than `MAX_LAYERS`.
 pub const ERROR_LIMIT: Status = 4;
 /// An allocation failed. The world is whole and usable.
 pub const ERROR_OUT_OF_MEMORY: Status = 5;

@@ -81,7 +81,7 @@ pub unsafe extern "C" fn cullis_view_set_camera_pose(
     edit(world, |world| Ok(world.set_camera_pose(view, &input("pose", pose)?)?))
 }
 
-/// Makes a view see a rectangle of x and y, at any z. It looks down -Z.
+/// Makes a view see a rectangle of x and y, at any z. It looks down -Z. Each max must be above its min.
 /// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_view_set_camera_2d(
@@ -105,14 +105,14 @@ pub unsafe extern "C" fn cullis_view_set_focus(
     y: f32,
     z: f32,
 ) -> Status {
-    edit(world, |world| Ok(world.set_focus(view, Some([x, y, z]))?))
+    edit(world, |world| Ok(world.set_focus(view, [x, y, z])?))
 }
 
 /// Goes back to measuring from the eye, or in an orthographic view from the nearest point of its centre
 /// line. Errors: `ERROR_STALE_ID`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_view_reset_focus(world: *mut Handle, view: ViewId) -> Status {
-    edit(world, |world| Ok(world.set_focus(view, None)?))
+    edit(world, |world| Ok(world.reset_focus(view)?))
 }
 
 /// Replaces a view's clip planes. Each is four floats a, b, c, d, and keeps the points where

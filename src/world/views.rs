@@ -79,13 +79,17 @@ impl World {
         Ok(())
     }
 
-    /// Sets the point from which a view measures distances and looks into zones. With `None` they run
-    /// from the eye, or in an orthographic view from the nearest point of its centre line.
-    pub fn set_focus(&mut self, view: ViewId, focus: Option<[f32; 3]>) -> Result {
+    /// Sets the point from which a view measures distances and looks into zones.
+    pub fn set_focus(&mut self, view: ViewId, focus: [f32; 3]) -> Result {
         let view = self.view_mut(view)?;
-        focus.map_or(Ok(()), |focus| error::coordinates("focus", &focus))?;
-        view.set_focus(focus.map(|focus| DVec3::from(Vec3::from(focus))));
+        error::coordinates("focus", &focus)?;
+        view.set_focus(Some(DVec3::from(Vec3::from(focus))));
         Ok(())
+    }
+
+    /// Measures from the eye again, or in an orthographic view from the nearest point of its centre line.
+    pub fn reset_focus(&mut self, view: ViewId) -> Result {
+        self.view_mut(view).map(|view| view.set_focus(None))
     }
 
     /// Replaces a view's clip planes. `[a, b, c, d]` keeps the points where `ax + by + cz + d >= 0`.

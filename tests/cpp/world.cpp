@@ -190,6 +190,9 @@ static void debugging() {
     CHECK(lines.size() == 12 && lines[11].kind == CULLIS_LINES_ZONES);
 }
 
+static int plain_reads = 0;
+static double plain_clock() { return ++plain_reads * 1e-9; }
+
 static void clocks() {
     World world = flat_world();
     int reads = 0;
@@ -202,6 +205,9 @@ static void clocks() {
     reads = 0;
     Id second = ball_at(world, 1, 0, 0);
     CHECK(sees_only(world, {first, second}) && reads == 0);
+    MUST(world.set_clock(plain_clock));
+    Id third = ball_at(world, 2, 0, 0);
+    CHECK(sees_only(world, {first, second, third}) && plain_reads > 0);
 }
 
 int main() {

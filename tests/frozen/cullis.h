@@ -3,8 +3,9 @@
 //
 // These rules hold for every call, and the comments below do not repeat them.
 //
-// Units     The host's own length unit; seconds; hertz; radians. INFINITY means no limit. Quaternions are
-//           x, y, z, w. Matrices are column-major, for column vectors. A mask has bit n set for layer n.
+// Units     The host's own length unit; seconds; hertz; radians. Quaternions are x, y, z, w. Matrices are
+//           column-major, for column vectors. A mask has bit n set for layer n. A budget or a greatest
+//           distance may be INFINITY, for no limit, unless its comment says that it is finite.
 // Errors    A failed call changes nothing and writes no output, batches included. Besides the errors that
 //           it lists, any call may give CULLIS_ERROR_NULL_POINTER or CULLIS_ERROR_POISONED. A call that
 //           takes a non-const world explains its failure in cullis_world_last_error; for the others, see
@@ -211,7 +212,7 @@
 // Lines flag: the zones; cyan if shown, else purple.
 #define CULLIS_LINES_ZONES 32
 
-// All the lines flags of this version.
+// All the lines flags of this version. A later one may add to it.
 #define CULLIS_LINES_ALL 63
 
 // Objects, the views that see them and the queues that update them.
@@ -393,9 +394,9 @@ typedef struct CullisViewConfig {
     float min_render_distance;
     // Equal to `min_render_distance` for a fixed distance. Default: infinity.
     float max_render_distance;
-    // Seconds of game time that an object stays unseen before it exits. Default: 0.2.
+    // Seconds of game time that an object stays unseen before it exits: 0 to 1e12. Default: 0.2.
     float exit_delay;
-    // How far the camera's planes are pushed out, and occluders' shadows drawn in. Default: 0.
+    // How far the camera's planes are pushed out, and occluders' shadows drawn in: 0 to 1e12. Default: 0.
     float margin;
     // The total cost of visible objects above which a floating render distance shrinks.
     // Default: infinity.
@@ -452,10 +453,11 @@ typedef struct CullisLayerConfig {
     uint32_t struct_size;
     // CULLIS_LAYER_ flags. Default: none.
     uint32_t flags;
-    // The update rate that the most prominent objects earn, in hertz. Default: 60.
+    // The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz.
+    // Default: 60.
     float best_rate;
-    // The rate that the least prominent earn. An object that has waited this period is overdue.
-    // Default: 15.
+    // The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is
+    // overdue. Default: 15.
     float worst_rate;
     // The rate of objects that no view sees. Default: 0, for no updates.
     float hidden_rate;
@@ -481,7 +483,8 @@ typedef struct CullisUpdate {
     uint32_t flags;
     // From the focus to the centre, in the view where the object is largest; 0 without a camera.
     float distance;
-    // The bounding radius over half that view's height at the object's distance; 0 without a camera.
+    // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
+    // 0 without a camera.
     float screen_size;
     // The object's distance band in that view.
     uint32_t band;
@@ -574,7 +577,7 @@ typedef void (*CullisFreeFn)(void *block, uint64_t size, uint32_t alignment, voi
 // An id names nothing, or something that was removed.
 #define CULLIS_ERROR_STALE_ID 3
 
-// One of the CULLIS_MAX_ limits would be passed.
+// One of the CULLIS_MAX_ limits would be passed, other than CULLIS_MAX_LAYERS.
 #define CULLIS_ERROR_LIMIT 4
 
 // An allocation failed. The world is whole and usable.
@@ -873,7 +876,7 @@ CullisStatus cullis_view_set_camera_pose(CullisWorld *world,
                                          CullisViewId view,
                                          const CullisCameraPose *pose);
 
-// Makes a view see a rectangle of x and y, at any z. It looks down -Z.
+// Makes a view see a rectangle of x and y, at any z. It looks down -Z. Each max must be above its min.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_view_set_camera_2d(CullisWorld *world,
                                        CullisViewId view,
@@ -984,9 +987,9 @@ CullisStatus cullis_layer_get_stats(const CullisWorld *world,
                                     CullisLayerStats *stats,
                                     uint32_t size);
 
-// Copies the ids of the objects in a mask of `layers` that touch a sphere, in no set order. Every query
-// sees all earlier edits without a step, skips disabled objects, counts touching as a match, allocates
-// nothing, and may overwrite the unused part of its buffer.
+// Copies the ids of the objects in a mask of `layers` that touch a finite sphere, in no set order. Every
+// query sees all earlier edits without a step, skips disabled objects, counts touching as a match,
+// allocates nothing, and may overwrite the unused part of its buffer.
 // Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_query_sphere(const CullisWorld *world,
                                  const CullisSphere *sphere,
@@ -1035,7 +1038,7 @@ CullisStatus cullis_query_ray_all(const CullisWorld *world,
                                   uint32_t *count);
 
 // Copies the pairs of an object in `first_layers` and another in `second_layers` whose bounding spheres
-// have a gap of at most `distance`, in no set order. Each pair comes once, even if the masks overlap.
+// have a gap of at most a finite `distance`, in no set order. Each pair comes once, even if the masks overlap.
 // `count` stops at UINT32_MAX. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_query_pairs(const CullisWorld *world,
                                 uint32_t first_layers,

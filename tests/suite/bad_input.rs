@@ -92,7 +92,7 @@ fn bad_spheres_and_positions() {
         for (Sphere { center, .. }, kind, _) in centers {
             refused(world.move_object(ids[0], center), kind, "center");
             refused_at(world.move_objects(&ids, &[BALL.center, BALL.center, center]), kind, "centers", 2);
-            refused(world.set_focus(view, Some(center)), kind, "focus");
+            refused(world.set_focus(view, center), kind, "focus");
             refused(world.shift_origin(center), kind, "offset");
         }
     });
@@ -212,7 +212,7 @@ fn assert_view_is_stale(world: &mut World, view: ViewId) {
     refused(world.set_camera(view, &camera.view_matrix(), &camera.projection(), 1), StaleId, "view");
     refused(world.set_camera_pose(view, &POSE), StaleId, "view");
     refused(world.set_camera_2d(view, [0.0; 2], [1.0; 2]), StaleId, "view");
-    refused(world.set_focus(view, None), StaleId, "view");
+    refused(world.reset_focus(view), StaleId, "view");
     refused(world.set_clip_planes(view, &[]), StaleId, "view");
     refused(world.set_view_config(view, &prompt_view()), StaleId, "view");
     refused(world.view_config(view), StaleId, "view");

@@ -34,7 +34,7 @@ fn a_creeping_focus_moves_every_object_through_the_bands_on_time() {
     let (ids, mut changes) = (add_crowd(&mut world, 5000), 0);
     let mut bands = vec![None; ids.len() + 1];
     for frame in 0..120 {
-        world.set_focus(MAIN_VIEW, Some([0.0, 0.0, (frame as f32 * 0.05).sin() * 25.0])).unwrap();
+        world.set_focus(MAIN_VIEW, [0.0, 0.0, (frame as f32 * 0.05).sin() * 25.0]).unwrap();
         for update in world.frame(FRAME) {
             let band_at = |distance: f32| edges.iter().filter(|&&edge| distance > edge).count() as u32;
             let allowed = [-0.01, 0.01].map(|rounding| {

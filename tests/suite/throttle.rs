@@ -36,11 +36,11 @@ fn an_update_carries_distance_screen_size_and_user_data() {
     assert_eq!((update.id, update.user_data), (id, u64::MAX - 1));
     assert!((update.distance - 40.0).abs() < 0.01 && (update.screen_size - 0.1).abs() < 1e-4, "{update:?}");
 
-    world.set_focus(MAIN_VIEW, Some([3.0, 4.0, -40.0])).unwrap();
+    world.set_focus(MAIN_VIEW, [3.0, 4.0, -40.0]).unwrap();
     let update = world.frame(FRAME)[0];
     assert!((update.distance - 5.0).abs() < 0.01, "{update:?}");
 
-    world.set_focus(MAIN_VIEW, None).unwrap();
+    world.reset_focus(MAIN_VIEW).unwrap();
     world.set_camera_2d(MAIN_VIEW, [-10.0, -14.0], [16.0, 6.0]).unwrap();
     let update = world.frame(FRAME)[0];
     assert!((update.distance - 5.0).abs() < 0.01 && (update.screen_size - 0.2).abs() < 1e-4, "{update:?}");
@@ -105,7 +105,7 @@ fn periods_spread_where_every_object_is_small() {
 fn in_an_orthographic_view_nearness_to_the_focus_earns_updates() {
     let mut world = world_with(room_for(40));
     world.set_camera_2d(MAIN_VIEW, [0.0, 0.0], [1280.0, 720.0]).unwrap();
-    world.set_focus(MAIN_VIEW, Some([100.0, 100.0, 0.0])).unwrap();
+    world.set_focus(MAIN_VIEW, [100.0, 100.0, 0.0]).unwrap();
     let [far, near] = [[1000.0, 600.0], [110.0, 100.0]]
         .map(|[x, y]| (0..200).map(|i| world.ball([x, y + i as f32 * 0.1, 0.0], 16.0)).collect::<Vec<_>>());
     let service = Service::of(&mut world, 400);

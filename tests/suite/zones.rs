@@ -52,7 +52,7 @@ fn zones_are_shown_and_hidden_as_the_eye_walks() {
 #[test]
 fn a_focus_looks_into_zones_in_place_of_the_eye() {
     let (mut world, _, [_, in_q, _, outside]) = corridor();
-    world.set_focus(MAIN_VIEW, Some([0.0, 0.0, -150.0])).unwrap();
+    world.set_focus(MAIN_VIEW, [0.0, 0.0, -150.0]).unwrap();
     assert_eq!(world.see(), [in_q, outside]);
 }
 

@@ -75,7 +75,10 @@ impl Rig {
         let (camera, focus) = (&self.camera, self.focus.map(narrow));
         let clip_planes: Vec<_> = self.clip_planes.iter().map(coefficients).collect();
         world.set_camera(view, &camera.view_matrix(), &camera.projection(), camera.depth_range).unwrap();
-        world.set_focus(view, focus).unwrap();
+        match focus {
+            Some(focus) => world.set_focus(view, focus).unwrap(),
+            None => world.reset_focus(view).unwrap(),
+        }
         world.set_clip_planes(view, &clip_planes).unwrap();
         Sight::new(camera, focus.map(wide), &clip_planes)
     }

@@ -17,7 +17,7 @@ local ids = {}
 ---@return cullis.Buffer
 local function put_numbers(items, numbers, each)
   check.type("numbers", numbers, "table")
-  if #numbers < #items * each then
+  if #numbers ~= #items * each then
     check.raise("%d items need %d numbers, %d each (got %d)", #items, #items * each, each, #numbers)
   end
   return (scratch.put_list("numbers", numbers, #items * each))

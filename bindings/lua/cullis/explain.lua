@@ -32,15 +32,15 @@ local LINE = abi.Line
 local column = {}
 
 ---Says what hides an item, or nil if nothing does. The culprit is the occluder, the zone, the name of a camera's
----plane such as "left", or the number of a clip plane, from 1.
+---plane such as "left", or the number of a clip plane, from 1. A reason that only a later library knows is "other".
 ---@param item any
----@return ("no_camera"|"disabled"|"layer"|"plane"|"distance"|"occluder"|"zone")? reason
+---@return ("no_camera"|"disabled"|"layer"|"plane"|"distance"|"occluder"|"zone"|"other")? reason
 ---@return any culprit
 function View:why_hidden(item)
   local handle, id = views.unwrap(self)
   local world = self._world
   check.read(world, transport.view_why_hidden(handle, id, world._objects:id(item), number, culprit_out))
-  local reason, culprit = REASONS[transport.first_u32(number)], transport.first_u32(culprit_out)
+  local reason, culprit = REASONS[transport.first_u32(number)] or "other", transport.first_u32(culprit_out)
   if reason == "nothing" then return nil end
   if reason == "occluder" then return reason, world._occluders:find(culprit) end
   if reason == "zone" then return reason, world._zones:find(culprit) end

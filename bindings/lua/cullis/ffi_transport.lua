@@ -6,6 +6,7 @@ local version = require("cullis.version")
 
 local NAN = 0 / 0
 local INDEX_MASK, UPDATE = abi.ID_INDEX_MASK, abi.Update
+local KNOWN_FLAGS = abi.UPDATE_ENTERED + abi.UPDATE_OVERDUE + abi.UPDATE_HIDDEN
 
 -- Names of our own keep these apart from a host's declarations of cullis.h, and from other versions.
 local PREFIX = ("cullis_lua_%d_"):format(abi.VERSION)
@@ -153,7 +154,7 @@ local function add_update_reader(transport, ffi, is_tracked)
       -- A tail call, as a loop here would keep the JIT from compiling the user's.
       if not is_tracked(handle, id) then return next_update(step) end
       return items[band(id, INDEX_MASK)], doubles[(at + DT) / 2], floats[at + DISTANCE], floats[at + SIZE],
-        batch[at + BAND], states[batch[at + FLAGS] + 1]
+        batch[at + BAND], states[band(batch[at + FLAGS], KNOWN_FLAGS) + 1]
     end
     return next_update, function()
       local rest = count - position

@@ -107,6 +107,13 @@ function World:report_cost(layer, seconds)
   check.changed(self, transport.layer_report_cost(self._handle, found.number, seconds))
 end
 
+---A layer's number, from 0 to 31, for a host's own native code.
+---@param layer string
+---@return integer
+function World:get_layer_number(layer)
+  return masks.layer(self, layer).number
+end
+
 ---What the latest step did for a layer. Call it after the layer's updates.
 ---@param layer string
 ---@param result? table To fill in place of a new table.

@@ -10,7 +10,7 @@ local BATCH = 128
 ---@alias cullis.UpdateState "entered"|"overdue"|"visible"|"hidden"
 ---@alias cullis.NextUpdate fun(step: integer): any, number, number, number, integer, cullis.UpdateState
 
--- By flags + 1, which keeps it an array.
+-- By flags + 1, which keeps it an array. The transports drop the flags that a later library may add.
 local STATES = { "visible" }
 STATES[abi.UPDATE_ENTERED + 1] = "entered"
 STATES[abi.UPDATE_OVERDUE + 1] = "overdue"

@@ -76,6 +76,20 @@ function World:set_zone_sees(zone, seen)
   check.changed(self, transport.zone_set_sees(self._handle, id, buffer, 0, #seen))
 end
 
+---@param item any
+---@return boolean
+function World:has_occluder(item)
+  check.handle(self)
+  return self._occluders.ids[item] ~= nil
+end
+
+---@param zone any
+---@return boolean
+function World:has_zone(zone)
+  check.handle(self)
+  return self._zones.ids[zone] ~= nil
+end
+
 ---@param zone any
 ---@return any[]
 function World:get_zone_sees(zone)

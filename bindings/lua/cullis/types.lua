@@ -39,8 +39,8 @@
 ---@field layers? cullis.Layers
 ---@field min_render_distance? number The render distance floats with the load between this and `max_render_distance`, so both are finite or neither is. Default: infinity.
 ---@field max_render_distance? number Equal to `min_render_distance` for a fixed distance. Default: infinity.
----@field exit_delay? number Seconds of game time that an object stays unseen before it exits. Default: 0.2.
----@field margin? number How far the camera's planes are pushed out, and occluders' shadows drawn in. Default: 0.
+---@field exit_delay? number Seconds of game time that an object stays unseen before it exits: 0 to 1e12. Default: 0.2.
+---@field margin? number How far the camera's planes are pushed out, and occluders' shadows drawn in: 0 to 1e12. Default: 0.
 ---@field cost_budget? number The total cost of visible objects above which a floating render distance shrinks. Default: infinity.
 ---@field max_occluders? number How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
 ---@field events? boolean View flag, on by default: report entries, exits, band changes and zones.
@@ -60,8 +60,8 @@
 ---@field load number The load that set it: it shrinks above 1 and grows below 0.6. 0 for a fixed distance.
 
 ---@class cullis.LayerConfig
----@field best_rate? number The update rate that the most prominent objects earn, in hertz. Default: 60.
----@field worst_rate? number The rate that the least prominent earn. An object that has waited this period is overdue. Default: 15.
+---@field best_rate? number The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz. Default: 60.
+---@field worst_rate? number The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is overdue. Default: 15.
 ---@field hidden_rate? number The rate of objects that no view sees. Default: 0, for no updates.
 ---@field update_budget? number Seconds the host may spend on this layer's updates in a step. Default: 0.0004.
 ---@field max_updates? number The most updates in a step. Default: no limit (the largest 32-bit value).

@@ -205,12 +205,13 @@ static int next_update(lua_State *L) {
         }
         memcpy(&update, reader->batch + reader->position++ * sizeof update, sizeof update);
     } while (!cullis_object_is_tracked(*reader->handle, update.id));
+    const uint32_t known_flags = CULLIS_UPDATE_ENTERED | CULLIS_UPDATE_OVERDUE | CULLIS_UPDATE_HIDDEN;
     lua_rawgeti(L, lua_upvalueindex(UP_ITEMS), (int)CULLIS_ID_INDEX(update.id));
     lua_pushnumber(L, update.dt);
     lua_pushnumber(L, update.distance);
     lua_pushnumber(L, update.screen_size);
     push_unsigned(L, update.band);
-    lua_rawgeti(L, lua_upvalueindex(UP_STATES), (int)update.flags + 1);
+    lua_rawgeti(L, lua_upvalueindex(UP_STATES), (int)(update.flags & known_flags) + 1);
     return 6;
 }
 

@@ -125,3 +125,10 @@ test("statistics fill the caller's table", function()
   assert(stats.bytes_held > 1000 and stats.bytes_held < 1e8)
   same({ world:get_layer_stats("a").update_time, world.main_view:get_stats().visible_cost }, { 0.5, 10 })
 end)
+
+test("layers are numbered by name, and later ones in turn", function()
+  local world = cullis.new({ layers = { gems = {}, enemies = {} } })
+  world:add_layer("birds")
+  same({ world:get_layer_number("enemies"), world:get_layer_number("gems"), world:get_layer_number("birds") },
+    { 0, 1, 2 })
+end)
