@@ -11,8 +11,8 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::camera::Camera;
 use crate::support::director::{Act, EDITS, Edits, MOTIONS, Motion};
-use crate::support::from_environment;
 use crate::support::play::{Layout, Play, Setting, Tally};
+use crate::support::{FRAME, from_environment};
 use crate::support::{unbudgeted, with};
 
 const LAYOUTS: [Layout; 4] = [Layout::Cube, Layout::Flat, Layout::Towns, Layout::Piles];
@@ -199,4 +199,21 @@ fn the_cache_can_be_turned_off_and_on_while_the_camera_moves() {
         play.act(Act { steps: 8, motion: Motion::Drift, edits: Edits::None });
     }
     assert!(play.tally.proven > 0);
+}
+
+#[test]
+fn a_level_loaded_during_play_is_put_in_order_and_loses_nothing() {
+    let mut play = Play::twins(Setting { objects: 4000, views: 2, ..Setting::PLAIN });
+    for _ in 0..2 {
+        // Cuts leave objects waiting to exit, and removals leave free voxels and blocks.
+        play.act(Act { steps: 4, motion: Motion::Cut, edits: Edits::Movers });
+        play.remove_objects(play.objects.len() * 3 / 4);
+        (0..4).for_each(|_| play.add_objects(5000));
+        let order = |play: &Play| play.worlds[0].list_objects(u32::MAX).collect::<Vec<_>>();
+        let before = order(&play);
+        play.step(FRAME);
+        let kept = before.iter().zip(order(&play)).filter(|(before, now)| *before == now).count();
+        assert!(kept < before.len() / 2, "the step left {kept} objects in their places");
+        play.act(Act { steps: 16, motion: Motion::Walk, edits: Edits::Few });
+    }
 }
