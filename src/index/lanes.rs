@@ -46,7 +46,7 @@ impl Block {
     // These take a voxel's lane number, whose lowest four bits are the lane in the block.
 
     #[inline(always)]
-    fn quad(&self, lane: usize) -> &[[f32; 4]; 4] {
+    pub(super) fn quad(&self, lane: usize) -> &[[f32; 4]; 4] {
         &self.quads[lane / 4 % 4]
     }
 

@@ -1,5 +1,7 @@
 //! Keeps the index fit, a little each step. No answer depends on it, so without memory it just waits.
 
+use glam::Vec4;
+
 use super::cell::Grid;
 use super::lanes::BLOCK_LANES;
 use super::voxel::{FENCE_PAD, Site};
@@ -84,11 +86,11 @@ impl Index {
 
     /// Compares checksums between visits, so that moves need not leave a mark.
     fn has_settled(&mut self, voxel: usize) -> bool {
-        let sum = self
-            .spheres_of(voxel)
-            .flat_map(|sphere| sphere.to_array())
-            .map(f32::to_bits)
-            .fold(0, u32::wrapping_add);
+        let add = |sums: [u32; 4], values: Vec4| {
+            core::array::from_fn(|i| sums[i].wrapping_add(values[i].to_bits()))
+        };
+        let sums = self.quads_of(voxel).fold([0; 4], |sums, quad| quad.into_iter().fold(sums, add));
+        let sum = sums.into_iter().fold(0, u32::wrapping_add);
         let (checksum, now, site) = ((sum ^ sum >> 16) as u16, self.steps as u16, &mut self.sites[voxel]);
         if core::mem::replace(&mut site.checksum, checksum) != checksum {
             site.still_since = now;

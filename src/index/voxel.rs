@@ -93,6 +93,17 @@ impl Index {
         (0..voxel.len()).map(|lane| self.blocks[voxel.block_of(lane)].sphere(lane))
     }
 
+    /// The x, y, z and radius of a voxel's objects, four at a time. The last four may repeat some.
+    #[inline]
+    pub(super) fn quads_of(&self, voxel: usize) -> impl Iterator<Item = [Vec4; 4]> {
+        let voxel = &self.voxels[voxel];
+        (0..voxel.len()).step_by(4).map(|lane| {
+            let is_used = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat((voxel.len() - lane) as f32));
+            let quad = self.blocks[voxel.block_of(lane)].quad(lane);
+            quad.map(|values| Vec4::select(is_used, values.into(), Vec4::splat(values[0])))
+        })
+    }
+
     /// The voxel must have room, and a block must be reserved. Its bounds are left to the caller.
     #[inline]
     pub(super) fn put(&mut self, voxel: usize, member: &Member) {
@@ -176,10 +187,14 @@ impl Index {
 
     /// The smallest fence and radius that cover a voxel's objects.
     pub(super) fn tight_bounds(&self, voxel: usize) -> (Aabb, f32) {
-        let start = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-        let (low, high) =
-            self.spheres_of(voxel).fold(start, |(low, high), sphere| (low.min(sphere), high.max(sphere)));
-        (Aabb { low: Vec3A::from_vec4(low), high: Vec3A::from_vec4(high) }, high.w)
+        let (mut low, mut high) = ([Vec4::INFINITY; 4], [Vec4::NEG_INFINITY; 4]);
+        for quad in self.quads_of(voxel) {
+            for (column, values) in quad.into_iter().enumerate() {
+                (low[column], high[column]) = (low[column].min(values), high[column].max(values));
+            }
+        }
+        let ([x, y, z, _], [u, v, w, radius]) = (low.map(Vec4::min_element), high.map(Vec4::max_element));
+        (Aabb { low: Vec3A::new(x, y, z), high: Vec3A::new(u, v, w) }, radius)
     }
 
     /// Fits a voxel's bounds to its objects, after many came or went.
