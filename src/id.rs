@@ -69,32 +69,27 @@ impl Id {
     }
 }
 
-/// What the table keeps for an id: its generation, and two numbers for its owner.
-#[derive(Clone, Copy)]
+/// Two numbers that the table keeps for an id's owner.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Slot {
-    /// The generation, over 22 bits that are the owner's, or name the next free slot.
-    tag: u32,
+    /// In a free slot, the index of the next.
+    pub link: u32,
     pub word: u32,
 }
 
-impl Slot {
-    /// No id has the top bit, and `get` refuses those that do.
-    const FREE: u32 = 1 << 31;
+/// Or-ed into the generation of a free slot, which then matches no id.
+const FREE: u16 = 1 << 15;
 
-    #[inline(always)]
-    pub fn short_word(self) -> u32 {
-        self.tag & ID_INDEX_MASK
-    }
-
-    #[inline(always)]
-    pub fn set_short_word(&mut self, value: u32) {
-        self.tag = self.tag & !ID_INDEX_MASK | value;
-    }
+#[inline(always)]
+fn generation_of(id: u32) -> u16 {
+    (id >> INDEX_BITS) as u16
 }
 
 #[derive(Default)]
 pub(crate) struct Slots {
     slots: Vec<Slot>,
+    /// As many. They are apart, so that checking a batch of ids reads a quarter as much memory.
+    generations: Vec<u16>,
     first_free: u32,
     last_free: u32,
     free_count: u32,
@@ -113,7 +108,8 @@ impl Slots {
     /// Makes room for `count` calls of `insert`.
     #[inline]
     pub fn reserve(&mut self, count: usize) -> Result<(), OutOfMemory> {
-        self.slots.try_room(self.slots.len() + count + 1)
+        self.slots.try_room(self.slots.len() + count + 1)?;
+        self.generations.try_room(self.slots.capacity())
     }
 
     /// The index of the id that `insert` gives next.
@@ -125,53 +121,55 @@ impl Slots {
     #[inline]
     pub fn insert(&mut self) -> u32 {
         let index = self.next_index();
-        if let Some(slot) = self.slots.get_mut(index) {
-            self.first_free = slot.short_word();
+        if let Some(slot) = self.slots.get(index) {
+            self.first_free = slot.link;
             self.free_count -= 1;
-            slot.tag &= GENERATION_MASK;
-            return slot.tag | index as u32;
         }
-        if self.slots.is_empty() {
-            self.slots.push(Slot { tag: Slot::FREE, word: 0 });
+        // The very first also makes slot 0, which stays free.
+        while self.slots.len() <= index {
+            self.slots.push(Slot::default());
+            self.generations.push(FREE);
         }
-        self.slots.push(Slot { tag: 0, word: 0 });
-        index as u32
+        self.generations[index] &= !FREE;
+        self.id_at(index)
     }
 
     /// `id` must be live.
     pub fn remove(&mut self, id: u32) {
         let index = id & ID_INDEX_MASK;
-        self.slots[index as usize].tag = Slot::FREE | (id + (1 << INDEX_BITS)) & GENERATION_MASK;
+        self.generations[index as usize] = FREE | generation_of((id + (1 << INDEX_BITS)) & GENERATION_MASK);
         match self.free_count {
             0 => self.first_free = index,
-            _ => self.slots[self.last_free as usize].set_short_word(index),
+            _ => self.slots[self.last_free as usize].link = index,
         }
         self.last_free = index;
         self.free_count += 1;
     }
 
     #[inline(always)]
+    pub fn is_live(&self, id: u32) -> bool {
+        self.generations.get((id & ID_INDEX_MASK) as usize) == Some(&generation_of(id))
+    }
+
+    #[inline(always)]
     pub fn get(&self, id: u32) -> Option<Slot> {
-        let slot = *self.slots.get((id & ID_INDEX_MASK) as usize)?;
-        (((slot.tag ^ id) | id & Slot::FREE) <= ID_INDEX_MASK).then_some(slot)
+        self.is_live(id).then(|| self.of(id))
     }
 
     #[inline(always)]
     pub fn are_live(&self, ids: Strided<Id>) -> bool {
-        // The top bit is kept, so that it too puts an index out of range.
-        let index_of = |id: Id| id.0 & (Slot::FREE | ID_INDEX_MASK);
+        let index_of = |id: Id| id.0 & ID_INDEX_MASK;
         let highest = match ids.as_slice() {
             Some(packed) => packed.iter().fold(0, |highest, &id| highest.max(index_of(id))),
             None => ids.iter().fold(0, |highest, id| highest.max(index_of(id))),
         };
         // SAFETY: it is only called once no index is out of range.
-        let difference = |id: Id| unsafe { self.slots.get_unchecked(id.index()) }.tag ^ id.0;
+        let difference = |id: Id| unsafe { self.generations.get_unchecked(id.index()) } ^ generation_of(id.0);
         let differences = || match ids.as_slice() {
-            // Backwards, so that a pass that follows finds the first slots still in the cache.
-            Some(packed) => packed.iter().rfold(0, |all, &id| all | difference(id)),
+            Some(packed) => packed.iter().fold(0, |all, &id| all | difference(id)),
             None => ids.iter().fold(0, |all, id| all | difference(id)),
         };
-        ids.len() == 0 || (highest as usize) < self.slots.len() && differences() <= ID_INDEX_MASK
+        ids.len() == 0 || (highest as usize) < self.generations.len() && differences() == 0
     }
 
     #[inline(always)]
@@ -192,18 +190,24 @@ impl Slots {
 
     /// The live id with this index.
     pub fn id_at(&self, index: usize) -> u32 {
-        self.slots[index].tag & GENERATION_MASK | index as u32
+        u32::from(self.generations[index] & !FREE) << INDEX_BITS | index as u32
     }
 
     #[inline(always)]
     pub fn prefetch(&self, id: u32) {
         crate::simd::prefetch(self.slots.as_ptr().wrapping_add((id & ID_INDEX_MASK) as usize));
     }
+
+    /// Asks for what `is_live` and `id_at` read.
+    #[inline(always)]
+    pub fn prefetch_generation(&self, id: u32) {
+        crate::simd::prefetch(self.generations.as_ptr().wrapping_add((id & ID_INDEX_MASK) as usize));
+    }
 }
 
 impl HeapSize for Slots {
     fn heap_size(&self) -> usize {
-        self.slots.heap_size()
+        self.slots.heap_size() + self.generations.heap_size()
     }
 }
 

@@ -48,6 +48,7 @@ impl Index {
             if let Some(ahead) = order.get(turn + LOOKAHEAD) {
                 source.prefetch(ahead.position());
                 self.slots.prefetch(ahead.index() as u32);
+                self.slots.prefetch_generation(ahead.index() as u32);
             }
             let turn = turn_of(turn);
             let (id, shape) = (Id(self.slots.id_at(turn.index())), source.shape(turn.position()));

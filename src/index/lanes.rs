@@ -188,7 +188,7 @@ impl Place {
     }
 }
 
-/// A slot's word is laid out for moves, which then need no arithmetic to find a lane. From the top it
+/// A slot's link is its voxel. Its word is laid out for moves, which then need no arithmetic to find a lane. From the top it
 /// holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in floats. Two bits of
 /// such an offset are always 0, and there it holds which of its voxel's blocks the lane is in.
 impl Location {
@@ -211,7 +211,7 @@ impl Location {
         let offset = slot.word & Self::OFFSET;
         let (in_page, in_block) = (offset / Self::FLOATS_A_BLOCK, offset % Self::FLOATS_A_BLOCK);
         Self {
-            voxel: slot.short_word() as usize,
+            voxel: slot.link as usize,
             lane: ((slot.word & Self::POSITION) << 2 | (in_block >> 2 & 0b1100) | in_block & 3) as usize,
             block: Self::page(slot.word) * BLOCKS_A_PAGE as u32 + in_page,
         }
@@ -229,7 +229,7 @@ impl Location {
         let (page, in_page, lane) =
             (self.block / BLOCKS_A_PAGE as u32, self.block % BLOCKS_A_PAGE as u32, self.lane as u32);
         let offset = in_page * Self::FLOATS_A_BLOCK + ((lane & 0b1100) << 2 | lane & 3);
-        slot.set_short_word(self.voxel as u32);
+        slot.link = self.voxel as u32;
         slot.word = (Self::MOBILE * u32::from(mobile))
             | page << Self::OFFSET_BITS
             | offset

@@ -75,7 +75,7 @@ impl Index {
             // SAFETY: a live id has a slot, which names its voxel and its lane.
             let (slot, fence, lane) = unsafe {
                 let slot = *slots.get_unchecked(id.index());
-                (slot, fences.get_unchecked(slot.short_word() as usize), lanes.of(slot))
+                (slot, fences.get_unchecked(slot.link as usize), lanes.of(slot))
             };
             if slot.word & Location::MOBILE != 0 {
                 // A prefetch starts at once, and a store only in its turn.

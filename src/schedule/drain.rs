@@ -97,6 +97,7 @@ impl Queue {
             if let Some(ahead) = self.entries.get(position + LOOKAHEAD) {
                 prefetch_lane(&frame.index.blocks[ahead.place.block()], ahead.place.lane());
                 frame.index.slots.prefetch(ahead.id().0);
+                frame.index.slots.prefetch_generation(ahead.id().0);
             }
             let Some(at) = frame.index.locate(entry.id()) else { continue };
             if has_rules && !self.admits(layer, frame, entry, at) {

@@ -162,7 +162,7 @@ impl World {
 
     /// Whether the id names an object of this world.
     pub fn is_tracked(&self, id: Id) -> bool {
-        self.index.locate(id).is_some()
+        self.index.slots.is_live(id.0)
     }
 
     /// Removes an object, without an event. It never runs out of memory.
