@@ -74,7 +74,9 @@ static void pass_time(double seconds) {
     true_seconds += seconds;
 #ifdef __EMSCRIPTEN__
     // The web build keeps its own clock, and the browser's is replaced under it.
-    EM_ASM("performance.now = () => $0", 1000 * read_clock(NULL));
+    char script[64];
+    snprintf(script, sizeof script, "performance.now = () => %.17g", 1000 * read_clock(NULL));
+    emscripten_run_script(script);
 #endif
 }
 
