@@ -158,15 +158,19 @@ fearless_simd::kernel!(
     }
 );
 
+#[inline(always)]
+pub(crate) fn from_bytes<S: Simd>(simd: S, bytes: [u8; 8]) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return u32x8::load_array(simd, widen(avx2, bytes).to_array());
+    }
+    u32x8::load_array(simd, bytes.map(u32::from))
+}
+
 /// The numbers of the chosen lanes, in order, and then zeros.
 #[inline(always)]
 pub(crate) fn lane_numbers<S: Simd>(simd: S, lanes: u8) -> u32x8<S> {
-    let order = LANES_OF[lanes as usize];
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
-        return u32x8::load_array(simd, widen(avx2, order).to_array());
-    }
-    u32x8::load_array(simd, order.map(u32::from))
+    from_bytes(simd, LANES_OF[lanes as usize])
 }
 
 /// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.

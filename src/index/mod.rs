@@ -28,7 +28,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::batch::Source;
 use self::cell::Grid;
-pub(crate) use self::lanes::{BLOCK_LANES, Block, Blocks, BlocksRef, Location, Place, Record};
+pub(crate) use self::lanes::{Block, Blocks, BlocksRef, Location, Place, Record};
 pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::sights::{Seat, Sights};
 pub(crate) use self::time::GameTime;

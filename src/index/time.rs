@@ -1,5 +1,7 @@
 //! Game time, both exact and as the ticks that lanes keep.
 
+use crate::simd::*;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct GameTime {
     pub seconds: f64,
@@ -34,5 +36,11 @@ impl GameTime {
     #[inline(always)]
     pub fn ticks_since(&self, stamp: u32) -> u32 {
         (self.stamp | 1).wrapping_sub(stamp) >> 1
+    }
+
+    /// `ticks_since` for eight stamps.
+    #[inline(always)]
+    pub fn waits<S: Simd>(&self, stamps: u32x8<S>) -> i32x8<S> {
+        ((u32x8::splat(stamps.simd, self.stamp | 1) - stamps) >> 1).bitcast()
     }
 }

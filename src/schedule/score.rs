@@ -1,7 +1,8 @@
 //! Works out each queued object's urgency, its wait over its period, and keeps those above the cut-off.
 //!
-//! In a queue far longer than what a step hands out, most blocks hold nothing urgent. Such a block
-//! *naps*: it is not read again until its most urgent object could have reached the cut-off.
+//! It works on *octets*, the halves of blocks. In a queue far longer than what a step hands out, most hold
+//! nothing urgent. Such an octet *naps*: it is not read again until its most urgent object could have
+//! reached the cut-off.
 
 use super::Viewer;
 use super::gather::VoxelLanes;
@@ -9,7 +10,7 @@ use super::order::HIDDEN;
 use super::rates::{Curve, Rates};
 use super::span::Span;
 use crate::bits;
-use crate::index::{BLOCK_LANES, Block, GameTime, Index, Place};
+use crate::index::{Block, GameTime, Index, Place};
 use crate::jobs::Disjoint;
 use crate::simd::*;
 
@@ -21,8 +22,8 @@ pub(super) const VOXELS_A_SHARE: usize = 64;
 /// has at least that much to spare.
 pub(super) const LONGEST_NAP: u32 = 16;
 
-/// How many blocks go through each pass together, so that the next finds them in the first-level cache.
-const ITEMS_AT_ONCE: usize = 32;
+/// How many octets go through each pass together, so that the next finds them in the first-level cache.
+const ITEMS_AT_ONCE: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cutoff {
@@ -46,44 +47,51 @@ pub(super) struct Job<'a> {
     pub span: &'a Span,
     pub time: GameTime,
     pub cutoff: Cutoff,
-    /// The layer's count of steps, if blocks may nap.
+    /// The layer's count of steps, if octets may nap.
     pub naps: Option<u32>,
 }
 
 pub(super) struct Out<'a> {
     /// The bits of each urgency, which order as the numbers do; its id; and its `Place`.
     pub columns: [&'a mut [u32]; 3],
-    /// By voxel and block: the stamp of a wait that, at the highest rate, is as urgent as any there.
-    pub naps: &'a Disjoint<'a, [u32; 4]>,
+    /// By voxel and octet: the stamp of a wait that, at the highest rate, is as urgent as any there.
+    pub naps: &'a Disjoint<'a, [u32; 8]>,
 }
 
-/// Some lanes of one of a voxel's blocks.
-#[derive(Clone, Copy, Default)]
-struct Item {
-    block: u32,
-    voxel: u32,
-    position: u16,
-    lanes: u16,
-}
+/// An octet's number, which is twice its block plus its half, above a bit for each queued lane.
+#[derive(Clone, Copy)]
+struct Item(u32);
 
-/// A number for each lane of a block: first the bits of its prominence, and then of its urgency.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Row([u32; BLOCK_LANES]);
-
-impl Row {
+impl Item {
     #[inline(always)]
-    fn set<S: Simd>(&mut self, half: usize, values: u32x8<S>) {
-        self.0.as_chunks_mut().0[half] = values.to_array();
+    fn first_place(self) -> Place {
+        Place(self.0 >> 8 << 3)
+    }
+
+    #[inline(always)]
+    fn half(self) -> usize {
+        (self.0 >> 8 & 1) as usize
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> u8 {
+        self.0 as u8
     }
 }
+
+/// A number for each lane of an octet: first the bits of its prominence, and then of its urgency.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Row([u32; 8]);
 
 impl Job<'_> {
     /// Returns how much of the columns it filled. No other call may get any of the same voxels.
     pub fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
         let (rates, naps) = (self.rates, self.naps.filter(|_| scoring == Scoring::Full));
-        let mut items = [Item::default(); 4 * VOXELS_A_SHARE];
-        let count = self.list_items(voxels, naps, &out, &mut items);
+        let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
+        let count = vectorized!(self.index.vectors, simd => {
+            self.list_items(simd, voxels, naps, &out, [&mut items, &mut homes])
+        });
         let viewers = if scoring == Scoring::Full { self.viewers } else { &[] };
         let (curve, least_wait) = match (scoring, viewers) {
             (Scoring::Hidden, _) => (Curve::flat(rates.hidden), rates.hidden_wait),
@@ -94,15 +102,15 @@ impl Job<'_> {
 
         // One loop would be a chain of a hundred cycles, which is more than a processor overlaps.
         let (mut rows, mut len) = ([Row::default(); ITEMS_AT_ONCE], 0);
-        for items in items[..count].chunks(ITEMS_AT_ONCE) {
+        for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
             vectorized!(self.index.vectors, simd => {
                 let all_blocks = self.index.blocks.as_ref();
                 let mut blocks = [all_blocks.at(0); ITEMS_AT_ONCE];
-                for (item, block) in items.iter().zip(&mut blocks) {
-                    *block = all_blocks.at(item.block);
+                for (&item, block) in items.iter().zip(&mut blocks) {
+                    *block = all_blocks.at(Item(item).first_place().block());
                     prefetch(&block.waiting_since);
                 }
-                let mut batch = Batch { items, blocks: &blocks, rows: &mut rows, kept: [[0; 2]; ITEMS_AT_ONCE] };
+                let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
                 batch.find_prominence(simd, self, viewers);
                 batch.find_urgency(simd, self.time, curve, cutoff);
                 if naps.is_some() {
@@ -117,30 +125,34 @@ impl Job<'_> {
         len
     }
 
-    /// Lists the blocks that have queued lanes and are awake, without a branch for each.
-    fn list_items(&self, voxels: &[VoxelLanes], naps: Option<u32>, out: &Out, items: &mut [Item]) -> usize {
-        let waking_wait = (self.cutoff.urgency / self.rates.highest()) as u32;
-        let mut count = 0;
-        for &VoxelLanes { voxel, has_changed, mut lanes } in voxels {
+    /// Lists the octets that have queued lanes and are awake, as `Item`s and as in `Batch::homes`.
+    #[inline(always)]
+    fn list_items<S: Simd>(
+        &self,
+        simd: S,
+        voxels: &[VoxelLanes],
+        naps: Option<u32>,
+        out: &Out,
+        [items, homes]: [&mut [u32]; 2],
+    ) -> usize {
+        let waking_wait = (self.cutoff.urgency / self.rates.highest()) as i32;
+        let (octets, mut count) = (lane_numbers(simd, u8::MAX), 0);
+        for &VoxelLanes { voxel, has_changed, lanes } in voxels {
             let entry = &self.index.voxels[voxel as usize];
+            let lanes = from_bytes(simd, lanes.to_le_bytes());
+            let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
             let may_nap = |step: u32| {
                 !has_changed && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
             };
             if naps.is_some_and(may_nap) {
                 // SAFETY: a voxel is in one share only, and this borrow ends here.
-                let stamps = unsafe { out.naps.range(voxel as usize, 1) }[0];
-                let awake =
-                    stamps.map(|stamp| u64::from(self.time.ticks_since(stamp) >= waking_wait) * 0xffff);
-                lanes &= awake[0] | awake[1] << 16 | awake[2] << 32 | awake[3] << 48;
+                let stamps = u32x8::load_array(simd, unsafe { out.naps.range(voxel as usize, 1) }[0]);
+                listed &= self.time.waits(stamps).simd_ge(waking_wait).to_bitmask() as u8;
             }
-            let room = &mut items[count..count + 4];
-            let mut added = 0;
-            for (block, position) in entry.blocks.into_iter().zip(0..) {
-                room[added % 4] = Item { block, voxel, position, lanes: lanes as u16 };
-                added += usize::from(lanes as u16 != 0);
-                lanes >>= 16;
-            }
-            count += added;
+            let [a, b, c, d] = entry.blocks;
+            let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
+            homes[count..count + 8].copy_from_slice(&(lane_numbers(simd, listed) + 8 * voxel).to_array());
+            count = append(simd, items, count, (numbers << 8 | lanes).to_array(), listed);
         }
         count
     }
@@ -148,17 +160,24 @@ impl Job<'_> {
 
 /// Up to `ITEMS_AT_ONCE` items on their way through the passes.
 struct Batch<'a> {
-    items: &'a [Item],
+    items: &'a [u32],
+    /// Eight times each one's voxel, plus which of that voxel's octets it is.
+    homes: &'a [u32],
     blocks: &'a [&'a Block; ITEMS_AT_ONCE],
     rows: &'a mut [Row; ITEMS_AT_ONCE],
-    /// By half, the lanes that are above the cut-off.
-    kept: [[u8; 2]; ITEMS_AT_ONCE],
+    /// The lanes that are above the cut-off.
+    kept: [u8; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
     #[inline(always)]
     fn len(&self) -> usize {
         self.items.len().min(ITEMS_AT_ONCE)
+    }
+
+    #[inline(always)]
+    fn home(&self, i: usize) -> (usize, usize) {
+        (self.homes[i] as usize / 8, self.homes[i] as usize % 8)
     }
 
     /// Without viewers it sets no row.
@@ -170,22 +189,19 @@ impl Batch<'_> {
             [viewer] if viewer.is_plain => {
                 let nearness = job.span.nearness[viewer.seat];
                 for i in 0..self.len() {
-                    let (block, importance) = (self.blocks[i], index.blocks.importance(self.items[i].block));
-                    for half in 0..2 {
-                        let (spheres, importance) =
-                            (block.spheres(simd, half), floats(simd, importance, half));
-                        let prominence = viewer.prominence::<S, true>(nearness, &spheres, importance);
-                        self.rows[i].set(half, prominence.bitcast::<u32x8<S>>());
-                    }
+                    let item = Item(self.items[i]);
+                    let importance =
+                        floats(simd, index.blocks.importance(item.first_place().block()), item.half());
+                    let spheres = self.blocks[i].spheres(simd, item.half());
+                    let prominence = viewer.prominence::<S, true>(nearness, &spheres, importance);
+                    self.rows[i].0 = prominence.bitcast::<u32x8<S>>().to_array();
                 }
             }
             _ => {
-                for octet in 0..2 * self.len() {
-                    let Item { voxel, position, .. } = self.items[octet / 2];
-                    let in_voxel = 2 * usize::from(position) + octet % 2;
-                    let prominence =
-                        best_prominence(simd, index, viewers, job.span, voxel as usize, in_voxel);
-                    self.rows[octet / 2].set(octet % 2, prominence.bitcast::<u32x8<S>>());
+                for i in 0..self.len() {
+                    let (voxel, octet) = self.home(i);
+                    let prominence = best_prominence(simd, index, viewers, job.span, voxel, octet);
+                    self.rows[i].0 = prominence.bitcast::<u32x8<S>>().to_array();
                 }
             }
         }
@@ -194,32 +210,26 @@ impl Batch<'_> {
     /// Turns each row from prominence to urgency, and sets `kept`.
     #[inline(always)]
     fn find_urgency<S: Simd>(&mut self, simd: S, time: GameTime, curve: Curve, cutoff: Cutoff) {
-        let now = u32x8::splat(simd, time.stamp | 1);
         for i in 0..self.len() {
-            let (block, row, lanes) = (self.blocks[i], &mut self.rows[i], self.items[i].lanes.to_le_bytes());
-            for half in 0..2 {
-                let wait: i32x8<S> = ((now - words(simd, &block.waiting_since, half)) >> 1).bitcast();
-                let urgency = wait.to_float::<f32x8<S>>() * curve.rate(words(simd, &row.0, half).bitcast());
-                let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
-                self.kept[i][half] = is_kept.to_bitmask() as u8 & lanes[half];
-                row.set(half, urgency.to_bits());
-            }
+            let (item, row) = (Item(self.items[i]), &mut self.rows[i].0);
+            let wait = time.waits(words(simd, &self.blocks[i].waiting_since, item.half()));
+            let urgency = wait.to_float::<f32x8<S>>() * curve.rate(u32x8::load_array(simd, *row).bitcast());
+            let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
+            (self.kept[i], *row) = (is_kept.to_bitmask() as u8 & item.lanes(), urgency.to_bits().to_array());
         }
     }
 
     #[inline(always)]
     fn set_naps<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
         let (zero, ticks_an_urgency) = (f32x8::splat(simd, 0.0), 1.0 / job.rates.highest());
-        for (item, row) in self.items.iter().zip(&*self.rows) {
-            let mut most = zero;
-            for half in 0..2 {
-                let is_queued = mask32x8::from_bitmask(simd, u64::from(item.lanes >> (8 * half) & 0xff));
-                most = most.max(is_queued.select(words(simd, &row.0, half).bitcast(), zero));
-            }
-            let ticks = crate::math::min(most.reduce_max() * ticks_an_urgency + 2.0, 1e9) as u32;
+        for i in 0..self.len() {
+            let is_queued = mask32x8::from_bitmask(simd, Item(self.items[i]).lanes().into());
+            let most = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero).reduce_max();
+            let (ticks, (voxel, octet)) =
+                (crate::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
             // SAFETY: a voxel is in one share only, and this borrow ends here.
-            let stamps = unsafe { &mut out.naps.range(item.voxel as usize, 1)[0] };
-            stamps[usize::from(item.position) % 4] = job.time.stamp.wrapping_sub(ticks << 1);
+            let stamps = unsafe { &mut out.naps.range(voxel, 1)[0] };
+            stamps[octet] = job.time.stamp.wrapping_sub(ticks << 1);
         }
     }
 
@@ -229,18 +239,13 @@ impl Batch<'_> {
         let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
         let [urgencies, ids, places] = &mut out.columns;
         let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
-        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u32::from(self.kept[i] != [0; 2]) << i);
+        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u64::from(self.kept[i] != 0) << i);
         for i in bits::ones(keeping) {
-            let (urgencies, ids, places) =
-                (&mut urgencies[len..len + 16], &mut ids[len..len + 16], &mut places[len..len + 16]);
-            let (first_place, mut added) = (Place::new(self.items[i].block, 0).0, 0);
-            for (half, kept) in self.kept[i].into_iter().enumerate() {
-                let numbers = lane_numbers(simd, kept) + (first_place + 8 * half as u32);
-                places[added..added + 8].copy_from_slice(&numbers.to_array());
-                append(simd, urgencies, added, self.rows[i].0.as_chunks().0[half], kept);
-                added = append(simd, ids, added, self.blocks[i].ids.as_chunks().0[half], kept);
-            }
-            len += added;
+            let (item, kept) = (Item(self.items[i]), self.kept[i]);
+            places[len..len + 8]
+                .copy_from_slice(&(lane_numbers(simd, kept) + item.first_place().0).to_array());
+            append(simd, urgencies, len, self.rows[i].0, kept);
+            len = append(simd, ids, len, self.blocks[i].ids.as_chunks().0[item.half()], kept);
         }
         len
     }

@@ -27,7 +27,7 @@ pub(super) struct Scored {
     /// As in `Out`.
     columns: [Vec<u32>; 3],
     /// As in `Out`, by voxel. Empty until a queue is long.
-    naps: Vec<[u32; 4]>,
+    naps: Vec<[u32; 8]>,
 }
 
 impl Scored {
@@ -58,7 +58,7 @@ impl Scored {
         for (scoring, voxels) in [(Scoring::Full, visible), (Scoring::Hidden, hidden)] {
             for first in (0..voxels.len()).step_by(VOXELS_A_SHARE) {
                 let voxels = first..voxels.len().min(first + VOXELS_A_SHARE);
-                let room = voxels.len() * VOXEL_LANES + 16;
+                let room = voxels.len() * VOXEL_LANES;
                 self.shares.try_push(Share { scoring, voxels, start, room, len: 0 })?;
                 start += room;
             }
@@ -68,7 +68,7 @@ impl Scored {
             column.try_extend_to(start, || 0)?;
         }
         if job.naps.is_some() {
-            self.naps.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 4])?;
+            self.naps.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 8])?;
         }
 
         let (columns, naps) =
