@@ -35,13 +35,8 @@ impl<'a, T: Copy> Strided<'a, T> {
 
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = T> + Clone {
-        self.iter_from(0)
-    }
-
-    #[inline(always)]
-    pub fn iter_from(self, start: usize) -> impl Iterator<Item = T> + Clone {
         // SAFETY: as in `get`; the range ends at `len`.
-        (start..self.len)
+        (0..self.len)
             .map(move |index| unsafe { self.start.add(index * self.stride).cast::<T>().read_unaligned() })
     }
 

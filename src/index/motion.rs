@@ -1,12 +1,14 @@
 //! Moves objects. One that stays inside its voxel's fence costs three stores.
 
+use core::ops::Range;
+
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::{Index, Location, TreeKey};
 use crate::error::is_coordinate;
 use crate::geometry::Aabb;
-use crate::id::Id;
-use crate::simd::{prefetch, vectorized};
+use crate::id::{Id, Slot};
+use crate::simd::vectorized;
 use crate::strided::Strided;
 
 impl Index {
@@ -41,16 +43,17 @@ impl Index {
         let mut done = 0;
         while is_valid && done < ids.len() {
             // SAFETY: every id was found live, and moves remove no object.
-            done += vectorized!(self.vectors, _simd => unsafe {
+            done = vectorized!(self.vectors, _simd => unsafe {
                 if let (Some(ids), Some(centers)) = (ids.as_slice(), centers.as_slice()) {
                     // One load takes a centre and the start of the next, so the last is left to `move_one`.
-                    let overlapping = (done..ids.len() - 1).map(|i| {
+                    self.move_inside_fences(done..ids.len() - 1, |i| {
                         (*ids.get_unchecked(i), centers.as_ptr().add(i).cast::<[f32; 4]>().read())
-                    });
-                    self.move_inside_fences(overlapping)
+                    })
                 } else {
-                    let centers = centers.iter_from(done).map(|[x, y, z]| [x, y, z, 0.0]);
-                    self.move_inside_fences(ids.iter_from(done).zip(centers))
+                    self.move_inside_fences(done..ids.len(), |i| {
+                        let [x, y, z] = centers.get(i);
+                        (ids.get(i), [x, y, z, 0.0])
+                    })
                 }
             });
             if done < ids.len() {
@@ -61,38 +64,61 @@ impl Index {
         is_valid
     }
 
-    /// Returns how many objects it moved before one needed the slow path. Unlike `move_one` it only
-    /// writes a mobile object's lane, since reading it would wait for memory. Checking its indices
-    /// would make it half as slow again.
+    /// Does the moves in a range, and returns its end or the first that needs the slow path. Unlike
+    /// `move_one` it only writes a mobile object's lane, since reading it would wait for memory. Checking
+    /// its indices would make it half as slow again.
     ///
     /// # Safety
-    /// The ids must be live.
+    /// The ids that `move_at` gives for the range must be live.
     #[inline(always)]
-    unsafe fn move_inside_fences(&mut self, moves: impl Iterator<Item = (Id, [f32; 4])>) -> usize {
+    unsafe fn move_inside_fences(
+        &mut self,
+        Range { start: mut next, end }: Range<usize>,
+        move_at: impl Fn(usize) -> (Id, [f32; 4]),
+    ) -> usize {
         let (slots, fences, mut lanes) = (self.slots.as_slice(), &self.fences[..], self.blocks.centers());
-        let (mut count, mut flags) = (0, 0);
-        for (id, center) in moves {
-            // SAFETY: a live id has a slot, which names its voxel and its lane.
-            let (slot, fence, lane) = unsafe {
-                let slot = *slots.get_unchecked(id.index());
-                (slot, fences.get_unchecked(slot.link as usize), lanes.of(slot))
-            };
-            if slot.word & Location::MOBILE != 0 {
-                // A prefetch starts at once, and a store only in its turn.
-                prefetch(lane);
-                let point = Vec3A::from_vec4(Vec4::from_array(center));
-                if (point.cmplt(fence.low) | fence.high.cmplt(point)).any() {
+        let fetch = |position: usize| {
+            let (id, center) = move_at(position);
+            // SAFETY: a live id has a slot.
+            (unsafe { *slots.get_unchecked(id.index()) }, center)
+        };
+        let escapes = |slot: Slot, center: [f32; 4]| {
+            // SAFETY: a live id's slot names its voxel.
+            let fence = unsafe { fences.get_unchecked(slot.link as usize) };
+            let point = Vec3A::from_vec4(Vec4::from_array(center));
+            point.min(fence.high).max(fence.low).cmpne(point)
+        };
+        let mut has_moved = false;
+        while next < end {
+            // Four at a time share their branches.
+            while end - next >= 4 {
+                let [a, b, c, d] = [fetch(next), fetch(next + 1), fetch(next + 2), fetch(next + 3)];
+                if a.0.word & b.0.word & c.0.word & d.0.word & Location::MOBILE == 0
+                    || (escapes(a.0, a.1) | escapes(b.0, b.1) | escapes(c.0, c.1) | escapes(d.0, d.1)).any()
+                {
                     break;
                 }
-                [lane[0], lane[4], lane[8], _] = center;
-                flags |= slot.word;
-            } else if [lane[0], lane[4], lane[8]] != center[..3] {
-                break;
+                for (slot, center) in [a, b, c, d] {
+                    // SAFETY: the slot is a live id's.
+                    let lane = unsafe { lanes.of(slot) };
+                    [lane[0], lane[4], lane[8], _] = center;
+                }
+                (next, has_moved) = (next + 4, true);
             }
-            count += 1;
+            for (slot, center) in (next..end.min(next + 4)).map(&fetch) {
+                // SAFETY: as above.
+                let (lane, is_mobile) = (unsafe { lanes.of(slot) }, slot.word & Location::MOBILE != 0);
+                if is_mobile && !escapes(slot, center).any() {
+                    ([lane[0], lane[4], lane[8], _], has_moved) = (center, true);
+                } else if is_mobile || [lane[0], lane[4], lane[8]] != center[..3] {
+                    self.revision += u64::from(has_moved);
+                    return next;
+                }
+                next += 1;
+            }
         }
-        self.revision += u64::from(flags != 0);
-        count
+        self.revision += u64::from(has_moved);
+        next
     }
 
     /// The slow path. Without the memory to file the object anew, its voxel stretches to cover it.
