@@ -13,8 +13,8 @@ use crate::simd::vectorized;
 #[derive(Clone, Copy)]
 pub(super) struct VoxelLanes {
     pub voxel: u32,
-    /// Whether any joined the queue in this step. Until `admit` ends, also whether any left.
-    pub has_changed: bool,
+    /// Whether any joined the queue in this step.
+    pub has_arrivals: bool,
     pub lanes: u64,
 }
 
@@ -72,7 +72,7 @@ impl Gathered {
     #[inline(always)]
     fn add_visible(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
-            self.visible_voxels.push(VoxelLanes { voxel, has_changed: false, lanes });
+            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
             self.in_view += lanes.count_ones() as usize;
         }
     }
@@ -80,7 +80,7 @@ impl Gathered {
     #[inline(always)]
     fn add_hidden(&mut self, voxel: u32, lanes: u64) {
         if lanes != 0 {
-            self.hidden_voxels.push(VoxelLanes { voxel, has_changed: false, lanes });
+            self.hidden_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
             self.hidden += lanes.count_ones() as usize;
         }
     }
@@ -100,10 +100,9 @@ impl Gathered {
         vectorized!(index.vectors, _simd => self.compare(index, seats, rates.has_hidden()));
         let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | GameTime::ENTERED;
         let queued = index.sights.lanes_mut(Sights::QUEUED);
-        for entry in self.visible_voxels.iter_mut().filter(|entry| entry.has_changed) {
+        for entry in &mut self.visible_voxels {
             let (voxel, arrivals) = (entry.voxel as usize, entry.lanes & !queued[entry.voxel as usize]);
-            // Only arrivals spoil a nap.
-            entry.has_changed = arrivals != 0;
+            entry.has_arrivals = arrivals != 0;
             for lane in bits::ones(arrivals) {
                 let stamp = index.blocks[index.voxels[voxel].block_of(lane)].waiting_since_mut(lane);
                 // One that was added or handed out in this step joins in the next.
@@ -163,11 +162,7 @@ impl Gathered {
         let listed = voxels.iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
         for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
             let lanes = seen(voxel as usize);
-            self.visible_voxels.push(VoxelLanes {
-                voxel,
-                has_changed: lanes != queued[voxel as usize],
-                lanes,
-            });
+            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
             self.in_view += lanes.count_ones() as usize;
         }
         for &voxel in voxels.iter().take_while(|_| has_hidden) {

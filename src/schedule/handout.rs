@@ -67,8 +67,10 @@ impl Giver {
                 flags[i] = self.flags(stamps[i]);
                 measures[i] = viewer.measure_plainly([x[i], y[i], z[i]], radius[i]);
             }
-            for i in 0..if viewer.is_plain { 0 } else { AT_ONCE } {
-                measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+            if !viewer.is_plain {
+                for i in 0..AT_ONCE {
+                    measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+                }
             }
 
             for i in 0..len {

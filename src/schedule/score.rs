@@ -137,12 +137,12 @@ impl Job<'_> {
     ) -> usize {
         let waking_wait = (self.cutoff.urgency / self.rates.highest()) as i32;
         let (octets, mut count) = (lane_numbers(simd, u8::MAX), 0);
-        for &VoxelLanes { voxel, has_changed, lanes } in voxels {
+        for &VoxelLanes { voxel, has_arrivals, lanes } in voxels {
             let entry = &self.index.voxels[voxel as usize];
             let lanes = from_bytes(simd, lanes.to_le_bytes());
             let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
             let may_nap = |step: u32| {
-                !has_changed && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
+                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
             };
             if naps.is_some_and(may_nap) {
                 // SAFETY: a voxel is in one share only, and this borrow ends here.

@@ -127,22 +127,21 @@ impl Watch {
         let (ids, mut len, mut start) = (&mut ids[..], sighting.proven, 0);
         for run in &self.runs {
             let octets = &mut self.octets[core::mem::replace(&mut start, run.end as usize)..run.end as usize];
-            match run.limits & !ALL_PLANES {
-                0 if run.limits.count_ones() <= 2 && run.limits != 0 && !run.has_boxes => {
-                    // The same one twice, if there is only one.
-                    let [first, last] = [run.limits.trailing_zeros(), run.limits.ilog2()];
-                    let [first, last] = [first, last].map(|limit| limits.rounded_planes[limit as usize]);
-                    for octet in octets.iter_mut() {
-                        let at = octet.spheres(simd);
-                        let depth = first.depth(at.x, at.y, at.z).min(last.depth(at.x, at.y, at.z));
-                        let kept = kernels::sort_lanes(depth, at.radius, false, doubt);
-                        octet.kept = kept.sure as u8;
-                        if kept.maybe != kept.sure {
-                            octet.kept |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
-                        }
-                    }
+            if run.limits & !ALL_PLANES != 0 || !matches!(run.limits.count_ones(), 1 | 2) || run.has_boxes {
+                test_generally(simd, scene, layer, run, doubt, octets);
+                continue;
+            }
+            // The same plane twice, if there is only one.
+            let [first, last] = [run.limits.trailing_zeros(), run.limits.ilog2()];
+            let [first, last] = [first, last].map(|limit| limits.rounded_planes[limit as usize]);
+            for octet in octets {
+                let at = octet.spheres(simd);
+                let depth = first.depth(at.x, at.y, at.z).min(last.depth(at.x, at.y, at.z));
+                let kept = kernels::sort_lanes(depth, at.radius, false, doubt);
+                octet.kept = kept.sure as u8;
+                if kept.maybe != kept.sure {
+                    octet.kept |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
                 }
-                _ => test_generally(simd, scene, layer, run, doubt, octets),
             }
         }
         for octets in self.octets[..start].chunks_mut(64) {
