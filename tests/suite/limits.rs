@@ -61,6 +61,42 @@ fn the_largest_and_smallest_numbers_are_culled_correctly() {
 }
 
 #[test]
+fn updates_hold_numbers_under_every_lens() {
+    const SIZES: [f32; 6] = [0.0, 1e-44, 1e-20, 1.0, 3.0, MAX_COORDINATE];
+    // Bands take updates down the general path, and a focus makes it measure twice.
+    for (lens, variant) in SIZES[1..].iter().flat_map(|&lens| (0..8).map(move |variant| (lens, variant))) {
+        let [is_flat, has_bands, has_focus] = [1, 2, 4].map(|bit| variant & bit != 0);
+        let mut world = plain_world();
+        if is_flat {
+            world.set_camera_2d(MAIN_VIEW, [-lens; 2], [lens; 2]).unwrap();
+        } else {
+            world.set_camera_pose(MAIN_VIEW, &CameraPose { vertical_fov: lens.min(3.0), ..POSE }).unwrap();
+        }
+        world.set_bands(0, &[1.0][..has_bands.into()], 0.0).unwrap();
+        if has_focus {
+            world.set_focus(MAIN_VIEW, [0.0, 0.0, -1.0]).unwrap();
+        }
+        for (depth, radius) in SIZES.into_iter().flat_map(|depth| SIZES.map(|radius| (depth, radius))) {
+            for importance in [0.0, 1.0, MAX_COORDINATE] {
+                let options =
+                    with!(ObjectOptions::default(), flags = OBJECT_ALWAYS_ACTIVE, importance = importance);
+                world.add_sphere(Sphere::new([0.0, 0.0, -depth], radius), &options).unwrap();
+            }
+        }
+        for _ in 0..3 {
+            let updates = world.frame(FRAME);
+            assert_eq!(updates.len(), 3 * SIZES.len() * SIZES.len(), "lens {lens}, variant {variant}");
+            let is_sound = |update: &&Update| update.distance.is_finite() && update.screen_size >= 0.0;
+            assert_eq!(
+                updates.iter().find(|update| !is_sound(update)),
+                None,
+                "lens {lens}, variant {variant}"
+            );
+        }
+    }
+}
+
+#[test]
 fn views_occluders_and_zones_stop_at_their_limits() {
     let mut world = plain_world();
     let id = world.ball([0.0, 0.0, -10.0], 1.0);
