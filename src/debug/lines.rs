@@ -89,7 +89,11 @@ struct Pen<'a, 'b> {
 impl Pen<'_, '_> {
     #[inline(never)]
     fn line(&mut self, kind: u32, color: u32, start: DVec3, finish: DVec3) {
-        self.lines.push(Line { start: start.as_vec3().into(), finish: finish.as_vec3().into(), color, kind });
+        let (start, finish) = (start.as_vec3(), finish.as_vec3());
+        // An extreme camera can have corners that single precision cannot hold.
+        if start.is_finite() && finish.is_finite() {
+            self.lines.push(Line { start: start.into(), finish: finish.into(), color, kind });
+        }
     }
 
     fn voxels_under(&mut self, index: &Index, view: &View, node: u32) {

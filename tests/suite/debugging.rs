@@ -3,6 +3,8 @@
 use cullis::*;
 use glam::Vec3;
 
+use crate::support::camera::Camera;
+use crate::support::dice::Dice;
 use crate::support::director::{Act, Edits, MOTIONS};
 use crate::support::play::{Play, Setting};
 use crate::support::*;
@@ -158,6 +160,31 @@ fn voxels_and_zones_show_what_the_view_sees() {
     let zones = lines(&world, LINES_ZONES, 0.0);
     assert_outline(&zones[12..], [[3.0, 2.0, -49.0], [3.0, 2.0, -51.0]]);
     assert_ne!(zones[0].color, zones[12].color);
+}
+
+#[test]
+fn lines_are_finite_whatever_the_camera() {
+    const ODD: [f32; 7] = [0.0, 1e-44, 1e-20, 1.0, 1e12, 1e30, f32::MAX];
+    let (mut world, mut dice, mut drawn) = (plain_world(), Dice::new(1), 0);
+    world.add_occluder(OrientedBox::new([0.0, 0.0, -9.0], [2.0; 3], [0.0, 0.0, 0.0, 1.0])).unwrap();
+    for _ in 0..20_000 {
+        let camera = Camera { orthographic: dice.chance(0.5), ..Camera::PLAIN };
+        let (mut matrices, mut plane) = ([camera.view_matrix(), camera.projection()], [0.0, 1.0, 0.0, 5.0]);
+        let odd = |dice: &mut Dice| dice.pick(&ODD) * dice.pick(&[1.0, -1.0]);
+        for _ in 0..2 {
+            matrices[dice.below(2)][dice.below(16)] = odd(&mut dice);
+            plane[dice.below(4)] = odd(&mut dice);
+        }
+        // Whatever is refused leaves an earlier odd value in force.
+        let _ = world.set_camera(MAIN_VIEW, &matrices[0], &matrices[1], camera.depth_range);
+        let _ = world.set_clip_planes(MAIN_VIEW, &[plane][..dice.below(2)]);
+        world.step(FRAME).unwrap();
+        for line in lines(&world, LINES_ALL, dice.pick(&ODD[..5])) {
+            assert!(Vec3::from(line.start).is_finite() && Vec3::from(line.finish).is_finite(), "{line:?}");
+            drawn += usize::from(line.kind == LINES_FRUSTUM);
+        }
+    }
+    assert!(drawn > 50_000, "{drawn}");
 }
 
 #[test]
