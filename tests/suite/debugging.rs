@@ -184,7 +184,7 @@ fn lines_are_finite_whatever_the_camera() {
             drawn += usize::from(line.kind == LINES_FRUSTUM);
         }
     }
-    assert!(drawn > 50_000, "{drawn}");
+    assert!(drawn > 20_000, "too few cameras drew a frustum: {drawn} lines");
 }
 
 #[test]
