@@ -1,7 +1,5 @@
 //! The packed columns of objects, in blocks of 16 lanes that voxels take from one pool.
 
-use glam::{Vec3A, Vec4};
-
 use crate::config::MAX_OBJECTS;
 use crate::id::{Id, Slot};
 use crate::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
@@ -140,12 +138,6 @@ impl Block {
         *self.record_mut(lane) = values.record;
         self.waiting_since[lane % BLOCK_LANES] = values.waiting_since;
     }
-
-    /// A lane's centre and radius.
-    #[inline(always)]
-    pub(super) fn sphere(&self, lane: usize) -> Vec4 {
-        Vec3A::from(self.center(lane)).extend(self.radius(lane))
-    }
 }
 
 /// One object's values in a block.
@@ -188,9 +180,10 @@ impl Place {
     }
 }
 
-/// A slot's link is its voxel. Its word is laid out for moves, which then need no arithmetic to find a lane. From the top it
-/// holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in floats. Two bits of
-/// such an offset are always 0, and there it holds which of its voxel's blocks the lane is in.
+/// A slot's link is its voxel. Its word is laid out for moves, which then need no arithmetic to find a
+/// lane. From the top it holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in
+/// floats. Two bits of such an offset are always 0, and there it holds which of its voxel's blocks the
+/// lane is in.
 impl Location {
     /// The object is in a mobile tree.
     pub(super) const MOBILE: u32 = 1 << 31;

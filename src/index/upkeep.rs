@@ -171,8 +171,8 @@ impl Index {
         let Some(tier) = self.voxels[voxel].tree.next_tier().filter(|_| count >= WORTH_EVICTING) else {
             return;
         };
-        let typical_bits =
-            self.spheres_of(voxel).map(|sphere| u64::from(sphere.w.to_bits())).sum::<u64>() / count as u64;
+        let radii = (0..count).map(|lane| self.block(self.at(voxel, lane)).radius(lane));
+        let typical_bits = radii.map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
         let limit =
             f32::from_bits(typical_bits as u32 + 2 * BITS_PER_OCTAVE).max(self.swelling_radius(voxel));
         if self.sites[voxel].radius > limit {

@@ -86,13 +86,6 @@ impl Index {
         &self.blocks[at.block]
     }
 
-    /// The centre and radius of each of a voxel's objects.
-    #[inline]
-    pub(super) fn spheres_of(&self, voxel: usize) -> impl Iterator<Item = Vec4> {
-        let voxel = &self.voxels[voxel];
-        (0..voxel.len()).map(|lane| self.blocks[voxel.block_of(lane)].sphere(lane))
-    }
-
     /// The x, y, z and radius of a voxel's objects, four at a time. The last four may repeat some.
     #[inline]
     pub(super) fn quads_of(&self, voxel: usize) -> impl Iterator<Item = [Vec4; 4]> {
