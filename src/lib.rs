@@ -27,37 +27,20 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod bits;
-mod clock;
-mod config;
+mod api;
+mod base;
 mod debug;
-mod error;
 #[cfg(feature = "ffi")]
 #[doc(hidden)]
 pub mod ffi;
 mod geometry;
-mod id;
 mod index;
-mod jobs;
-mod math;
-mod memory;
 mod query;
-mod report;
-mod results;
 mod schedule;
-mod simd;
-mod stats;
-mod strided;
 mod view;
 mod world;
 
-pub use config::*;
-pub use debug::*;
-pub use error::{Error, ErrorKind};
+pub use api::*;
+pub use base::jobs::JobSystem;
 pub use geometry::{OrientedBox, Shape, Sphere};
-pub use id::{ID_INDEX_MASK, Id, MAIN_VIEW, OccluderId, ViewId, ZoneId};
-pub use jobs::JobSystem;
-pub use query::{Hit, Pair, Ray};
-pub use report::*;
-pub use stats::{LayerStats, Stats, ViewStats};
 pub use world::World;

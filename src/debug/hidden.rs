@@ -1,31 +1,11 @@
 //! Why a view does not see an object, from the same exact tests that define visibility.
 
-use crate::bits;
+use crate::api::{Hidden, ZoneId};
+use crate::base::bits;
 use crate::geometry::Shape;
-use crate::id::{OccluderId, ZoneId};
 use crate::index::{Index, Location};
 use crate::view::limits::{ALL_PLANES, DISTANCE, PLANES, ZONES};
 use crate::view::{View, Zone};
-
-/// What hides an object from a view. Where several things do, the first in this list is named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Hidden {
-    /// The view has not been stepped with a camera.
-    NoCamera,
-    /// The object is disabled.
-    Disabled,
-    /// Its layer is not in the view's mask.
-    Layer,
-    /// It is wholly outside the plane with this `PLANE_` number.
-    Plane(u32),
-    /// It is beyond the render distance or its layer's `max_distance`.
-    Distance,
-    /// It is wholly in this occluder's shadow.
-    Occluder(OccluderId),
-    /// All the zones that it touches are hidden. This is one of them.
-    Zone(ZoneId),
-}
 
 pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Location) -> Option<Hidden> {
     let (tree, limits) = (index.voxels[at.voxel].tree, &view.limits);

@@ -3,14 +3,13 @@
 use glam::{DMat3, DVec3};
 use smallvec::SmallVec;
 
-use super::types::*;
 use crate::World;
-use crate::bits;
-use crate::error::{self, Result};
+use crate::api::debug::*;
+use crate::api::{Result, ViewId, check};
+use crate::base::bits;
 use crate::geometry::{Cuboid, Plane};
-use crate::id::ViewId;
 use crate::index::Index;
-use crate::results::Results;
+use crate::query::Results;
 use crate::view::View;
 use crate::view::limits::{ALL_PLANES, ALL_SHADOWS};
 
@@ -38,8 +37,8 @@ pub(crate) fn draw(
     lines: &mut Results<Line>,
 ) -> Result {
     let view = world.view(view)?;
-    error::known_flags("flags", flags, LINES_ALL)?;
-    error::magnitude("max_distance", max_distance)?;
+    check::known_flags("flags", flags, LINES_ALL)?;
+    check::magnitude("max_distance", max_distance)?;
     let (index, limits, mut pen) = (&world.index, &view.limits, Pen { flags, lines });
     if flags & (LINES_VOXELS | LINES_HIDDEN_VOXELS) != 0 {
         index.trees.roots(view.config.layers).for_each(|root| pen.voxels_under(index, view, root));

@@ -2,9 +2,6 @@
 
 mod hidden;
 mod lines;
-mod types;
 
-pub use self::hidden::Hidden;
 pub(crate) use self::hidden::why_hidden;
 pub(crate) use self::lines::draw;
-pub use self::types::*;

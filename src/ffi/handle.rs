@@ -4,7 +4,8 @@ use core::ffi::c_char;
 use core::fmt::{self, Write};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::status::{self, Failure, Outcome, Status, fine_status};
+use super::status;
+use super::status::{Failure, Outcome, Status, fine_status};
 use crate::World;
 
 /// Objects, the views that see them and the queues that update them.

@@ -4,7 +4,7 @@ use super::handle::{Handle, edit, read};
 use super::pointer::{Buffer, Output, batch, checked_step};
 use super::status::{Outcome, Status};
 use super::versioned::{OPTIONS, load_or_default};
-use crate::strided::Strided;
+use crate::base::strided::Strided;
 use crate::{Id, ObjectOptions, OrientedBox, Shape, Sphere, World};
 
 const IDS: [&str; 2] = ["ids", "id_stride"];

@@ -1,8 +1,9 @@
 //! The host's pointers, checked before a call does anything. They may have any alignment.
 
-use super::status::{self, Failure, Outcome};
-use crate::results::Results;
-use crate::strided::Strided;
+use super::status;
+use super::status::{Failure, Outcome};
+use crate::base::strided::Strided;
+use crate::query::Results;
 
 #[inline(always)]
 pub(super) fn not_null<T>(name: &'static str, pointer: *const T) -> Outcome {

@@ -2,7 +2,7 @@
 
 use core::ffi::{CStr, c_char};
 
-use crate::error::{Error, ErrorKind};
+use crate::api::{Error, ErrorKind};
 
 /// What a call that can fail returns: `OK` or one of the `ERROR_` values. Later versions may add more.
 pub type Status = i32;

@@ -3,7 +3,8 @@
 use core::mem::offset_of;
 
 use super::pointer::{input, not_null};
-use super::status::{self, Failure, Outcome};
+use super::status;
+use super::status::{Failure, Outcome};
 use crate::{LayerConfig, LayerStats, ObjectOptions, Stats, ViewConfig, ViewStats, WorldConfig};
 
 /// # Safety
@@ -53,7 +54,7 @@ fn checked_size<T: Versioned>(name: &'static str, size: u32) -> Outcome<usize> {
 pub(super) unsafe fn load<T: Versioned>(
     [name, size_name]: [&'static str; 2],
     source: *const T,
-    base: impl FnOnce() -> crate::error::Result<T>,
+    base: impl FnOnce() -> crate::api::Result<T>,
 ) -> Outcome<T> {
     let size = input(name, source.cast::<u32>())?;
     if size as usize == size_of::<T>() {

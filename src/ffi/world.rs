@@ -5,11 +5,12 @@ use core::ffi::{c_char, c_void};
 
 use super::handle::{Handle, catch_panic, edit, read, refusal};
 use super::pointer::{Output, lend};
-use super::status::{self, Failure, Status, fine_status};
+use super::status;
+use super::status::{Failure, Status, fine_status};
 use super::versioned::{CONFIG, load, load_or_default, store};
-use crate::clock::{Clock, HostContext};
-use crate::jobs::{ForeignJobs, Runner};
-use crate::memory::try_box;
+use crate::base::clock::{Clock, HostContext};
+use crate::base::jobs::{ForeignJobs, Runner};
+use crate::base::memory::try_box;
 use crate::{Error, Event, Id, Stats, World, WorldConfig, ZoneEvent};
 
 /// A share of the library's work, for a thread of the host's to call with its `task_context`.

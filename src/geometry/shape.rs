@@ -2,7 +2,7 @@
 
 use glam::{DQuat, Quat, Vec3};
 
-use crate::error::{self, Error, ErrorKind, Result};
+use crate::api::{Error, ErrorKind, Result, check};
 
 /// A sphere. With radius 0 it is a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,8 +44,8 @@ impl Sphere {
 
     #[inline]
     pub(crate) fn checked(self) -> Result<Self> {
-        error::coordinates("sphere.center", &self.center)?;
-        error::magnitude("sphere.radius", self.radius)?;
+        check::coordinates("sphere.center", &self.center)?;
+        check::magnitude("sphere.radius", self.radius)?;
         Ok(Self { radius: self.radius.abs(), ..self })
     }
 }
@@ -63,8 +63,8 @@ impl OrientedBox {
 
     /// The same box with a unit rotation and no negative extent.
     pub(crate) fn checked(self) -> Result<Self> {
-        error::coordinates("box.center", &self.center)?;
-        error::coordinates("box.half_extents", &self.half_extents)?;
+        check::coordinates("box.center", &self.center)?;
+        check::coordinates("box.half_extents", &self.half_extents)?;
         let rotation = unit_rotation("box.rotation", self.rotation)?;
         // One that is a unit to single precision is kept, so that it reads back as it was given.
         let is_unit = (Quat::from_array(self.rotation).length_squared() - 1.0).abs() < 1e-6;
@@ -85,7 +85,7 @@ impl OrientedBox {
 }
 
 pub(crate) fn unit_rotation(subject: &'static str, rotation: [f32; 4]) -> Result<DQuat> {
-    error::finite(subject, &rotation)?;
+    check::finite(subject, &rotation)?;
     if rotation == [0.0; 4] {
         return Err(Error::new(ErrorKind::ZeroLength, subject, "must not have length 0"));
     }

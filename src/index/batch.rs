@@ -4,12 +4,13 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
+use super::Index;
 use super::cell::Grid;
-use super::{GameTime, Index};
-use crate::config::ObjectOptions;
+use crate::api::{ID_INDEX_MASK, Id, ObjectOptions};
+use crate::base::memory::{Allocation, TryGrow};
+use crate::base::slots::INDEX_BITS;
+use crate::base::time::GameTime;
 use crate::geometry::{Aabb, Shape};
-use crate::id::{ID_INDEX_MASK, INDEX_BITS, Id};
-use crate::memory::{Allocation, TryGrow};
 
 /// A smaller batch is added as it comes, and its list of ids is kept for the next.
 const LARGE: usize = 16_384;

@@ -4,8 +4,8 @@
 //! block of up to 4x4x4 voxels.
 
 use super::{FANOUT, Index, NONE, Node, TreeKey};
+use crate::base::memory::{Allocation, TryGrow};
 use crate::geometry::Aabb;
-use crate::memory::{Allocation, TryGrow};
 
 /// Neighbouring nodes merge at half of what splits them, so that churn does not undo each at once.
 const MERGED_NODE: usize = FANOUT / 2;

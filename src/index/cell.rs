@@ -3,7 +3,8 @@
 use glam::{Vec3, Vec3A};
 
 use super::TreeKey;
-use crate::id::{INDEX_BITS, Id};
+use crate::api::Id;
+use crate::base::slots::INDEX_BITS;
 
 /// Halvings of space: 63 along each axis. Objects at one spot are then told apart by their ids.
 const SPATIAL_DEPTH: u32 = 189;

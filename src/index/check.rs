@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::{Index, Location, NONE};
-use crate::bits;
+use crate::base::bits;
 
 type Verdict = Result<(), &'static str>;
 

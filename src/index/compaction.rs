@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use glam::Vec3A;
 
 use super::{Index, NONE, Node, VOXEL_LANES};
-use crate::bits;
-use crate::memory::{Allocation, TryGrow};
+use crate::base::bits;
+use crate::base::memory::{Allocation, TryGrow};
 
 /// Fewer blocks than this lie within easy reach in any order.
 const WORTH_COMPACTING: usize = 1024;

@@ -1,9 +1,9 @@
 //! The packed columns of objects, in blocks of 16 lanes that voxels take from one pool.
 
-use crate::config::MAX_OBJECTS;
-use crate::id::{Id, Slot};
-use crate::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
-use crate::simd::*;
+use crate::api::{Id, MAX_OBJECTS};
+use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
+use crate::base::simd::*;
+use crate::base::slots::Slot;
 
 pub(crate) const BLOCK_LANES: usize = 16;
 

@@ -15,7 +15,6 @@ mod node;
 mod objects;
 mod placement;
 mod sights;
-mod time;
 mod tree;
 mod upkeep;
 mod voxel;
@@ -31,14 +30,14 @@ use self::cell::Grid;
 pub(crate) use self::lanes::{Block, Blocks, BlocksRef, Location, Place, Record};
 pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::sights::{Seat, Sights};
-pub(crate) use self::time::GameTime;
 pub(crate) use self::tree::{TreeKey, Trees};
 use self::voxel::Site;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};
+use crate::api::Id;
+use crate::base::memory::{Allocation, HeapSize, Sparse};
+use crate::base::simd::Vectors;
+use crate::base::slots::Slots;
 use crate::geometry::Aabb;
-use crate::id::{Id, Slots};
-use crate::memory::{Allocation, HeapSize, Sparse};
-use crate::simd::Vectors;
 
 /// No voxel, node or block.
 pub(crate) const NONE: u32 = u32::MAX;

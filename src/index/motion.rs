@@ -5,11 +5,12 @@ use core::ops::Range;
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::{Index, Location, TreeKey};
-use crate::error::is_coordinate;
+use crate::api::Id;
+use crate::api::check::is_coordinate;
+use crate::base::simd::vectorized;
+use crate::base::slots::Slot;
+use crate::base::strided::Strided;
 use crate::geometry::Aabb;
-use crate::id::{Id, Slot};
-use crate::simd::vectorized;
-use crate::strided::Strided;
 
 impl Index {
     /// The id must be live and the centre valid.
@@ -38,7 +39,7 @@ impl Index {
                 Some(packed) => packed.as_flattened().iter().fold(0, largest),
                 None => centers.iter().fold(0, |most, center| center.iter().fold(most, largest)),
             };
-            is_coordinate(f32::from_bits(most)) && self.slots.are_live(ids)
+            is_coordinate(f32::from_bits(most)) && self.slots.are_live(Id::strided_words(ids))
         });
         let mut done = 0;
         while is_valid && done < ids.len() {

@@ -3,9 +3,8 @@
 use glam::Vec3A;
 
 use super::{NONE, TreeKey};
-use crate::bits;
+use crate::base::{bits, math};
 use crate::geometry::Aabb;
-use crate::math;
 
 pub(crate) const FANOUT: usize = 64;
 

@@ -4,13 +4,13 @@ use glam::Vec3A;
 
 use super::lanes::Lane;
 use super::voxel::Member;
-use super::{BoxPart, GameTime, Index, Location, NONE, Place, Record, TreeKey};
-use crate::bits;
-use crate::config::ObjectOptions;
+use super::{BoxPart, Index, Location, NONE, Place, Record, TreeKey};
+use crate::api::{Id, ObjectOptions};
+use crate::base::bits;
+use crate::base::memory::Allocation;
+use crate::base::strided::Strided;
+use crate::base::time::GameTime;
 use crate::geometry::{OrientedBox, Shape, Sphere};
-use crate::id::Id;
-use crate::memory::Allocation;
-use crate::strided::Strided;
 
 impl Index {
     #[inline(always)]

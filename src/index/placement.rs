@@ -6,9 +6,8 @@ use super::cell::{Cell, MAX_DEPTH};
 use super::lanes::BLOCK_LANES;
 use super::voxel::Site;
 use super::{Index, NONE, VOXEL_LANES, Voxel};
-use crate::error::OutOfMemory;
+use crate::base::memory::{Allocation, OutOfMemory, TryGrow};
 use crate::geometry::Aabb;
-use crate::memory::{Allocation, TryGrow};
 
 /// Neighbouring voxels are nearly the same size, so these depths around the last hit rarely all miss.
 const PROBES: [i32; 7] = [0, -1, 1, -2, 2, -3, 3];

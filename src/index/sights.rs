@@ -4,8 +4,8 @@
 use alloc::vec::Vec;
 
 use super::Location;
-use crate::bits;
-use crate::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
 /// Which sight, from 0 to 63.
 pub(crate) type Seat = usize;

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::NONE;
-use crate::bits;
-use crate::config::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED};
-use crate::memory::{Allocation, HeapSize, TryGrow};
+use crate::api::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
 /// A layer, the object flags, whether the objects have moved lately, and a tier of size.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

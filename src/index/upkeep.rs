@@ -6,9 +6,9 @@ use super::cell::Grid;
 use super::lanes::BLOCK_LANES;
 use super::voxel::{FENCE_PAD, Site};
 use super::{Index, NONE, TreeKey, VOXEL_LANES};
-use crate::id::Id;
-use crate::math::BITS_PER_OCTAVE;
-use crate::memory::Allocation;
+use crate::api::Id;
+use crate::base::math::BITS_PER_OCTAVE;
+use crate::base::memory::Allocation;
 
 /// A waiting voxel is visited within about this many steps.
 const ROUND: usize = 64;

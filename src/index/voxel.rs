@@ -5,7 +5,7 @@ use glam::{Vec3A, Vec4};
 use super::cell::Cell;
 use super::lanes::{BLOCK_LANES, Lane};
 use super::{Block, Index, Location, NONE, TreeKey};
-use crate::bits;
+use crate::base::bits;
 use crate::geometry::Aabb;
 
 pub(crate) const VOXEL_LANES: usize = 64;

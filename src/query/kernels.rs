@@ -2,10 +2,10 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::bits;
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
 use crate::index::{Index, Node, VOXEL_LANES};
-use crate::simd::*;
 
 /// Squares below this may have underflowed.
 const SMALLEST_SQUARE: f32 = 1e-36;

@@ -9,10 +9,10 @@ mod overlap;
 mod pairs;
 mod ranked;
 mod ray;
-mod types;
+mod results;
 
 pub(crate) use self::nearest::nearest;
 pub(crate) use self::overlap::{in_box, in_sphere};
 pub(crate) use self::pairs::pairs;
 pub(crate) use self::ray::{all_hits, first_hit};
-pub use self::types::{Hit, Pair, Ray};
+pub(crate) use self::results::Results;

@@ -2,14 +2,13 @@
 
 use glam::Vec3;
 
-use super::Hit;
 use super::kernels::{offsets, squared_length};
 use super::ranked::{Ruler, Surplus, rank};
-use crate::error::{self, Result};
+use super::results::Results;
+use crate::api::{Hit, Result, check};
+use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR, Shape};
 use crate::index::{Index, Node};
-use crate::results::Results;
-use crate::simd::*;
 
 /// Covers the rounding of squares so small that they have lost digits.
 const SMALLEST: f32 = 1e-18;
@@ -22,8 +21,8 @@ pub(crate) fn nearest(
     layers: u32,
     hits: &mut Results<Hit>,
 ) -> Result {
-    error::coordinates("point", &point)?;
-    error::not_negative("max_distance", max_distance)?;
+    check::coordinates("point", &point)?;
+    check::not_negative("max_distance", max_distance)?;
     rank(index, layers, &Point(point), max_distance, Surplus::Ignore, hits);
     Ok(())
 }

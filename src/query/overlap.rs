@@ -2,21 +2,21 @@
 
 use glam::{DMat3, Vec3, Vec3A};
 
-use super::kernels::{self, Matches, Visitor, gaps, squared_length};
-use crate::bits;
-use crate::error::{self, Error, Result};
+use super::kernels;
+use super::kernels::{Matches, Visitor, gaps, squared_length};
+use super::results::Results;
+use crate::api::{Error, Id, Result, check};
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
-use crate::id::Id;
 use crate::index::{Index, Node};
-use crate::results::Results;
-use crate::simd::*;
 
 #[inline]
 pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut Results<Id>) -> Result {
     if !(Vec3A::from(sphere.center).is_finite() && (0.0..f32::INFINITY).contains(&sphere.radius)) {
-        error::finite("sphere.center", &sphere.center)?;
-        error::finite("sphere.radius", &[sphere.radius])?;
-        error::not_negative("sphere.radius", sphere.radius)?;
+        check::finite("sphere.center", &sphere.center)?;
+        check::finite("sphere.radius", &[sphere.radius])?;
+        check::not_negative("sphere.radius", sphere.radius)?;
     }
     let is_in_range = Vec3A::from(sphere.center).abs().cmplt(Vec3A::splat(1e18)).all();
     kernels::walk(
@@ -35,8 +35,8 @@ pub(crate) fn in_box(
     layers: u32,
     found: &mut Results<Id>,
 ) -> Result {
-    error::finite("min", &min)?;
-    error::finite("max", &max)?;
+    check::finite("min", &min)?;
+    check::finite("max", &max)?;
     if let Some(axis) = (0..3).find(|&axis| min[axis] > max[axis]) {
         return Err(Error::invalid("max", "must not be below min").got(max[axis]).at(axis));
     }

@@ -5,18 +5,18 @@
 
 use glam::Vec3A;
 
-use super::Pair;
-use super::kernels::{self, Matches, Visitor, gaps, groups, may_be_within, squared_length};
-use crate::bits;
-use crate::error::{self, Result};
+use super::kernels;
+use super::kernels::{Matches, Visitor, gaps, groups, may_be_within, squared_length};
+use super::results::Results;
+use crate::api::{Pair, Result, check};
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::geometry::{Aabb, KERNEL_ERROR, Sphere};
 use crate::index::{Index, Node, VOXEL_LANES};
-use crate::results::Results;
-use crate::simd::*;
 
 pub(crate) fn pairs(index: &Index, layers: [u32; 2], distance: f32, found: &mut Results<Pair>) -> Result {
-    error::finite("distance", &[distance])?;
-    error::not_negative("distance", distance)?;
+    check::finite("distance", &[distance])?;
+    check::not_negative("distance", distance)?;
     // Each voxel of the outer mask costs a look-up, so that is the mask with fewer objects.
     let is_swapped = index.count(layers[1]) < index.count(layers[0]);
     let [outer, inner] = if is_swapped { [layers[1], layers[0]] } else { layers };

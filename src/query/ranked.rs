@@ -2,12 +2,12 @@
 //!
 //! It opens the nearest child first, and keeps the best hits so far as a heap in the caller's buffer.
 
-use super::Hit;
-use crate::bits;
+use super::results::Results;
+use crate::api::Hit;
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::geometry::Shape;
 use crate::index::{FANOUT, Index, Node, Voxel};
-use crate::results::Results;
-use crate::simd::*;
 
 /// For each child or lane, a distance that is not above the true one, and not below 0.
 pub(super) type Floors = [f32; FANOUT];

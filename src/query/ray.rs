@@ -4,12 +4,11 @@ use glam::{DVec3, Vec3};
 
 use super::kernels::{may_be_within, offsets, squared_length};
 use super::ranked::{Ruler, Surplus, rank};
-use super::{Hit, Ray};
-use crate::error::{self, Error, ErrorKind, Result};
+use super::results::Results;
+use crate::api::{Error, ErrorKind, Hit, Ray, Result, check};
+use crate::base::simd::*;
 use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Shape};
 use crate::index::{Index, Node};
-use crate::results::Results;
-use crate::simd::*;
 
 /// Stands in for one over a direction of 0, since 0 times infinity is no number.
 const STEEPEST: f32 = 1e25;
@@ -36,9 +35,9 @@ struct Beam {
 
 impl Beam {
     fn new(ray: &Ray) -> Result<Self> {
-        error::coordinates("ray.origin", &ray.origin)?;
-        error::finite("ray.direction", &ray.direction)?;
-        error::not_negative("ray.max_distance", ray.max_distance)?;
+        check::coordinates("ray.origin", &ray.origin)?;
+        check::finite("ray.direction", &ray.direction)?;
+        check::not_negative("ray.max_distance", ray.max_distance)?;
         let direction = match Vec3::from(ray.direction).as_dvec3().try_normalize() {
             Some(direction) => direction,
             None if ray.max_distance == 0.0 => DVec3::X,

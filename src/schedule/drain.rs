@@ -5,13 +5,10 @@ use core::mem::MaybeUninit;
 use super::handout::Giver;
 use super::order::Entry;
 use super::{Frame, Queue, Viewer};
-use crate::config::LAYER_STRICT;
-use crate::error::{Error, Result};
-use crate::id::Id;
+use crate::api::{Error, Id, LAYER_STRICT, Result, UPDATE_HIDDEN, Update};
+use crate::base::memory::Allocation;
+use crate::base::simd::{prefetch, vectorized};
 use crate::index::{Block, Index, Location};
-use crate::memory::Allocation;
-use crate::report::{UPDATE_HIDDEN, Update};
-use crate::simd::{prefetch, vectorized};
 
 /// Overdue objects may take a layer this far past its budget.
 const OVERRUN: f64 = 1.15;

@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 
 use super::Viewer;
 use super::rates::Rates;
-use crate::bits;
-use crate::index::{GameTime, Index, Node, Sights};
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::vectorized;
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::vectorized;
+use crate::base::time::GameTime;
+use crate::index::{Index, Node, Sights};
 
 /// Some lanes of a voxel.
 #[derive(Clone, Copy)]

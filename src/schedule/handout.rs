@@ -4,10 +4,10 @@ use core::mem::MaybeUninit;
 
 use super::Viewer;
 use super::order::Entry;
-use crate::id::Id;
-use crate::index::{Block, Blocks, GameTime};
-use crate::math;
-use crate::report::{UPDATE_ENTERED, UPDATE_OVERDUE, Update};
+use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
+use crate::base::math;
+use crate::base::time::GameTime;
+use crate::index::{Block, Blocks};
 
 /// How many objects go through each loop of `give_many` together.
 const AT_ONCE: usize = 32;

@@ -28,13 +28,13 @@ use self::score::Cutoff;
 use self::scored::Scored;
 use self::span::Span;
 pub(crate) use self::viewer::Viewer;
-use crate::clock::{Clock, Deadline};
-use crate::config::LayerConfig;
-use crate::id::Registry;
-use crate::index::{GameTime, Index};
-use crate::jobs::Jobs;
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::stats::LayerStats;
+use crate::api::{LayerConfig, LayerStats};
+use crate::base::clock::{Clock, Deadline};
+use crate::base::jobs::Jobs;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::registry::Registry;
+use crate::base::time::GameTime;
+use crate::index::Index;
 use crate::view::{Bands, View};
 
 /// The parts of a world that a pull uses.

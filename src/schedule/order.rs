@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::scored::Scored;
-use crate::id::Id;
+use crate::api::Id;
+use crate::base::simd::{Vectors, vectorized};
 use crate::index::Place;
-use crate::simd::{Vectors, vectorized};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;

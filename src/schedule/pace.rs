@@ -1,7 +1,7 @@
 //! Sizes batches so that the host's work between pulls keeps within a layer's budget.
 
-use crate::clock::seconds_between;
-use crate::math;
+use crate::base::clock::seconds_between;
+use crate::base::math;
 
 /// What is known about the cost fades over this many steps, since a browser's clock ticks once in several.
 /// It takes up to `MOST_SLOWNESS` times as many under a clock that is so much slower still.

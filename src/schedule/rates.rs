@@ -1,10 +1,10 @@
 //! A layer's rates for one step: the periods that objects earn, and the quotas that spread them out.
 
 use super::span::Span;
-use crate::config::{LAYER_CAP_RATE, LayerConfig};
-use crate::index::GameTime;
-use crate::math::BITS_PER_OCTAVE;
-use crate::simd::*;
+use crate::api::{LAYER_CAP_RATE, LayerConfig};
+use crate::base::math::BITS_PER_OCTAVE;
+use crate::base::simd::*;
+use crate::base::time::GameTime;
 
 /// Across the span, prominence adds this share of the worst rate. It orders objects that are equal otherwise.
 const TIE_BREAK: f32 = 0.02;

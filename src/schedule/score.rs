@@ -9,10 +9,11 @@ use super::gather::VoxelLanes;
 use super::order::HIDDEN;
 use super::rates::{Curve, Rates};
 use super::span::Span;
-use crate::bits;
-use crate::index::{Block, GameTime, Index, Place};
-use crate::jobs::Disjoint;
-use crate::simd::*;
+use crate::base::bits;
+use crate::base::jobs::Disjoint;
+use crate::base::simd::*;
+use crate::base::time::GameTime;
+use crate::index::{Block, Index, Place};
 
 /// A worker takes this many voxels at a time, and the clock is read between such shares.
 pub(super) const VOXELS_A_SHARE: usize = 64;
@@ -226,7 +227,7 @@ impl Batch<'_> {
             let is_queued = mask32x8::from_bitmask(simd, Item(self.items[i]).lanes().into());
             let most = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero).reduce_max();
             let (ticks, (voxel, octet)) =
-                (crate::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
+                (crate::base::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
             // SAFETY: a voxel is in one share only, and this borrow ends here.
             let stamps = unsafe { &mut out.naps.range(voxel, 1)[0] };
             stamps[octet] = job.time.stamp.wrapping_sub(ticks << 1);

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use super::gather::Gathered;
 use super::score::{Job, Out, Scoring, VOXELS_A_SHARE};
-use crate::clock::Deadline;
+use crate::base::clock::Deadline;
+use crate::base::jobs::{Disjoint, Jobs};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::index::VOXEL_LANES;
-use crate::jobs::{Disjoint, Jobs};
-use crate::memory::{Allocation, HeapSize, TryGrow};
 
 /// When workers share the scoring, each takes this many shares between readings of the clock.
 const SHARES_A_READING: usize = 32;

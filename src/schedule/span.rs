@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 
 use super::Viewer;
 use super::gather::Gathered;
-use crate::bits;
-use crate::config::MAX_VIEWS;
+use crate::api::MAX_VIEWS;
+use crate::base::math::BITS_PER_OCTAVE;
+use crate::base::simd::*;
+use crate::base::{bits, math};
 use crate::index::Index;
-use crate::math::{self, BITS_PER_OCTAVE};
-use crate::simd::*;
 
 // Prominence is squared, so an octave here is half of one in screen size.
 

@@ -2,10 +2,10 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::id::ViewId;
+use crate::api::ViewId;
+use crate::base::math;
+use crate::base::simd::*;
 use crate::index::Seat;
-use crate::math;
-use crate::simd::*;
 use crate::view::{View, squared_distance};
 
 #[derive(Clone, Copy)]

@@ -1,9 +1,10 @@
 //! A queue's stats. Waits are summed when someone asks, so that scoring need not.
 
 use super::Queue;
-use crate::bits;
-use crate::index::{GameTime, Index, Sights};
-use crate::stats::LayerStats;
+use crate::api::LayerStats;
+use crate::base::bits;
+use crate::base::time::GameTime;
+use crate::index::{Index, Sights};
 
 impl Queue {
     pub fn stats(&self, layer: usize, index: &Index, time: GameTime) -> LayerStats {

@@ -1,8 +1,7 @@
 //! Distance bands with hysteresis.
 
-use crate::config::{MAX_BAND_EDGES, MAX_LAYERS};
-use crate::error::{self, Error, ErrorKind, Result};
-use crate::strided::Strided;
+use crate::api::{Error, ErrorKind, MAX_BAND_EDGES, MAX_LAYERS, Result, check};
+use crate::base::strided::Strided;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Bands {
@@ -16,10 +15,10 @@ impl Bands {
         if edges.len() > MAX_BAND_EDGES as usize {
             return Err(Error::new(ErrorKind::Limit, "edges", "are past the limit of 15").got(edges.len()));
         }
-        error::magnitude("hysteresis", hysteresis)?;
+        check::magnitude("hysteresis", hysteresis)?;
         let mut bands = Self { count: edges.len() as u32, hysteresis, ..Self::default() };
         for (i, edge) in edges.iter().enumerate() {
-            error::magnitude("edges", edge).map_err(|error| error.at(i))?;
+            check::magnitude("edges", edge).map_err(|error| error.at(i))?;
             if i > 0 && edge <= bands.edges[i - 1] {
                 return Err(Error::invalid("edges", "must rise").got(edge).at(i));
             }

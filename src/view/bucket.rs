@@ -4,15 +4,16 @@ use alloc::vec::Vec;
 
 use glam::{Vec3A, Vec4};
 
-use super::kernels::{self, Kept, Range};
+use super::kernels;
+use super::kernels::{Kept, Range};
 use super::limits::{ALL_PLANES, ALL_SHADOWS, DISTANCE, Limits, ZONES};
 use super::proof::{Proof, Verdicts};
 use super::watch::Watch;
 use super::zones::{ViewZones, Zone};
-use crate::bits;
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::*;
 use crate::index::{Block, FANOUT, Index, Node, VOXEL_LANES};
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::*;
 
 /// Room to watch this many objects a voxel. A proof that would need more gets narrower margins.
 const WATCHED_A_VOXEL: usize = 16;
@@ -141,7 +142,7 @@ impl Bucket {
             }
             lanes.measure(simd, scene, node, &verdicts, &self.proof);
             if !proves || self.watch.fill(scene, node, &lanes, crossing & verdicts.touching) {
-                self.boldness = crate::math::min(self.boldness * 1.1, 1.0);
+                self.boldness = crate::base::math::min(self.boldness * 1.1, 1.0);
                 break;
             }
             self.proof.abandon();

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use crate::memory::{Allocation, HeapSize, TryGrow, try_box};
+use crate::base::memory::{Allocation, HeapSize, TryGrow, try_box};
 
 struct Entry<T> {
     record: Option<Box<T>>,
@@ -68,7 +68,7 @@ impl<T: Default> Cache<T> {
             let start = (&raw const **record).cast::<u8>();
             (0..size_of::<T>())
                 .step_by(128)
-                .for_each(|offset| crate::simd::prefetch(start.wrapping_add(offset)));
+                .for_each(|offset| crate::base::simd::prefetch(start.wrapping_add(offset)));
         }
     }
 

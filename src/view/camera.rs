@@ -2,8 +2,9 @@
 
 use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
 
-use crate::config::{CameraPose, DEPTH_REVERSED, DEPTH_ZERO_TO_ONE, MAX_COORDINATE};
-use crate::error::{self, Error, ErrorKind, Result};
+use crate::api::{
+    CameraPose, DEPTH_REVERSED, DEPTH_ZERO_TO_ONE, Error, ErrorKind, MAX_COORDINATE, Result, check,
+};
 use crate::geometry::{Plane, unit_rotation};
 
 pub(crate) const CAMERA_PLANES: usize = 6;
@@ -25,7 +26,7 @@ impl Camera {
     pub fn from_matrices(view: &[f32; 16], projection: &[f32; 16], depth_range: u32) -> Result<Self> {
         let view = checked_matrix("view_matrix", view)?;
         let projection = checked_matrix("projection", projection)?;
-        error::known_flags("depth_range", depth_range, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED)?;
+        check::known_flags("depth_range", depth_range, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED)?;
         let rows = (projection * view).transpose();
         let (x, y, z, w) = (rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis);
         let shallow = if depth_range & DEPTH_ZERO_TO_ONE != 0 { z } else { w + z };
@@ -57,14 +58,14 @@ impl Camera {
 
     pub fn from_pose(pose: &CameraPose) -> Result<Self> {
         let CameraPose { position, rotation, vertical_fov, aspect, near_distance, far_distance } = *pose;
-        error::coordinates("pose.position", &position)?;
+        check::coordinates("pose.position", &position)?;
         let rotation = unit_rotation("pose.rotation", rotation)?;
         for (subject, value) in [
             ("pose.vertical_fov", vertical_fov),
             ("pose.aspect", aspect),
             ("pose.near_distance", near_distance),
         ] {
-            error::magnitude(subject, value)?;
+            check::magnitude(subject, value)?;
             if value == 0.0 {
                 return Err(Error::invalid(subject, "must be above 0").got(value));
             }
@@ -72,7 +73,7 @@ impl Camera {
         if vertical_fov >= core::f32::consts::PI {
             return Err(Error::invalid("pose.vertical_fov", "must be below pi radians").got(vertical_fov));
         }
-        error::not_negative("pose.far_distance", far_distance)?;
+        check::not_negative("pose.far_distance", far_distance)?;
         if far_distance <= near_distance {
             return Err(Error::invalid("pose.far_distance", "must be above near_distance").got(far_distance));
         }
@@ -90,8 +91,8 @@ impl Camera {
     }
 
     pub fn from_rectangle(min: [f32; 2], max: [f32; 2]) -> Result<Self> {
-        error::coordinates("min", &min)?;
-        error::coordinates("max", &max)?;
+        check::coordinates("min", &min)?;
+        check::coordinates("max", &max)?;
         if let Some(axis) = (0..2).find(|&axis| min[axis] >= max[axis]) {
             return Err(Error::invalid(["max x", "max y"][axis], "must be above the min").got(max[axis]));
         }
@@ -149,7 +150,7 @@ fn meet(a: DVec4, b: DVec4, c: DVec4) -> Option<DVec3> {
 #[inline]
 fn checked_matrix(subject: &'static str, values: &[f32; 16]) -> Result<DMat4> {
     if !values.iter().fold(true, |finite, value| finite & value.is_finite()) {
-        error::finite(subject, values)?;
+        check::finite(subject, values)?;
     }
     let matrix = Mat4::from_cols_array(values).as_dmat4();
     // Singular means that the determinant's terms cancel to within the rounding of the entries. Unlike

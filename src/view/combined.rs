@@ -6,11 +6,10 @@ use super::View;
 use super::bucket::list_lanes;
 use super::search::Visit;
 use super::tracker::Tracker;
-use crate::id::{Id, ViewId};
+use crate::api::{Event, Id, ViewId};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::vectorized;
 use crate::index::{Index, Sights, VOXEL_LANES};
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::report::Event;
-use crate::simd::vectorized;
 
 #[derive(Default)]
 pub(crate) struct Combined {

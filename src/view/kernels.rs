@@ -6,10 +6,10 @@
 use glam::{Vec2, Vec3};
 
 use super::limits::{DISTANCE, Focus, Limits, ZONES};
-use crate::bits;
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
 use crate::index::{BlocksRef, Index, Node, Voxel};
-use crate::simd::*;
 
 /// How far the band of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[inline(always)]

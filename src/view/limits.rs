@@ -9,8 +9,8 @@ use glam::{DVec2, DVec3, DVec4, Vec3, Vec4Swizzles};
 
 use super::camera::{CAMERA_PLANES, Camera};
 use super::shadow::Shadow;
-use crate::bits;
-use crate::config::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS};
+use crate::api::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS};
+use crate::base::bits;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Plane, Shape};
 
 /// Limits below this number are planes: the camera's, then the clip planes.
@@ -95,7 +95,7 @@ impl Limits {
         layer_reach: &[f32; MAX_LAYERS as usize],
     ) {
         self.old_focus = core::mem::replace(&mut self.focus, focus);
-        let reach = layer_reach.map(|reach| crate::math::min(reach, render_distance));
+        let reach = layer_reach.map(|reach| crate::base::math::min(reach, render_distance));
         self.old_reach = core::mem::replace(&mut self.reach, reach);
     }
 

@@ -13,7 +13,6 @@ mod proof;
 mod render_distance;
 mod search;
 mod shadow;
-mod slot_set;
 mod tracker;
 mod watch;
 mod zones;
@@ -38,13 +37,12 @@ pub(crate) use self::search::Search;
 use self::tracker::Tracker;
 use self::zones::ViewZones;
 pub(crate) use self::zones::Zone;
-use crate::config::{MAX_CLIP_PLANES, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig};
-use crate::error::Result;
+use crate::api::{
+    Id, MAX_CLIP_PLANES, Result, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig, ViewId, ViewStats,
+};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::geometry::Plane;
-use crate::id::{Id, ViewId};
 use crate::index::Seat;
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::stats::ViewStats;
 
 pub(crate) type ClipPlanes = SmallVec<[Plane; MAX_CLIP_PLANES as usize]>;
 

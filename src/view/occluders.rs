@@ -5,11 +5,10 @@ use smallvec::SmallVec;
 use super::camera::{CAMERA_PLANES, Camera, NEAR};
 use super::limits::{ALL_PLANES, ALL_SHADOWS, FIRST_SHADOW, Limits, PLANES};
 use super::shadow::Shadow;
-use crate::bits;
-use crate::config::{MAX_VIEW_OCCLUDERS, ViewConfig};
+use crate::api::{MAX_VIEW_OCCLUDERS, OccluderId, ViewConfig};
+use crate::base::bits;
+use crate::base::memory::{Allocation, TryGrow};
 use crate::geometry::{Cuboid, OrientedBox, Plane};
-use crate::id::OccluderId;
-use crate::memory::{Allocation, TryGrow};
 
 pub(crate) struct Occluder {
     pub id: OccluderId,

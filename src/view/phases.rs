@@ -11,14 +11,12 @@ use super::limits::{ALL_SHADOWS, Focus, PLANES, ZONES};
 use super::search::{Search, Visit, Walk};
 use super::zones::Outlook;
 use super::{LayerBands, Occluder, RenderDistance, View, Zone, band_in, camera, occluders};
-use crate::bits;
-use crate::config::{MAX_LAYERS, VIEW_OCCLUSION, VIEW_ZONES};
-use crate::id::{Id, Registry};
+use crate::api::{EVENT_BAND, Event, Id, MAX_LAYERS, VIEW_OCCLUSION, VIEW_ZONES, ViewStats};
+use crate::base::bits;
+use crate::base::jobs::{Disjoint, Jobs};
+use crate::base::memory::{Allocation, TryGrow};
+use crate::base::registry::Registry;
 use crate::index::{Index, Location};
-use crate::jobs::{Disjoint, Jobs};
-use crate::memory::{Allocation, TryGrow};
-use crate::report::{EVENT_BAND, Event};
-use crate::stats::ViewStats;
 
 /// What a world's views share besides the index.
 pub(crate) struct Surroundings<'a> {

@@ -6,12 +6,12 @@
 
 use glam::{DVec2, Vec2};
 
-use super::kernels::{self, Kept};
+use super::kernels;
+use super::kernels::Kept;
 use super::limits::{LIMITS, Limits, Region, ZONES};
-use crate::bits;
+use crate::base::simd::*;
+use crate::base::{bits, math};
 use crate::index::Node;
-use crate::math;
-use crate::simd::*;
 
 /// A margin is chosen to last this many steps at the limit's present speed, plus up to six so that
 /// neighbours expire in different steps. Longer-lived proofs leave more objects to be watched.

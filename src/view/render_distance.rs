@@ -1,6 +1,6 @@
 //! A render distance that floats with the load.
 
-use crate::config::ViewConfig;
+use crate::api::ViewConfig;
 
 /// Between these loads the distance holds.
 const GROW_BELOW: f32 = 0.6;

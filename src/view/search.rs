@@ -9,13 +9,13 @@ use super::cache::Cache;
 use super::limits::Limits;
 use super::proof::{Proof, Verdicts};
 use super::zones::Zone;
-use crate::bits;
-use crate::clock::Deadline;
+use crate::api::ViewStats;
+use crate::base::bits;
+use crate::base::clock::Deadline;
+use crate::base::jobs::Jobs;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::{prefetch, vectorized};
 use crate::index::{Index, VOXEL_LANES};
-use crate::jobs::Jobs;
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::{prefetch, vectorized};
-use crate::stats::ViewStats;
 
 /// The clock is read once this many voxels have been searched: a few microseconds.
 const VOXELS_A_READING: usize = 64;

@@ -9,8 +9,8 @@ use glam::{DVec2, DVec3, DVec4};
 use smallvec::SmallVec;
 
 use super::limits::Region;
+use crate::api::OccluderId;
 use crate::geometry::{Cuboid, Plane, Shape};
-use crate::id::OccluderId;
 
 /// Three caps and six edges, and room for what the near plane and a clip plane cut.
 const MOST_PLANES: usize = 20;

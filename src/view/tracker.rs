@@ -5,14 +5,12 @@ use alloc::vec::Vec;
 
 use hashbrown::HashTable;
 
-use super::slot_set::SlotSet;
-use crate::bits;
-use crate::error::OutOfMemory;
-use crate::id::{Id, ViewId};
+use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
+use crate::base::simd::prefetch;
+use crate::base::slot_set::SlotSet;
 use crate::index::{Index, Location, Place, Seat};
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::report::{EVENT_ENTERED, EVENT_EXITED, Event};
-use crate::simd::prefetch;
 
 struct Change {
     voxel: u32,

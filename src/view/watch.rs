@@ -7,14 +7,15 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::bucket::{Lanes, Scene, Sighting};
-use super::kernels::{self, Gauge, Kept, Range};
+use super::kernels;
+use super::kernels::{Gauge, Kept, Range};
 use super::limits::{ALL_PLANES, DISTANCE};
-use crate::bits;
+use crate::api::Id;
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::*;
 use crate::geometry::Sphere;
-use crate::id::Id;
 use crate::index::{Block, Node};
-use crate::memory::{Allocation, HeapSize, TryGrow};
-use crate::simd::*;
 
 /// The last run takes all that is left.
 const MOST_RUNS: usize = 12;
@@ -91,7 +92,7 @@ impl Watch {
                     (&scene.index.voxels[bucket.child(child) as usize], lanes.unsure(child));
                 run.limits |= lanes.near[child];
                 run.has_boxes |= voxel.boxes & unsure != 0;
-                self.magnitude = crate::math::max(self.magnitude, bucket.magnitude[child]);
+                self.magnitude = crate::base::math::max(self.magnitude, bucket.magnitude[child]);
                 let blocks = &scene.index.blocks;
                 let [a, b, c, d] = voxel.blocks;
                 let blocks: [&Block; 4] = [&blocks[a], &blocks[b], &blocks[c], &blocks[d]];

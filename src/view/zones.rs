@@ -5,14 +5,14 @@ use alloc::vec::Vec;
 use glam::{DVec3, Vec2, Vec3A};
 
 use super::kernels;
-use super::slot_set::SlotSet;
-use crate::bits;
+use crate::api::{EVENT_ZONE_HIDDEN, EVENT_ZONE_SHOWN, ViewId, ZoneEvent, ZoneId};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize};
+use crate::base::registry::Registry;
+use crate::base::simd::*;
+use crate::base::slot_set::SlotSet;
 use crate::geometry::{Aabb, Cuboid, OrientedBox, Shape, Sphere};
-use crate::id::{Registry, ViewId, ZoneId};
 use crate::index::{FANOUT, Index, Node};
-use crate::memory::{Allocation, HeapSize};
-use crate::report::{EVENT_ZONE_HIDDEN, EVENT_ZONE_SHOWN, ZoneEvent};
-use crate::simd::*;
 
 pub(crate) struct Zone {
     pub id: ZoneId,

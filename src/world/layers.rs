@@ -3,23 +3,20 @@
 use core::mem::MaybeUninit;
 
 use super::World;
-use crate::config::LayerConfig;
-use crate::error::{self, Error, Result};
-use crate::report::Update;
+use crate::api::{Error, LayerConfig, LayerStats, Result, Update, check};
+use crate::base::strided::Strided;
 use crate::schedule::Frame;
-use crate::stats::LayerStats;
-use crate::strided::Strided;
 use crate::view::Bands;
 
 impl World {
     /// A layer's settings.
     pub fn layer_config(&self, layer: u32) -> Result<LayerConfig> {
-        Ok(self.queues[error::layer("layer", layer)?].config)
+        Ok(self.queues[check::layer("layer", layer)?].config)
     }
 
     /// Replaces a layer's settings. Rates count from the next step if its queue is already being read.
     pub fn set_layer_config(&mut self, layer: u32, config: &LayerConfig) -> Result {
-        let layer = error::layer("layer", layer)?;
+        let layer = check::layer("layer", layer)?;
         config.check()?;
         self.queues[layer].config = *config;
         if self.layer_reach[layer] != config.max_distance {
@@ -37,7 +34,7 @@ impl World {
     }
 
     pub(crate) fn set_bands_strided(&mut self, layer: u32, edges: Strided<f32>, hysteresis: f32) -> Result {
-        let layer = error::layer("layer", layer)?;
+        let layer = check::layer("layer", layer)?;
         self.bands.set(layer, Bands::new(edges, hysteresis)?);
         self.revision += 1;
         Ok(())
@@ -45,7 +42,7 @@ impl World {
 
     /// A layer's band edges and their hysteresis.
     pub fn bands(&self, layer: u32) -> Result<(&[f32], f32)> {
-        let bands = self.bands.of(error::layer("layer", layer)?);
+        let bands = self.bands.of(check::layer("layer", layer)?);
         Ok((bands.edges(), bands.hysteresis))
     }
 
@@ -61,7 +58,7 @@ impl World {
 
     /// Returns how many elements at the front of `batch` it wrote.
     pub(crate) fn pull(&mut self, layer: u32, batch: &mut [MaybeUninit<Update>]) -> Result<usize> {
-        let layer = error::layer("layer", layer)?;
+        let layer = check::layer("layer", layer)?;
         if batch.is_empty() {
             return Err(Error::invalid("capacity", "must leave room for an update").got(0u32));
         }
@@ -84,14 +81,14 @@ impl World {
     /// Undoes the last `count` updates of the layer's latest pull, for a loop that ends early. They
     /// keep their place and their `dt`.
     pub fn return_updates(&mut self, layer: u32, count: usize) -> Result {
-        self.queues[error::layer("layer", layer)?].undo(&mut self.index, count)
+        self.queues[check::layer("layer", layer)?].undo(&mut self.index, count)
     }
 
     /// For a host that works elsewhere, such as on other threads: what this step's updates of the
     /// layer really cost, in seconds. Later steps size their batches from it.
     pub fn report_cost(&mut self, layer: u32, seconds: f64) -> Result {
-        let layer = error::layer("layer", layer)?;
-        error::duration("seconds", seconds)?;
+        let layer = check::layer("layer", layer)?;
+        check::duration("seconds", seconds)?;
         self.pulled_layers |= 1 << layer;
         self.queues[layer].report_cost(seconds);
         Ok(())
@@ -99,7 +96,7 @@ impl World {
 
     /// What the latest step did for one layer.
     pub fn layer_stats(&self, layer: u32) -> Result<LayerStats> {
-        let stats = self.queues[error::layer("layer", layer)?].stats(layer as usize, &self.index, self.time);
+        let stats = self.queues[check::layer("layer", layer)?].stats(layer as usize, &self.index, self.time);
         let objects = self.index.count(1 << layer) as u32;
         Ok(LayerStats { struct_size: size_of::<LayerStats>() as u32, objects, ..stats })
     }

@@ -12,16 +12,17 @@ use alloc::vec::Vec;
 
 use glam::Vec3;
 
-use crate::clock::Clock;
-use crate::config::{MAX_LAYERS, MAX_WORKERS, ViewConfig, WORLD_NO_PROOF_CACHE, WorldConfig};
-use crate::error::{self, Error, ErrorKind, Result};
-use crate::id::{Id, Registry};
-use crate::index::{GameTime, Index};
-use crate::jobs::{JobSystem, Jobs, Runner};
-use crate::memory::{HeapSize, TryGrow};
-use crate::report::{Event, ZoneEvent};
+use crate::api::{
+    Error, ErrorKind, Event, Id, MAX_LAYERS, MAX_WORKERS, Result, Stats, ViewConfig, WORLD_NO_PROOF_CACHE,
+    WorldConfig, ZoneEvent, check,
+};
+use crate::base::clock::Clock;
+use crate::base::jobs::{JobSystem, Jobs, Runner};
+use crate::base::memory::{HeapSize, TryGrow};
+use crate::base::registry::Registry;
+use crate::base::time::GameTime;
+use crate::index::Index;
 use crate::schedule::{Queue, Scratch, Viewer};
-use crate::stats::Stats;
 use crate::view::{Combined, LayerBands, Occluder, Search, View, Zone};
 
 /// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
@@ -151,7 +152,7 @@ impl World {
     /// Adds `offset` to every object, camera, focus, clip plane, occluder and zone, to keep a large
     /// world near its origin. It causes no event and loses no wait.
     pub fn shift_origin(&mut self, offset: [f32; 3]) -> Result {
-        error::coordinates("offset", &offset)?;
+        check::coordinates("offset", &offset)?;
         let offset = Vec3::from(offset);
         let scenery = self.occluders.iter().map(|occluder| &occluder.shape);
         let scenery = scenery.chain(self.zones.iter().map(|zone| &zone.shape));
@@ -159,7 +160,7 @@ impl World {
         for point in
             scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes())
         {
-            error::coordinates("a position plus offset", &(point + offset).to_array())?;
+            check::coordinates("a position plus offset", &(point + offset).to_array())?;
         }
         self.index.shift(offset);
         self.views.iter_mut().for_each(|view| view.shift(offset.into()));
@@ -191,7 +192,7 @@ impl World {
             stats.regions_fallback += view.regions_fallback;
         }
         let mut queued = 0;
-        for layer in crate::bits::ones(self.pulled_layers) {
+        for layer in crate::base::bits::ones(self.pulled_layers) {
             let layer = self.queues[layer].stats(layer, &self.index, self.time);
             queued += layer.queued;
             stats.handed_out += layer.handed_out;

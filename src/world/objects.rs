@@ -3,12 +3,10 @@
 use glam::Vec3A;
 
 use super::World;
-use crate::config::{MAX_OBJECTS, ObjectOptions};
-use crate::error::{self, Error, ErrorKind, Result};
+use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, Result, check};
+use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
-use crate::id::Id;
 use crate::index::{Location, Source};
-use crate::strided::Strided;
 
 impl World {
     /// Adds a sphere. Queries see it at once, and views from the next step.
@@ -80,7 +78,7 @@ impl World {
     #[inline]
     pub fn move_object(&mut self, id: Id, center: [f32; 3]) -> Result {
         self.locate(id)?;
-        error::coordinates("center", &center)?;
+        check::coordinates("center", &center)?;
         self.index.move_one(id, center);
         Ok(())
     }
@@ -95,7 +93,7 @@ impl World {
         if !self.index.move_many(ids, centers) {
             self.check_ids(ids)?;
             for (i, center) in centers.iter().enumerate() {
-                error::coordinates("centers", &center).map_err(|error| error.at(i))?;
+                check::coordinates("centers", &center).map_err(|error| error.at(i))?;
             }
         }
         Ok(())

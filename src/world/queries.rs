@@ -1,12 +1,10 @@
 //! Spatial queries, and the calls for debugging.
 
 use super::World;
-use crate::debug::{self, Hidden, Line};
-use crate::error::Result;
+use crate::api::{Hidden, Hit, Id, Line, Pair, Ray, Result, ViewId};
 use crate::geometry::Sphere;
-use crate::id::{Id, ViewId};
-use crate::query::{self, Hit, Pair, Ray};
-use crate::results::Results;
+use crate::query::Results;
+use crate::{debug, query};
 
 /// Queries see every edit at once, skip disabled objects, count touching as a match and allocate
 /// nothing. Those that fill a buffer return the number of matches, **which may be above its length**:

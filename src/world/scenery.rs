@@ -3,13 +3,10 @@
 use alloc::vec::Vec;
 
 use super::World;
-use crate::config::{MAX_OCCLUDERS, MAX_ZONES};
-use crate::error::{Error, ErrorKind, Result};
+use crate::api::{Error, ErrorKind, MAX_OCCLUDERS, MAX_ZONES, OccluderId, Result, ViewId, ZoneEvent, ZoneId};
+use crate::base::memory::TryGrow;
+use crate::base::strided::Strided;
 use crate::geometry::OrientedBox;
-use crate::id::{OccluderId, ViewId, ZoneId};
-use crate::memory::TryGrow;
-use crate::report::ZoneEvent;
-use crate::strided::Strided;
 use crate::view::{Occluder, Zone};
 
 impl World {

@@ -1,12 +1,12 @@
 //! The order of a frame.
 
 use super::World;
-use crate::bits;
-use crate::clock::Deadline;
-use crate::config::{MAX_LAYERS, WORLD_COMBINE_VIEWS};
-use crate::error::{self, Result};
-use crate::memory::{Allocation, TryGrow};
-use crate::schedule::{self, Viewer};
+use crate::api::{MAX_LAYERS, Result, WORLD_COMBINE_VIEWS, check};
+use crate::base::bits;
+use crate::base::clock::Deadline;
+use crate::base::memory::{Allocation, TryGrow};
+use crate::schedule;
+use crate::schedule::Viewer;
 use crate::view::{RenderDistance, Surroundings, View};
 
 /// How much each measure weighs in a view's load. The search has no slack, since it falls back at 1.
@@ -17,7 +17,7 @@ impl World {
     /// Advances game time by `dt` seconds, finds what each view sees, and reports the changes. The lists
     /// of the step before end here, and every layer's queue starts anew.
     pub fn step(&mut self, dt: f64) -> Result {
-        error::duration("dt", dt)?;
+        check::duration("dt", dt)?;
         self.tend_idle_queues();
         let times = self.search().and_then(|times| self.reserve().map(|()| times)).inspect_err(|_| {
             self.search.visits.clear();

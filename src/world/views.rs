@@ -3,14 +3,13 @@
 use glam::{DVec3, Vec3};
 
 use super::World;
-use crate::config::{CameraPose, MAX_CLIP_PLANES, MAX_VIEWS, ViewConfig, WORLD_COMBINE_VIEWS};
-use crate::error::{self, Error, ErrorKind, Result};
+use crate::api::{
+    CameraPose, Error, ErrorKind, Event, Id, MAIN_VIEW, MAX_CLIP_PLANES, MAX_VIEWS, Result, ViewConfig,
+    ViewId, ViewStats, WORLD_COMBINE_VIEWS, check,
+};
+use crate::base::memory::TryGrow;
+use crate::base::strided::Strided;
 use crate::geometry::Plane;
-use crate::id::{Id, MAIN_VIEW, ViewId};
-use crate::memory::TryGrow;
-use crate::report::Event;
-use crate::stats::ViewStats;
-use crate::strided::Strided;
 use crate::view::{Camera, ClipPlanes, View};
 
 impl World {
@@ -82,7 +81,7 @@ impl World {
     /// Sets the point from which a view measures distances and looks into zones.
     pub fn set_focus(&mut self, view: ViewId, focus: [f32; 3]) -> Result {
         let view = self.view_mut(view)?;
-        error::coordinates("focus", &focus)?;
+        check::coordinates("focus", &focus)?;
         view.set_focus(Some(DVec3::from(Vec3::from(focus))));
         Ok(())
     }
@@ -104,7 +103,7 @@ impl World {
         }
         let mut checked = ClipPlanes::new();
         for (i, plane) in planes.iter().enumerate() {
-            error::finite("planes", &plane).map_err(|error| error.at(i))?;
+            check::finite("planes", &plane).map_err(|error| error.at(i))?;
             let no_normal = || Error::new(ErrorKind::ZeroLength, "planes", "must have a normal").at(i);
             checked.push(Plane::from_coefficients(plane.map(f64::from).into()).ok_or_else(no_normal)?);
         }

@@ -8,13 +8,15 @@ use std::path::Path;
 const SOURCES: &[&str] = &[
     "src/ffi/mod.rs",
     "bindings/c/src/allocator.rs",
-    "src/id.rs",
-    "src/config.rs",
+    "src/api/ids.rs",
+    "src/api/limits.rs",
+    "src/api/flags.rs",
+    "src/api/config.rs",
     "src/geometry/shape.rs",
-    "src/report.rs",
-    "src/query/types.rs",
-    "src/debug/types.rs",
-    "src/stats.rs",
+    "src/api/report.rs",
+    "src/api/query.rs",
+    "src/api/debug.rs",
+    "src/api/stats.rs",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use crate::memory::{Allocation, HeapSize, TryGrow};
+use super::memory::{Allocation, HeapSize, TryGrow};
 
 #[derive(Default)]
 pub(crate) struct SlotSet(BitVec);
@@ -29,7 +29,7 @@ impl SlotSet {
 
     #[inline]
     pub fn prefetch(&self, index: usize) {
-        crate::simd::prefetch(self.0.as_raw_slice().as_ptr().wrapping_add(index / usize::BITS as usize));
+        super::simd::prefetch(self.0.as_raw_slice().as_ptr().wrapping_add(index / usize::BITS as usize));
     }
 
     /// Returns whether the index was new. It must have room.
@@ -52,7 +52,7 @@ impl SlotSet {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         let words = self.0.as_raw_slice().iter().enumerate();
         words.flat_map(|(i, &word)| {
-            crate::bits::ones(word as u64).map(move |bit| i * usize::BITS as usize + bit)
+            super::bits::ones(word as u64).map(move |bit| i * usize::BITS as usize + bit)
         })
     }
 

@@ -1,6 +1,6 @@
 //! Game time, both exact and as the ticks that lanes keep.
 
-use crate::simd::*;
+use super::simd::*;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct GameTime {

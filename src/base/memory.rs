@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::ops::{Index, IndexMut};
 
-use crate::error::OutOfMemory;
+/// An allocation failed. It has no size, so that passing it up costs the hot paths nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutOfMemory;
 
 pub(crate) type Allocation<T = ()> = Result<T, OutOfMemory>;
 
@@ -237,7 +239,7 @@ impl<T: Copy> Sparse<T> {
     #[inline]
     pub fn prefetch(&self, index: usize) {
         if let Some(Some(page)) = self.pages.get(index / SPARSE_PAGE) {
-            crate::simd::prefetch(&page[index % SPARSE_PAGE]);
+            super::simd::prefetch(&page[index % SPARSE_PAGE]);
         }
     }
 

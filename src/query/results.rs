@@ -2,9 +2,9 @@
 
 use core::marker::PhantomData;
 
-use crate::bits;
-use crate::id::Id;
-use crate::simd::*;
+use crate::api::Id;
+use crate::base::bits;
+use crate::base::simd::*;
 
 pub(crate) struct Results<'a, T> {
     start: *mut T,

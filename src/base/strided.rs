@@ -42,7 +42,15 @@ impl<'a, T: Copy> Strided<'a, T> {
 
     #[inline(always)]
     pub fn prefetch(&self, index: usize) {
-        crate::simd::prefetch(self.start.wrapping_add(index.wrapping_mul(self.stride)));
+        super::simd::prefetch(self.start.wrapping_add(index.wrapping_mul(self.stride)));
+    }
+
+    /// # Safety
+    /// Every `T` must be a valid `U`.
+    #[inline(always)]
+    pub unsafe fn cast<U>(self) -> Strided<'a, U> {
+        const { assert!(size_of::<T>() == size_of::<U>()) };
+        Strided { start: self.start, stride: self.stride, len: self.len, borrow: PhantomData }
     }
 
     /// The elements as a slice, if they are packed and aligned.

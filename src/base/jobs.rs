@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::clock::HostContext;
+use super::clock::HostContext;
 
 /// The host's threads, lent to a world by [`World::set_job_system`](crate::World::set_job_system).
 pub trait JobSystem: Send + Sync {
@@ -63,6 +63,8 @@ pub(crate) struct Jobs {
     pub workers: usize,
 }
 
+pub(crate) const MOST_WORKERS: usize = 64;
+
 /// Waking a thread costs about as much as searching or scoring this many objects.
 const OBJECTS_PER_WORKER: usize = 16_384;
 
@@ -84,7 +86,7 @@ impl Jobs {
         // Each worker starts on a share of its own, which its cache may still hold from the last
         // step, and then helps with the others'.
         let share = count.div_ceil(workers);
-        let taken = [const { Counter(AtomicUsize::new(0)) }; crate::config::MAX_WORKERS as usize];
+        let taken = [const { Counter(AtomicUsize::new(0)) }; MOST_WORKERS];
         let next_worker = AtomicUsize::new(0);
         let task = || {
             let first = next_worker.fetch_add(1, Ordering::Relaxed);

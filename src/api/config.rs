@@ -1,59 +1,9 @@
-//! Settings, their defaults, their flags and their checks. C sees these same structs.
+//! Settings, their defaults and their checks. C sees these same structs.
 
-use crate::error::{self, Error, ErrorKind, Result};
-
-/// The most objects in a world.
-pub const MAX_OBJECTS: u32 = 4_190_000;
-/// The largest size of a coordinate, radius or half extent.
-pub const MAX_COORDINATE: f32 = 1e12;
-/// The number of layers.
-pub const MAX_LAYERS: u32 = 32;
-/// The most views in a world, the main view among them.
-pub const MAX_VIEWS: u32 = 48;
-/// The most clip planes of a view.
-pub const MAX_CLIP_PLANES: u32 = 8;
-/// The most occluders in a world.
-pub const MAX_OCCLUDERS: u32 = 65536;
-/// The most occluders that cast a shadow in one view at once.
-pub const MAX_VIEW_OCCLUDERS: u32 = 32;
-/// The most zones in a world.
-pub const MAX_ZONES: u32 = 16384;
-/// The most band edges of a layer, which then has one band more.
-pub const MAX_BAND_EDGES: u32 = 15;
-/// The most workers of a job system.
-pub const MAX_WORKERS: u32 = 64;
-
-/// Clip depth runs from -1 to 1, as in OpenGL.
-pub const DEPTH_MINUS_ONE_TO_ONE: u32 = 0;
-/// Clip depth runs from 0 to 1, as in Direct3D, Metal and Vulkan.
-pub const DEPTH_ZERO_TO_ONE: u32 = 1;
-/// Or-ed into a depth range: depth falls with distance. An orthographic matrix does not tell which
-/// way it looks; a perspective one does, and there the flag is not needed.
-pub const DEPTH_REVERSED: u32 = 2;
-
-/// World flag: the same answers without motion proofs or reuse of a frame, for tests and benchmarks.
-pub const WORLD_NO_PROOF_CACHE: u32 = 1;
-/// World flag: also keep the visible set and the events of all views that drive updates, taken together.
-pub const WORLD_COMBINE_VIEWS: u32 = 2;
-
-/// Object flag: kept, but in no result. It exits as if it had left the view.
-pub const OBJECT_DISABLED: u32 = 1;
-/// Object flag: scheduled as if visible, wherever it is.
-pub const OBJECT_ALWAYS_ACTIVE: u32 = 2;
-
-/// View flag, on by default: report entries, exits, band changes and zones.
-pub const VIEW_EVENTS: u32 = 1;
-/// View flag, on by default: what the view sees is queued for updates. Turn it off for a shadow view.
-pub const VIEW_DRIVES_UPDATES: u32 = 2;
-/// View flag, on by default: occluders hide what is behind them.
-pub const VIEW_OCCLUSION: u32 = 4;
-/// View flag, on by default: zones hide what cannot be seen from the zones around the eye.
-pub const VIEW_ZONES: u32 = 8;
-
-/// Layer flag: overdue objects are handed out however far they overrun `update_budget`.
-pub const LAYER_STRICT: u32 = 1;
-/// Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
-pub const LAYER_CAP_RATE: u32 = 2;
+use super::check;
+use super::error::{Error, ErrorKind, Result};
+use super::flags::*;
+use super::limits::{MAX_OBJECTS, MAX_VIEW_OCCLUDERS};
 
 /// Once an hour. Waits are kept in 31 bits, which a much longer period would outgrow.
 const MIN_RATE: f32 = 1.0 / 3600.0;
@@ -93,15 +43,15 @@ impl Default for WorldConfig {
 
 impl WorldConfig {
     pub(crate) fn check(&self) -> Result {
-        error::known_flags("config.flags", self.flags, WORLD_NO_PROOF_CACHE | WORLD_COMBINE_VIEWS)?;
+        check::known_flags("config.flags", self.flags, WORLD_NO_PROOF_CACHE | WORLD_COMBINE_VIEWS)?;
         if self.capacity > MAX_OBJECTS {
             let error =
                 Error::new(ErrorKind::Limit, "config.capacity", "is past the limit of 4190000 objects");
             return Err(error.got(self.capacity));
         }
-        error::magnitude("config.voxel_size", self.voxel_size)?;
-        error::not_negative("config.search_budget", self.search_budget)?;
-        error::not_negative("config.ingest_budget", self.ingest_budget)
+        check::magnitude("config.voxel_size", self.voxel_size)?;
+        check::not_negative("config.search_budget", self.search_budget)?;
+        check::not_negative("config.ingest_budget", self.ingest_budget)
     }
 }
 
@@ -142,10 +92,10 @@ impl Default for ObjectOptions {
 impl ObjectOptions {
     #[inline]
     pub(crate) fn check(&self) -> Result {
-        error::layer("options.layer", self.layer)?;
-        error::known_flags("options.flags", self.flags, OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE)?;
-        error::magnitude("options.importance", self.importance)?;
-        error::magnitude("options.cost", self.cost)?;
+        check::layer("options.layer", self.layer)?;
+        check::known_flags("options.flags", self.flags, OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE)?;
+        check::magnitude("options.importance", self.importance)?;
+        check::magnitude("options.cost", self.cost)?;
         match self.reserved {
             0 => Ok(()),
             reserved => Err(Error::invalid("options.reserved", "must be 0").got(reserved)),
@@ -199,10 +149,10 @@ impl ViewConfig {
     const ALL_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
 
     pub(crate) fn check(&self) -> Result {
-        error::known_flags("config.flags", self.flags, Self::ALL_FLAGS)?;
+        check::known_flags("config.flags", self.flags, Self::ALL_FLAGS)?;
         let (min, max) = (self.min_render_distance, self.max_render_distance);
-        error::not_negative("config.min_render_distance", min)?;
-        error::not_negative("config.max_render_distance", max)?;
+        check::not_negative("config.min_render_distance", min)?;
+        check::not_negative("config.max_render_distance", max)?;
         if min.is_finite() != max.is_finite() {
             let problem = "and max_render_distance must both be finite or both infinite";
             return Err(Error::invalid("config.min_render_distance", problem).got(min));
@@ -211,9 +161,9 @@ impl ViewConfig {
             let problem = "must not be above max_render_distance";
             return Err(Error::invalid("config.min_render_distance", problem).got(min));
         }
-        error::magnitude("config.exit_delay", self.exit_delay)?;
-        error::magnitude("config.margin", self.margin)?;
-        error::not_negative("config.cost_budget", self.cost_budget)?;
+        check::magnitude("config.exit_delay", self.exit_delay)?;
+        check::magnitude("config.margin", self.margin)?;
+        check::not_negative("config.cost_budget", self.cost_budget)?;
         if self.max_occluders > MAX_VIEW_OCCLUDERS {
             let error = Error::new(ErrorKind::Limit, "config.max_occluders", "is past the limit of 32");
             return Err(error.got(self.max_occluders));
@@ -266,7 +216,7 @@ impl Default for LayerConfig {
 
 impl LayerConfig {
     pub(crate) fn check(&self) -> Result {
-        error::known_flags("config.flags", self.flags, LAYER_STRICT | LAYER_CAP_RATE)?;
+        check::known_flags("config.flags", self.flags, LAYER_STRICT | LAYER_CAP_RATE)?;
         check_rate("config.best_rate", self.best_rate)?;
         check_rate("config.worst_rate", self.worst_rate)?;
         if self.worst_rate > self.best_rate {
@@ -277,15 +227,15 @@ impl LayerConfig {
         if self.hidden_rate != 0.0 {
             check_rate("config.hidden_rate", self.hidden_rate)?;
         }
-        error::not_negative("config.update_budget", self.update_budget)?;
-        error::not_negative("config.max_distance", self.max_distance)?;
-        error::not_negative("config.max_dt", self.max_dt)
+        check::not_negative("config.update_budget", self.update_budget)?;
+        check::not_negative("config.max_distance", self.max_distance)?;
+        check::not_negative("config.max_dt", self.max_dt)
     }
 }
 
 fn check_rate(subject: &'static str, rate: f32) -> Result {
-    error::finite(subject, &[rate])?;
-    error::not_negative(subject, rate)?;
+    check::finite(subject, &[rate])?;
+    check::not_negative(subject, rate)?;
     match rate {
         MIN_RATE..=MAX_RATE => Ok(()),
         _ => Err(Error::invalid(subject, "must be from 1/3600 to 1000000 hertz").got(rate)),

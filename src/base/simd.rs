@@ -18,7 +18,7 @@ pub(crate) struct Vectors {
 /// Runs `$body` with `$simd` bound to the token of the best instructions.
 macro_rules! vectorized {
     ($vectors:expr, $simd:ident => $body:expr) => {{
-        let _vectors: $crate::simd::Vectors = $vectors;
+        let _vectors: $crate::base::simd::Vectors = $vectors;
         'chosen: {
             #[cfg(target_arch = "x86_64")]
             if let Some($simd) = _vectors.avx2 {
@@ -28,10 +28,10 @@ macro_rules! vectorized {
                     || $body,
                 );
             }
-            break 'chosen $crate::simd::outlined(
+            break 'chosen $crate::base::simd::outlined(
                 #[inline(always)]
                 || {
-                    let $simd = $crate::simd::baseline();
+                    let $simd = $crate::base::simd::baseline();
                     $body
                 },
             );

@@ -1,6 +1,6 @@
 //! The elements of the lists that a world gives its host. Their layout never changes.
 
-use crate::id::{Id, ViewId, ZoneId};
+use super::ids::{Id, ViewId, ZoneId};
 
 /// Event kind: the view sees the object, and did not before.
 pub const EVENT_ENTERED: u32 = 1;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::id::Id;
+use super::ids::Id;
 
 /// A ray, or with a finite `max_distance` a segment.
 #[derive(Clone, Copy, Debug, PartialEq)]

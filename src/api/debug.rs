@@ -1,4 +1,6 @@
-//! What the debugging calls take and give. C sees these too.
+//! What the debugging calls take and give. C sees the constants and the lines too.
+
+use super::ids::{OccluderId, ZoneId};
 
 /// Plane number: the camera's left side.
 pub const PLANE_LEFT: u32 = 0;
@@ -29,6 +31,26 @@ pub const LINES_SHADOWS: u32 = 16;
 pub const LINES_ZONES: u32 = 32;
 /// All the lines flags of this version. A later one may add to it.
 pub const LINES_ALL: u32 = 63;
+
+/// What hides an object from a view. Where several things do, the first in this list is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Hidden {
+    /// The view has not been stepped with a camera.
+    NoCamera,
+    /// The object is disabled.
+    Disabled,
+    /// Its layer is not in the view's mask.
+    Layer,
+    /// It is wholly outside the plane with this `PLANE_` number.
+    Plane(u32),
+    /// It is beyond the render distance or its layer's `max_distance`.
+    Distance,
+    /// It is wholly in this occluder's shadow.
+    Occluder(OccluderId),
+    /// All the zones that it touches are hidden. This is one of them.
+    Zone(ZoneId),
+}
 
 /// A line for the host to draw, in world space. Its layout never changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,0 +1,23 @@
+//! The public plain types, which C sees too, and the checks of their values.
+
+pub(crate) mod check;
+mod config;
+pub(crate) mod debug;
+mod error;
+mod flags;
+mod ids;
+mod limits;
+mod query;
+mod report;
+mod stats;
+
+pub use self::config::*;
+pub use self::debug::*;
+pub(crate) use self::error::Result;
+pub use self::error::{Error, ErrorKind};
+pub use self::flags::*;
+pub use self::ids::*;
+pub use self::limits::*;
+pub use self::query::*;
+pub use self::report::*;
+pub use self::stats::*;

@@ -1,0 +1,13 @@
+//! What any part may need, and that knows nothing of culling: bits, clocks, jobs, memory and vectors.
+
+pub(crate) mod bits;
+pub(crate) mod clock;
+pub(crate) mod jobs;
+pub(crate) mod math;
+pub(crate) mod memory;
+pub(crate) mod registry;
+pub(crate) mod simd;
+pub(crate) mod slot_set;
+pub(crate) mod slots;
+pub(crate) mod strided;
+pub(crate) mod time;

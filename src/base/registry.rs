@@ -1,0 +1,85 @@
+//! A dense list whose items are also found by id.
+
+use alloc::vec::Vec;
+
+use super::memory::{Allocation, HeapSize, TryGrow};
+use super::slots::Slots;
+
+/// Items that are found by id and looped over densely: views, occluders and zones.
+pub(crate) struct Registry<T> {
+    slots: Slots,
+    ids: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Registry<T> {
+    fn default() -> Self {
+        Self { slots: Slots::default(), ids: Vec::new(), items: Vec::new() }
+    }
+}
+
+impl<T> Registry<T> {
+    /// Makes room for one call of `insert`.
+    pub fn reserve(&mut self) -> Allocation {
+        self.slots.reserve(1)?;
+        self.ids.try_room(self.ids.len() + 1)?;
+        self.items.try_room(self.items.len() + 1)
+    }
+
+    pub fn insert(&mut self, make: impl FnOnce(u32) -> T) -> u32 {
+        let id = self.slots.insert();
+        self.slots.of_mut(id).word = self.items.len() as u32;
+        self.ids.push(id);
+        self.items.push(make(id));
+        id
+    }
+
+    pub fn remove(&mut self, id: u32) -> Option<T> {
+        let position = self.position(id)?;
+        self.slots.of_mut(*self.ids.last()?).word = position as u32;
+        self.slots.remove(id);
+        self.ids.swap_remove(position);
+        Some(self.items.swap_remove(position))
+    }
+
+    #[inline]
+    pub fn position(&self, id: u32) -> Option<usize> {
+        self.slots.get(id).map(|slot| slot.word as usize)
+    }
+
+    #[inline]
+    pub fn get(&self, id: u32) -> Option<&T> {
+        self.items.get(self.position(id)?)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: u32) -> Option<&mut T> {
+        let position = self.position(id)?;
+        self.items.get_mut(position)
+    }
+
+    /// One more than the highest index in use so far.
+    pub fn span(&self) -> usize {
+        self.slots.span()
+    }
+}
+
+impl<T> core::ops::Deref for Registry<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> core::ops::DerefMut for Registry<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+}
+
+impl<T> HeapSize for Registry<T> {
+    fn heap_size(&self) -> usize {
+        self.slots.heap_size() + self.ids.heap_size() + self.items.heap_size()
+    }
+}

@@ -1,0 +1,157 @@
+//! The table that gives out ids, each a dense index under a generation.
+
+use alloc::vec::Vec;
+
+use super::memory::{Allocation, HeapSize, TryGrow};
+use super::strided::Strided;
+
+pub(crate) const INDEX_BITS: u32 = 22;
+pub(crate) const INDEX_MASK: u32 = (1 << INDEX_BITS) - 1;
+const GENERATION_MASK: u32 = 0x7fc0_0000;
+
+/// Freed slots wait in line behind this many others. With 512 generations, an id then returns only
+/// after 1,048,576 removals.
+const QUARANTINE: u32 = 2048;
+
+/// Two numbers that the table keeps for an id's owner.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slot {
+    /// In a free slot, the index of the next.
+    pub link: u32,
+    pub word: u32,
+}
+
+/// Or-ed into the generation of a free slot, which then matches no id.
+const FREE: u16 = 1 << 15;
+
+#[inline(always)]
+fn generation_of(id: u32) -> u16 {
+    (id >> INDEX_BITS) as u16
+}
+
+#[derive(Default)]
+pub(crate) struct Slots {
+    slots: Vec<Slot>,
+    /// As many. They are apart, so that checking a batch of ids reads a quarter as much memory.
+    generations: Vec<u16>,
+    first_free: u32,
+    last_free: u32,
+    free_count: u32,
+}
+
+impl Slots {
+    /// One more than the highest index in use so far.
+    pub fn span(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn live(&self) -> usize {
+        self.slots.len().saturating_sub(1) - self.free_count as usize
+    }
+
+    /// Makes room for `count` calls of `insert`.
+    #[inline]
+    pub fn reserve(&mut self, count: usize) -> Allocation {
+        self.slots.try_room(self.slots.len() + count + 1)?;
+        self.generations.try_room(self.slots.capacity())
+    }
+
+    /// The index of the id that `insert` gives next.
+    #[inline]
+    pub fn next_index(&self) -> usize {
+        if self.free_count > QUARANTINE { self.first_free as usize } else { self.slots.len().max(1) }
+    }
+
+    #[inline]
+    pub fn insert(&mut self) -> u32 {
+        let index = self.next_index();
+        if let Some(slot) = self.slots.get(index) {
+            self.first_free = slot.link;
+            self.free_count -= 1;
+        }
+        // The very first also makes slot 0, which stays free.
+        while self.slots.len() <= index {
+            self.slots.push(Slot::default());
+            self.generations.push(FREE);
+        }
+        self.generations[index] &= !FREE;
+        self.id_at(index)
+    }
+
+    /// `id` must be live.
+    pub fn remove(&mut self, id: u32) {
+        let index = id & INDEX_MASK;
+        self.generations[index as usize] = FREE | generation_of((id + (1 << INDEX_BITS)) & GENERATION_MASK);
+        match self.free_count {
+            0 => self.first_free = index,
+            _ => self.slots[self.last_free as usize].link = index,
+        }
+        self.last_free = index;
+        self.free_count += 1;
+    }
+
+    #[inline(always)]
+    pub fn is_live(&self, id: u32) -> bool {
+        self.generations.get((id & INDEX_MASK) as usize) == Some(&generation_of(id))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: u32) -> Option<Slot> {
+        self.is_live(id).then(|| self.of(id))
+    }
+
+    #[inline(always)]
+    pub fn are_live(&self, ids: Strided<u32>) -> bool {
+        let index_of = |id: u32| id & INDEX_MASK;
+        let highest = match ids.as_slice() {
+            Some(packed) => packed.iter().fold(0, |highest, &id| highest.max(index_of(id))),
+            None => ids.iter().fold(0, |highest, id| highest.max(index_of(id))),
+        };
+        // SAFETY: it is only called once no index is out of range.
+        let difference =
+            |id: u32| unsafe { self.generations.get_unchecked(index_of(id) as usize) } ^ generation_of(id);
+        let differences = || match ids.as_slice() {
+            Some(packed) => packed.iter().fold(0, |all, &id| all | difference(id)),
+            None => ids.iter().fold(0, |all, id| all | difference(id)),
+        };
+        ids.len() == 0 || (highest as usize) < self.generations.len() && differences() == 0
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// The slot of an id that is known to be live.
+    #[inline(always)]
+    pub fn of(&self, id: u32) -> Slot {
+        self.slots[(id & INDEX_MASK) as usize]
+    }
+
+    #[inline(always)]
+    pub fn of_mut(&mut self, id: u32) -> &mut Slot {
+        &mut self.slots[(id & INDEX_MASK) as usize]
+    }
+
+    /// The live id with this index.
+    pub fn id_at(&self, index: usize) -> u32 {
+        u32::from(self.generations[index] & !FREE) << INDEX_BITS | index as u32
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        super::simd::prefetch(self.slots.as_ptr().wrapping_add((id & INDEX_MASK) as usize));
+    }
+
+    /// Asks for what `is_live` and `id_at` read.
+    #[inline(always)]
+    pub fn prefetch_generation(&self, id: u32) {
+        super::simd::prefetch(self.generations.as_ptr().wrapping_add((id & INDEX_MASK) as usize));
+    }
+}
+
+impl HeapSize for Slots {
+    fn heap_size(&self) -> usize {
+        self.slots.heap_size() + self.generations.heap_size()
+    }
+}
