@@ -29,6 +29,7 @@ extern crate std;
 
 mod api;
 mod base;
+mod cull;
 mod debug;
 #[cfg(feature = "ffi")]
 #[doc(hidden)]
@@ -37,7 +38,7 @@ mod geometry;
 mod index;
 mod query;
 mod schedule;
-mod view;
+mod visibility;
 mod world;
 
 pub use api::*;

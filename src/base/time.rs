@@ -16,8 +16,6 @@ pub(crate) struct GameTime {
 
 impl GameTime {
     pub const TICKS_PER_SECOND: f32 = 65536.0;
-    /// The lowest bit of a lane's stamp: it has come into view, and has had no update since.
-    pub const ENTERED: u32 = 1;
 
     /// Longer than any period, and short enough that a wait does not wrap at once.
     const MOST_TICKS_A_STEP: u32 = 1 << 28;

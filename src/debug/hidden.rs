@@ -2,13 +2,14 @@
 
 use crate::api::{Hidden, ZoneId};
 use crate::base::bits;
+use crate::cull::Zone;
+use crate::cull::cull_tests::{ALL_PLANES, DISTANCE, PLANES, ZONES};
 use crate::geometry::Shape;
 use crate::index::{Index, Location};
-use crate::view::limits::{ALL_PLANES, DISTANCE, PLANES, ZONES};
-use crate::view::{View, Zone};
+use crate::visibility::View;
 
 pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Location) -> Option<Hidden> {
-    let (tree, limits) = (index.voxels[at.voxel].tree, &view.limits);
+    let (tree, limits) = (index.voxels[at.voxel].tree, &view.culler.limits);
     if limits.active & ALL_PLANES == 0 {
         return Some(Hidden::NoCamera);
     }
@@ -31,7 +32,7 @@ pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Locatio
 fn hiding_zone(view: &View, zones: &[Zone], shape: &Shape) -> Option<ZoneId> {
     let mut hiding = None;
     for zone in zones.iter().filter(|zone| zone.solid.touches(shape)) {
-        if view.zones.was_shown(zone.id) {
+        if view.culler.zones.was_shown(zone.id) {
             return None;
         }
         hiding = hiding.or(Some(zone.id));

@@ -3,15 +3,15 @@
 use glam::{DMat3, DVec3};
 use smallvec::SmallVec;
 
-use crate::World;
 use crate::api::debug::*;
-use crate::api::{Result, ViewId, check};
+use crate::api::{Result, check};
 use crate::base::bits;
+use crate::cull::cull_tests::{ALL_PLANES, ALL_SHADOWS};
+use crate::cull::{Occluder, Zone};
 use crate::geometry::{Cuboid, Plane};
 use crate::index::Index;
 use crate::query::Results;
-use crate::view::View;
-use crate::view::limits::{ALL_PLANES, ALL_SHADOWS};
+use crate::visibility::View;
 
 const GREEN: u32 = 0x3fb950ff;
 const YELLOW: u32 = 0xe3c33bff;
@@ -30,24 +30,29 @@ const TOLERANCE: f64 = 1e-9;
 type Hull = SmallVec<[Plane; 40]>;
 
 pub(crate) fn draw(
-    world: &World,
-    view: ViewId,
+    index: &Index,
+    view: &View,
+    occluders: &[Occluder],
+    zones: &[Zone],
     flags: u32,
     max_distance: f32,
     lines: &mut Results<Line>,
 ) -> Result {
-    let view = world.view(view)?;
     check::known_flags("flags", flags, LINES_ALL)?;
     check::magnitude("max_distance", max_distance)?;
-    let (index, limits, mut pen) = (&world.index, &view.limits, Pen { flags, lines });
+    let (limits, mut pen) = (&view.culler.limits, Pen { flags, lines });
     if flags & (LINES_VOXELS | LINES_HIDDEN_VOXELS) != 0 {
         index.trees.roots(view.config.layers).for_each(|root| pen.voxels_under(index, view, root));
     }
-    for zone in world.zones.iter() {
-        pen.cuboid(LINES_ZONES, if view.zones.was_shown(zone.id) { CYAN } else { PURPLE }, &zone.solid);
+    for zone in zones {
+        pen.cuboid(
+            LINES_ZONES,
+            if view.culler.zones.was_shown(zone.id) { CYAN } else { PURPLE },
+            &zone.solid,
+        );
     }
     let shadows = bits::ones(limits.active & ALL_SHADOWS).map(|limit| limits.shadow(limit));
-    for occluder in world.occluders.iter() {
+    for occluder in occluders {
         let is_casting = shadows.clone().any(|shadow| shadow.occluder == occluder.id);
         pen.cuboid(LINES_OCCLUDERS, if is_casting { ORANGE } else { BROWN }, &occluder.solid);
     }
@@ -68,7 +73,7 @@ pub(crate) fn draw(
 
 /// Returns whether the view has a frustum.
 fn fill_with_frustum(hull: &mut Hull, view: &View, max_distance: f64) -> bool {
-    let limits = &view.limits;
+    let limits = &view.culler.limits;
     let Some(camera) = view.camera.as_ref().filter(|_| limits.active & ALL_PLANES != 0) else { return false };
     // The normals of a perspective view's four sides lean the way that it looks.
     let leaning = || limits.planes[..4].iter().map(|plane| plane.normal).sum::<DVec3>().normalize_or_zero();

@@ -3,7 +3,7 @@
 use super::handle::{Handle, read};
 use super::pointer::{Buffer, Output};
 use super::status::Status;
-use crate::{Hidden, Id, Line, ViewId, debug};
+use crate::{Hidden, Id, Line, ViewId};
 
 /// Reason: nothing hides the object.
 pub const HIDDEN_BY_NOTHING: u32 = 0;
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn cullis_view_debug_lines(
 ) -> Status {
     read(world, |world| {
         let mut drawn = Buffer::new("lines", lines, capacity, count)?;
-        debug::draw(world, view, flags, max_distance, &mut drawn.results)?;
+        world.draw(view, flags, max_distance, &mut drawn.results)?;
         drawn.finish()
     })
 }

@@ -2,7 +2,10 @@
 
 use glam::{DMat3, DVec3, Quat, Vec3};
 
-use super::{Aabb, EXACT_ERROR, OrientedBox, Plane, Shape};
+use super::aabb::Aabb;
+use super::plane::Plane;
+use super::rounding::EXACT_ERROR;
+use super::shape::{OrientedBox, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cuboid {

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, DVec4, Quat, Vec3};
 
-use super::{EXACT_ERROR, Shape};
+use super::rounding::EXACT_ERROR;
+use super::shape::Shape;
 
 /// Keeps the points where `normal . point + offset >= 0`. The normal has length 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

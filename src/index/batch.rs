@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::Index;
+use super::block::Payload;
 use super::cell::Grid;
+use super::store::Index;
 use crate::api::{ID_INDEX_MASK, Id, ObjectOptions};
 use crate::base::memory::{Allocation, TryGrow};
 use crate::base::slots::INDEX_BITS;
-use crate::base::time::GameTime;
 use crate::geometry::{Aabb, Shape};
 
 /// A smaller batch is added as it comes, and its list of ids is kept for the next.
@@ -32,7 +32,7 @@ impl Index {
         count: usize,
         source: &dyn Source,
         options: &ObjectOptions,
-        time: GameTime,
+        payload: Payload,
         give_id: &mut dyn FnMut(usize, Id),
     ) -> Allocation {
         self.slots.reserve(count)?;
@@ -55,7 +55,7 @@ impl Index {
             let (id, shape) = (Id(self.slots.id_at(turn.index())), source.shape(turn.position()));
             own_options.user_data = source.user_data(turn.position()).unwrap_or(options.user_data);
             let voxel = self.prepare_for(id.index(), &shape, options)?;
-            self.file(id, voxel, &shape, &own_options, time);
+            self.file(id, voxel, &shape, &own_options, payload);
             filed += 1;
             Ok(())
         });

@@ -3,7 +3,10 @@
 //! A full node splits at the coarsest cell wall between its children, so an evenly filled bucket is a
 //! block of up to 4x4x4 voxels.
 
-use super::{FANOUT, Index, NONE, Node, TreeKey};
+use super::node::{FANOUT, Node};
+use super::store::Index;
+use super::tree::{NONE, TreeKey};
+use crate::api::Id;
 use crate::base::memory::{Allocation, TryGrow};
 use crate::geometry::Aabb;
 
@@ -17,6 +20,31 @@ impl Index {
     /// The voxel at the start of a child of a node of this height.
     pub(super) fn first_voxel(&self, height: u8, child: u32) -> u32 {
         (0..height).fold(child, |node, _| self.nodes[node as usize].child(0))
+    }
+
+    /// The voxels under a root, in the order of their cells.
+    pub(super) fn voxels_of(&self, root: u32) -> impl Iterator<Item = usize> {
+        let first = self.first_voxel(self.nodes[root as usize].height + 1, root);
+        let next = |&voxel: &u32| Some(self.sites[voxel as usize].next).filter(|&next| next != NONE);
+        core::iter::successors(Some(first), next).map(|voxel| voxel as usize)
+    }
+
+    pub fn ids(&self, layers: u32) -> impl Iterator<Item = Id> {
+        let voxels = self.trees.all_roots(layers).flat_map(|root| self.voxels_of(root));
+        voxels.flat_map(move |voxel| (0..self.voxels[voxel].len()).map(move |lane| self.id_at(voxel, lane)))
+    }
+
+    pub fn any_id(&self, layers: u32) -> Option<Id> {
+        let voxel = self.voxels_of(self.trees.all_roots(layers).next()?).next()?;
+        Some(self.id_at(voxel, self.voxels[voxel].len() - 1))
+    }
+
+    /// The depth of the smallest cell that holds both voxels, or 0 if one is `NONE`.
+    pub(super) fn wall_between(&self, a: u32, b: u32) -> u32 {
+        if a == NONE || b == NONE {
+            return 0;
+        }
+        self.sites[a as usize].cell.shared_depth(&self.sites[b as usize].cell)
     }
 
     /// The depth of the cell wall before a child, which must not be its tree's first.

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::TreeKey;
+use super::tree::TreeKey;
 use crate::api::Id;
 use crate::base::slots::INDEX_BITS;
 

@@ -2,7 +2,9 @@
 
 use glam::Vec3A;
 
-use super::{Index, Location, NONE};
+use super::location::Location;
+use super::store::Index;
+use super::tree::NONE;
 use crate::base::bits;
 
 type Verdict = Result<(), &'static str>;

@@ -7,7 +7,10 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::{Index, NONE, Node, VOXEL_LANES};
+use super::node::Node;
+use super::store::Index;
+use super::tree::NONE;
+use super::voxel::VOXEL_LANES;
 use crate::base::bits;
 use crate::base::memory::{Allocation, TryGrow};
 

@@ -4,7 +4,9 @@ use core::ops::Range;
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::{Index, Location, TreeKey};
+use super::location::Location;
+use super::store::Index;
+use super::tree::TreeKey;
 use crate::api::Id;
 use crate::api::check::is_coordinate;
 use crate::base::simd::vectorized;

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::{NONE, TreeKey};
+use super::tree::{NONE, TreeKey};
 use crate::base::{bits, math};
 use crate::geometry::Aabb;
 

@@ -2,10 +2,12 @@
 
 use glam::Vec3A;
 
+use super::block::BLOCK_LANES;
 use super::cell::{Cell, MAX_DEPTH};
-use super::lanes::BLOCK_LANES;
-use super::voxel::Site;
-use super::{Index, NONE, VOXEL_LANES, Voxel};
+use super::store::Index;
+use super::tree::{NONE, TreeKey};
+use super::voxel::{Site, VOXEL_LANES, Voxel};
+use crate::api::Id;
 use crate::base::memory::{Allocation, OutOfMemory, TryGrow};
 use crate::geometry::Aabb;
 
@@ -137,6 +139,49 @@ impl Index {
             self.suspect(half);
         }
         self.set_strays_apart(bucket);
+        Ok(())
+    }
+
+    /// Files an object under a centre in a tree. If that fails, its centre and tree are as they were.
+    pub(super) fn relocate(&mut self, id: Id, center: [f32; 3], tree: TreeKey) -> Allocation {
+        let voxel = self.voxel_with_room(&self.grid.key(center.into(), id, tree))?;
+        let at = self.location(id);
+        let mut member = self.take(at);
+        member.lane.center = center;
+        self.put(voxel, &member);
+        self.cover(voxel, Vec3A::from(center), member.lane.radius);
+        self.after_taking_from(at.voxel);
+        Ok(())
+    }
+
+    pub(super) fn after_taking_from(&mut self, voxel: usize) {
+        if self.voxels[voxel].len() == 0 {
+            return self.free_voxel(voxel);
+        }
+        self.touch(voxel);
+        self.schedule_upkeep(voxel);
+    }
+
+    /// Moves those of a voxel's objects whose radius is `chosen` to another tree.
+    pub(super) fn refile(&mut self, voxel: usize, tree: TreeKey, chosen: impl Fn(f32) -> bool) -> Allocation {
+        // From the last lane down, so that the lanes still to be read stay where they are.
+        for lane in (0..self.voxels[voxel].len()).rev() {
+            let block = self.block(self.at(voxel, lane));
+            let (id, center): (Id, _) = (block.id(lane), block.center(lane));
+            if chosen(block.radius(lane)) {
+                self.relocate(id, center, tree)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes room for `objects` in all, if they fill their voxels as objects usually do.
+    pub fn reserve(&mut self, objects: usize) -> Allocation {
+        if objects > self.len() {
+            self.slots.reserve(objects - self.len())?;
+            self.blocks.reserve_total(objects / 12 + 8)?;
+            self.reserve_voxels(objects / 32 + 1)?;
+        }
         Ok(())
     }
 

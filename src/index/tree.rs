@@ -2,10 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::NONE;
 use crate::api::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
+
+/// No voxel, node or block.
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// A layer, the object flags, whether the objects have moved lately, and a tier of size.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

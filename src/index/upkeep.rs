@@ -2,12 +2,11 @@
 
 use glam::Vec4;
 
+use super::block::BLOCK_LANES;
 use super::cell::Grid;
-use super::lanes::BLOCK_LANES;
-use super::voxel::{FENCE_PAD, Site};
-use super::{Index, NONE, TreeKey, VOXEL_LANES};
-use crate::api::Id;
-use crate::base::math::BITS_PER_OCTAVE;
+use super::store::Index;
+use super::tree::NONE;
+use super::voxel::{Site, VOXEL_LANES};
 use crate::base::memory::Allocation;
 
 /// A waiting voxel is visited within about this many steps.
@@ -21,16 +20,7 @@ const MERGED_VOXEL: usize = VOXEL_LANES * 3 / 4;
 const STEPS_TO_SETTLE: u16 = 180;
 const SETTLINGS_A_STEP: usize = 2;
 
-/// In a voxel with fewer objects, too few suffer from a large one to be worth another tree.
-const WORTH_EVICTING: usize = 12;
-
 impl Index {
-    pub(super) fn schedule_upkeep(&mut self, voxel: usize) {
-        if !core::mem::replace(&mut self.voxels[voxel].in_rounds, true) {
-            self.rounds.push_back(voxel as u32);
-        }
-    }
-
     pub fn set_voxel_size(&mut self, size: f32) {
         let depth = Grid::depth_for(size);
         if core::mem::replace(&mut self.grid.min_depth, depth) != depth {
@@ -98,12 +88,6 @@ impl Index {
         now.wrapping_sub(site.still_since) >= STEPS_TO_SETTLE
     }
 
-    fn shrink(&mut self, voxel: usize) {
-        let (tight, radius) = self.tight_bounds(voxel);
-        let pad = if self.voxels[voxel].tree.is_mobile() { FENCE_PAD } else { 0.0 };
-        self.set_bounds(voxel, tight.padded(tight.size() * pad).intersection(self.fences[voxel]), radius);
-    }
-
     /// Two voxels can merge if the cell that holds both holds no other.
     fn can_merge(&self, [lower, upper]: [u32; 2]) -> bool {
         if lower == NONE || upper == NONE {
@@ -130,54 +114,5 @@ impl Index {
         self.set_cell(lower, self.sites[lower].cell.at_depth(wall));
         self.refit(lower);
         Ok(())
-    }
-
-    /// Moves those of a voxel's objects whose radius is `chosen` to another tree.
-    fn refile(&mut self, voxel: usize, tree: TreeKey, chosen: impl Fn(f32) -> bool) -> Allocation {
-        // From the last lane down, so that the lanes still to be read stay where they are.
-        for lane in (0..self.voxels[voxel].len()).rev() {
-            let block = self.block(self.at(voxel, lane));
-            let (id, center): (Id, _) = (block.id(lane), block.center(lane));
-            if chosen(block.radius(lane)) {
-                self.relocate(id, center, tree)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The radius above which an object would swell this voxel's bounds by half.
-    fn swelling_radius(&self, voxel: usize) -> f32 {
-        self.fences[voxel].size().max_element() / 4.0
-    }
-
-    pub(super) fn suspect(&mut self, voxel: usize) {
-        let has_room = self.suspects.len() < self.suspects.inline_size();
-        if has_room && self.sites[voxel].radius > self.swelling_radius(voxel) {
-            self.suspects.push(voxel as u32);
-        }
-    }
-
-    /// Sends objects that are large both for their voxel and beside their neighbours up a tier.
-    #[inline]
-    pub(super) fn evict_oversized(&mut self) {
-        while let Some(voxel) = self.suspects.pop() {
-            self.evict_from(voxel as usize);
-        }
-    }
-
-    #[inline(never)]
-    fn evict_from(&mut self, voxel: usize) {
-        let count = self.voxels[voxel].len();
-        let Some(tier) = self.voxels[voxel].tree.next_tier().filter(|_| count >= WORTH_EVICTING) else {
-            return;
-        };
-        let radii = (0..count).map(|lane| self.block(self.at(voxel, lane)).radius(lane));
-        let typical_bits = radii.map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
-        let limit =
-            f32::from_bits(typical_bits as u32 + 2 * BITS_PER_OCTAVE).max(self.swelling_radius(voxel));
-        if self.sites[voxel].radius > limit {
-            let _ = self.refile(voxel, tier, |radius| radius > limit);
-            self.shrink(voxel);
-        }
     }
 }

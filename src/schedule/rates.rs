@@ -1,6 +1,6 @@
 //! A layer's rates for one step: the periods that objects earn, and the quotas that spread them out.
 
-use super::span::Span;
+use super::priority_range::Span;
 use crate::api::{LAYER_CAP_RATE, LayerConfig};
 use crate::base::math::BITS_PER_OCTAVE;
 use crate::base::simd::*;

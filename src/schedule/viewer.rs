@@ -5,8 +5,8 @@ use glam::{Vec3, Vec3A};
 use crate::api::ViewId;
 use crate::base::math;
 use crate::base::simd::*;
-use crate::index::Seat;
-use crate::view::{View, squared_distance};
+use crate::cull::squared_distance;
+use crate::visibility::{Seat, View};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer {
@@ -25,7 +25,7 @@ pub(crate) struct Viewer {
 impl Viewer {
     pub fn of(view: &View) -> Option<Self> {
         let camera = view.camera.as_ref().filter(|_| view.drives_updates())?;
-        let (focus, is_perspective) = (view.limits.focus, camera.direction.is_none());
+        let (focus, is_perspective) = (view.culler.limits.focus, camera.direction.is_none());
         Some(Self {
             view: view.id,
             seat: view.seat,

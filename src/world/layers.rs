@@ -2,11 +2,11 @@
 
 use core::mem::MaybeUninit;
 
-use super::World;
+use super::state::World;
 use crate::api::{Error, LayerConfig, LayerStats, Result, Update, check};
 use crate::base::strided::Strided;
 use crate::schedule::Frame;
-use crate::view::Bands;
+use crate::visibility::Bands;
 
 impl World {
     /// A layer's settings.

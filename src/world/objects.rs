@@ -2,11 +2,12 @@
 
 use glam::Vec3A;
 
-use super::World;
+use super::state::World;
 use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, Result, check};
 use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::index::{Location, Source};
+use crate::schedule::new_payload;
 
 impl World {
     /// Adds a sphere. Queries see it at once, and views from the next step.
@@ -24,7 +25,7 @@ impl World {
         let shape = shape.checked()?;
         options.check()?;
         self.check_room(1)?;
-        Ok(self.index.add(&shape, options, self.time)?)
+        Ok(self.index.add(&shape, options, new_payload(self.time))?)
     }
 
     /// Adds all the spheres or none, and writes their ids. `user_data`, if given, has a value for each
@@ -64,7 +65,13 @@ impl World {
         user_data.map_or(Ok(()), |user_data| same_length("user_data", user_data.len(), shapes.len()))?;
         self.check_room(shapes.len())?;
         check_shapes(shapes)?;
-        Ok(self.index.add_batch(shapes.len(), &(shapes, user_data), options, self.time, give_id)?)
+        Ok(self.index.add_batch(
+            shapes.len(),
+            &(shapes, user_data),
+            options,
+            new_payload(self.time),
+            give_id,
+        )?)
     }
 
     fn check_room(&self, count: usize) -> Result {
@@ -113,6 +120,7 @@ impl World {
         self.locate(id)?;
         let shape = shape.checked()?;
         self.index.reserve_shape(id.index(), &shape)?;
+        // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
         self.index.reshape(id, &shape, !self.zones.is_empty());
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Spatial queries, and the calls for debugging.
 
-use super::World;
+use super::state::World;
 use crate::api::{Hidden, Hit, Id, Line, Pair, Ray, Result, ViewId};
 use crate::geometry::Sphere;
 use crate::query::Results;
@@ -72,7 +72,17 @@ impl World {
         max_distance: f32,
         lines: &mut [Line],
     ) -> Result<usize> {
-        fill(lines, |lines| debug::draw(self, view, flags, max_distance, lines))
+        fill(lines, |lines| self.draw(view, flags, max_distance, lines))
+    }
+
+    pub(crate) fn draw(
+        &self,
+        view: ViewId,
+        flags: u32,
+        max_distance: f32,
+        lines: &mut Results<Line>,
+    ) -> Result {
+        debug::draw(&self.index, self.view(view)?, &self.occluders, &self.zones, flags, max_distance, lines)
     }
 }
 

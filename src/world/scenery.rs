@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::World;
+use super::state::World;
 use crate::api::{Error, ErrorKind, MAX_OCCLUDERS, MAX_ZONES, OccluderId, Result, ViewId, ZoneEvent, ZoneId};
 use crate::base::memory::TryGrow;
 use crate::base::strided::Strided;
+use crate::cull::{Occluder, Zone};
 use crate::geometry::OrientedBox;
-use crate::view::{Occluder, Zone};
 
 impl World {
     /// Marks a box as solid, so that it hides what is wholly behind it.
@@ -97,7 +97,10 @@ impl World {
     pub fn remove_zone(&mut self, zone: ZoneId) -> Result {
         self.zones.remove(zone.0).ok_or_else(|| Error::stale("zone", zone.0))?;
         self.zones.iter_mut().for_each(|other| other.sees.retain(|&seen| seen != zone));
-        self.views.iter_mut().for_each(|view| view.zones.forget(zone));
+        for view in self.views.iter_mut() {
+            view.culler.zones.forget(zone);
+            view.zone_tracker.forget(zone);
+        }
         self.zones_changed();
         Ok(())
     }
@@ -105,17 +108,12 @@ impl World {
     /// Whether a view could see into a zone in the latest step. From outside every zone, all are shown.
     pub fn is_zone_shown(&self, view: ViewId, zone: ZoneId) -> Result<bool> {
         self.zone(zone)?;
-        Ok(self.view(view)?.zones.was_shown(zone))
+        Ok(self.view(view)?.culler.zones.was_shown(zone))
     }
 
     /// The latest step's events of zones, for every view: shown, then hidden. Zones start as hidden.
     pub fn zone_events(&self) -> &[ZoneEvent] {
         &self.zone_events
-    }
-
-    pub(super) fn zones_changed(&mut self) {
-        self.revision += 1;
-        self.zone_revision += 1;
     }
 
     fn zone(&self, zone: ZoneId) -> Result<&Zone> {

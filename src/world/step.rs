@@ -1,13 +1,14 @@
 //! The order of a frame.
 
-use super::World;
+use super::state::World;
 use crate::api::{MAX_LAYERS, Result, WORLD_COMBINE_VIEWS, check};
 use crate::base::bits;
 use crate::base::clock::Deadline;
 use crate::base::memory::{Allocation, TryGrow};
+use crate::cull::Surroundings;
 use crate::schedule;
 use crate::schedule::Viewer;
-use crate::view::{RenderDistance, Surroundings, View};
+use crate::visibility::{RenderDistance, View};
 
 /// How much each measure weighs in a view's load. The search has no slack, since it falls back at 1.
 const SEARCH_WEIGHT: f32 = 1.3;
@@ -156,7 +157,13 @@ impl World {
         self.views.iter_mut().for_each(|view| view.report_exits(&self.index, now, &mut self.events));
         for shown in [true, false].into_iter().filter(|_| !self.zones.is_empty()) {
             for view in self.views.iter_mut().filter(|view| view.is_searching && view.reports_events()) {
-                view.zones.announce(&self.zones, view.id, shown, &mut self.zone_events);
+                view.zone_tracker.announce(
+                    &self.zones,
+                    &view.culler.zones,
+                    view.id,
+                    shown,
+                    &mut self.zone_events,
+                );
             }
         }
         if self.combines_views() {

@@ -2,15 +2,16 @@
 
 use glam::{DVec3, Vec3};
 
-use super::World;
+use super::state::World;
 use crate::api::{
     CameraPose, Error, ErrorKind, Event, Id, MAIN_VIEW, MAX_CLIP_PLANES, MAX_VIEWS, Result, ViewConfig,
     ViewId, ViewStats, WORLD_COMBINE_VIEWS, check,
 };
 use crate::base::memory::TryGrow;
 use crate::base::strided::Strided;
+use crate::cull::Camera;
 use crate::geometry::Plane;
-use crate::view::{Camera, ClipPlanes, View};
+use crate::visibility::{ClipPlanes, Seat, View};
 
 impl World {
     /// Adds a view. It sees nothing until it has a camera.
@@ -21,7 +22,8 @@ impl World {
         }
         self.views.reserve()?;
         self.retired_lists.try_room(self.retired_lists.len() + self.views.len())?;
-        let seat = self.index.add_sight()?;
+        let seat = self.views.iter().fold(0u64, |taken, view| taken | 1 << view.seat).trailing_ones() as Seat;
+        self.index.open_sight(seat)?;
         Ok(ViewId(self.views.insert(|id| View::new(ViewId(id), seat, config))))
     }
 

@@ -1,0 +1,9 @@
+//! What a view keeps from one search to the next, so that a slow camera need not test everything again.
+
+mod boundary_set;
+mod cache;
+mod proof;
+
+pub(super) use self::boundary_set::Watch;
+pub(super) use self::cache::Cache;
+pub(super) use self::proof::Proof;

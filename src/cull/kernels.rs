@@ -1,0 +1,239 @@
+//! Measures eight objects, or eight regions, against a limit at once.
+//!
+//! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those
+//! that *maybe* are, and the rest, with a band of doubt that covers its rounding and any proof's margin.
+
+use glam::{Vec2, Vec3};
+
+use super::cull_tests::{ALL_PLANES, ALL_SHADOWS, DISTANCE, Limits, ZONES};
+use super::focus::{Focus, squared_distance};
+use crate::base::bits;
+use crate::base::simd::*;
+use crate::geometry::{Cuboid, KERNEL_ERROR};
+use crate::index::{BlocksRef, Index, Node, Voxel};
+
+/// How far the band of doubt reaches above (x) and below (y) zero, for things of this magnitude.
+#[inline(always)]
+pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
+    margins * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
+}
+
+/// Gives how far points are inside a limit.
+pub(super) trait Gauge {
+    fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S>;
+}
+
+impl Gauge for [f32; 4] {
+    #[inline(always)]
+    fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
+        x.mul_add(self[0], y.mul_add(self[1], z.mul_add(self[2], self[3])))
+    }
+}
+
+pub(super) struct Range {
+    point: Vec3,
+    axis: Vec3,
+    reach: f32,
+}
+
+impl Range {
+    #[inline(always)]
+    pub fn new(focus: &Focus, reach: f32) -> Self {
+        Self { point: focus.point.as_vec3(), axis: focus.axis.as_vec3(), reach }
+    }
+}
+
+impl Gauge for Range {
+    #[inline(always)]
+    fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
+        -squared_distance(self.point, self.axis, x, y, z).sqrt() + self.reach
+    }
+}
+
+/// An oriented box.
+pub(super) struct Solid {
+    center: Vec3,
+    axes: [Vec3; 3],
+    half: Vec3,
+}
+
+impl Solid {
+    pub fn new(solid: &Cuboid) -> Self {
+        let axes = [0, 1, 2].map(|axis| solid.axes.col(axis).as_vec3());
+        Self { center: solid.center.as_vec3(), axes, half: solid.half.as_vec3() }
+    }
+}
+
+impl Gauge for Solid {
+    #[inline(always)]
+    fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
+        let (x, y, z) = (x - self.center.x, y - self.center.y, z - self.center.z);
+        let zero = f32x8::splat(x.simd, 0.0);
+        let (mut squared_gap, mut worst) = (zero, f32x8::splat(x.simd, f32::NEG_INFINITY));
+        for (axis, half) in self.axes.into_iter().zip(self.half.to_array()) {
+            let past = x.mul_add(axis.x, y.mul_add(axis.y, z * axis.z)).abs() - half;
+            let gap = past.max(zero);
+            (squared_gap, worst) = (gap.mul_add(gap, squared_gap), worst.max(past));
+        }
+        -(squared_gap.sqrt() + worst.min(zero))
+    }
+}
+
+/// Sets of lanes or of children. `maybe` includes `sure`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Kept {
+    pub sure: u64,
+    pub maybe: u64,
+}
+
+impl Kept {
+    /// Adds eight of a node's children, given the least and the greatest depth in each one's bounds.
+    #[inline(always)]
+    fn add_octet<S: Simd>(
+        &mut self,
+        node: &Node,
+        octet: usize,
+        least: f32x8<S>,
+        most: f32x8<S>,
+        margins: Vec2,
+    ) {
+        let magnitude = floats(least.simd, &node.magnitude, octet);
+        self.sure |= least.simd_gt(magnitude.mul_add(KERNEL_ERROR, margins.x)).to_bitmask() << (8 * octet);
+        self.maybe |= most.simd_ge(magnitude.mul_add(-KERNEL_ERROR, -margins.y)).to_bitmask() << (8 * octet);
+    }
+}
+
+/// Sorts eight objects by the depth of their centres. A box may fall short of its bounding sphere, so
+/// where there may be boxes only the centre can make an object sure.
+#[inline(always)]
+pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: bool, doubt: Vec2) -> Kept {
+    let clearance = depth + radius;
+    let least = if has_boxes { depth } else { clearance };
+    Kept { sure: least.simd_gt(doubt.x).to_bitmask(), maybe: clearance.simd_ge(-doubt.y).to_bitmask() }
+}
+
+/// Lanes past the voxel's last get any answer.
+#[inline(always)]
+pub(super) fn measure_voxel<S: Simd>(
+    simd: S,
+    index: &Index,
+    voxel: &Voxel,
+    gauge: &impl Gauge,
+    doubt: Vec2,
+) -> Kept {
+    let mut kept = Kept::default();
+    for (position, &block) in voxel.used_blocks().iter().enumerate() {
+        let block = &index.blocks[block];
+        let (low, high) = (block.spheres(simd, 0), block.spheres(simd, 1));
+        let low = sort_lanes(gauge.depth(low.x, low.y, low.z), low.radius, voxel.boxes != 0, doubt);
+        let high = sort_lanes(gauge.depth(high.x, high.y, high.z), high.radius, voxel.boxes != 0, doubt);
+        kept.sure |= (low.sure | high.sure << 8) << (16 * position);
+        kept.maybe |= (low.maybe | high.maybe << 8) << (16 * position);
+    }
+    kept
+}
+
+/// `measure_voxel` for a plane, which is most of a search's work.
+#[inline(always)]
+pub(super) fn measure_voxel_by_plane<S: Simd>(
+    blocks: BlocksRef,
+    voxel: &Voxel,
+    plane: &[f32; 4],
+    weights: [f32x8<S>; 2],
+    doubt: Vec2,
+) -> Kept {
+    let simd = weights[0].simd;
+    let (above, below) = (f32x8::splat(simd, doubt.x - plane[3]), f32x8::splat(simd, -doubt.y - plane[3]));
+    let mut kept = Kept::default();
+    for &block in voxel.used_blocks().iter().rev() {
+        let block = blocks.at(block);
+        let (mut low, mut high) = (block.reach_along(weights, 0), block.reach_along(weights, 1));
+        kept.maybe =
+            kept.maybe << 16 | high.simd_ge(below).to_bitmask() << 8 | low.simd_ge(below).to_bitmask();
+        if voxel.boxes != 0 {
+            (low, high) = (low - block.spheres(simd, 0).radius, high - block.spheres(simd, 1).radius);
+        }
+        kept.sure = kept.sure << 16 | high.simd_gt(above).to_bitmask() << 8 | low.simd_gt(above).to_bitmask();
+    }
+    kept
+}
+
+/// Sorts a node's children under one limit. Children that are not in `wanted` get any answer.
+#[inline(always)]
+pub(super) fn measure_children<S: Simd>(
+    simd: S,
+    node: &Node,
+    wanted: u64,
+    limits: &Limits,
+    limit: usize,
+    margins: Vec2,
+) -> Kept {
+    let mut kept = Kept::default();
+    let margins = doubt(margins + limits.rounding(limit), 0.0);
+    let octets = (71 - wanted.leading_zeros() as usize) / 8;
+    let first_octet = wanted.trailing_zeros() as usize / 8;
+    match limit {
+        ZONES => return Kept { sure: 0, maybe: u64::MAX },
+        DISTANCE => {
+            let range = Range::new(&limits.focus, limits.reach[node.tree.layer()]);
+            for octet in first_octet..octets.min(8) {
+                let (low, high) =
+                    (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
+                let (x, y, z) = (high[0] - low[0], high[1] - low[1], high[2] - low[2]);
+                let radius = x.mul_add(x, y.mul_add(y, z * z)).sqrt() * 0.5;
+                let depth =
+                    range.depth(x.mul_add(0.5, low[0]), y.mul_add(0.5, low[1]), z.mul_add(0.5, low[2]));
+                kept.add_octet(node, octet, depth - radius, depth + radius, margins);
+            }
+        }
+        _ => {
+            for &plane in limits.planes_of(limit) {
+                let side = |axis: usize, deep: bool| {
+                    if (plane[axis] >= 0.0) == deep { &node.high[axis] } else { &node.low[axis] }
+                };
+                let (shallow, deep) = (
+                    [side(0, false), side(1, false), side(2, false)],
+                    [side(0, true), side(1, true), side(2, true)],
+                );
+                for octet in first_octet..octets.min(8) {
+                    let ([x, y, z], [u, v, w]) = (corner(simd, shallow, octet), corner(simd, deep, octet));
+                    kept.add_octet(node, octet, plane.depth(x, y, z), plane.depth(u, v, w), margins);
+                }
+            }
+        }
+    }
+    kept
+}
+
+#[inline(always)]
+fn corner<S: Simd>(simd: S, [x, y, z]: [&[f32; 64]; 3], octet: usize) -> [f32x8<S>; 3] {
+    [floats(simd, x, octet), floats(simd, y, octet), floats(simd, z, octet)]
+}
+
+/// The least depth of eight centres under some limits, which must not include the zones.
+#[inline(always)]
+pub(super) fn least_depth<S: Simd>(
+    simd: S,
+    limits: &Limits,
+    which: u64,
+    range: &Range,
+    at: &Spheres<S>,
+) -> f32x8<S> {
+    let mut least = f32x8::splat(simd, f32::INFINITY);
+    for limit in bits::ones(which & ALL_PLANES) {
+        least = least.min(limits.rounded_planes[limit].depth(at.x, at.y, at.z));
+    }
+    if which >> DISTANCE != 0 {
+        if bits::has(which, DISTANCE) {
+            least = least.min(range.depth(at.x, at.y, at.z));
+        }
+        for limit in bits::ones(which & ALL_SHADOWS) {
+            let mut most = f32x8::splat(simd, f32::NEG_INFINITY);
+            for plane in limits.shadow(limit).rounded() {
+                most = most.max(plane.depth(at.x, at.y, at.z));
+            }
+            least = least.min(most);
+        }
+    }
+    least
+}

@@ -1,0 +1,167 @@
+//! Tests the objects of a bucket, which is a leaf of the index's tree.
+
+use alloc::vec::Vec;
+
+use glam::{Vec3A, Vec4};
+
+use super::cull_tests::{ALL_PLANES, ALL_SHADOWS, DISTANCE, Limits, ZONES};
+use super::kernels;
+use super::kernels::{Kept, Range};
+use super::verdicts::{Margins, Verdicts};
+use super::zones::{ViewZones, Zone};
+use crate::base::bits;
+use crate::base::simd::*;
+use crate::index::{Block, FANOUT, Index, Node, VOXEL_LANES};
+
+/// All that resolving a bucket reads.
+pub(super) struct Scene<'a> {
+    pub index: &'a Index,
+    pub limits: &'a Limits,
+    pub zones: &'a [Zone],
+    pub view_zones: &'a ViewZones,
+    pub uses_proofs: bool,
+}
+
+impl Scene<'_> {
+    /// The exact test of one object.
+    #[inline(never)]
+    pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, limits: u64) -> bool {
+        let shape = self.index.shape(self.index.at(bucket.child(child) as usize, lane));
+        self.limits.first_to_hide(limits, bucket.tree.layer(), &shape).is_none()
+    }
+}
+
+/// What a view sees of a bucket.
+pub(crate) struct Sighting {
+    /// By child, the visible lanes.
+    pub lanes: [u64; FANOUT],
+    /// The children whose lanes may differ from the last search's.
+    pub changed: u64,
+    /// The first `len` are visible, and the first `proven` of those by the proof.
+    pub ids: Vec<u32>,
+    pub proven: usize,
+    pub len: usize,
+}
+
+/// By child, how far the search has got with each lane.
+pub(super) struct Lanes {
+    pub sure: [u64; FANOUT],
+    pub maybe: [u64; FANOUT],
+    /// The limits under which some lane is in doubt.
+    pub near: [u64; FANOUT],
+}
+
+impl Lanes {
+    #[inline(always)]
+    pub fn keep_all(&mut self, index: &Index, node: &Node, children: u64) {
+        let voxels = &index.voxels[..];
+        for child in bits::ones(children) {
+            let all = voxels[node.child(child) as usize].all();
+            (self.sure[child], self.maybe[child], self.near[child]) = (all, all, 0);
+        }
+    }
+
+    #[inline(always)]
+    pub fn unsure(&self, child: usize) -> u64 {
+        self.maybe[child] & !self.sure[child]
+    }
+
+    #[inline(always)]
+    fn narrow(&mut self, child: usize, limit: usize, kept: Kept) {
+        self.sure[child] &= kept.sure;
+        self.maybe[child] &= kept.maybe;
+        self.near[child] |= u64::from(self.maybe[child] & !kept.sure != 0) << limit;
+    }
+
+    /// Tests the objects of each voxel against the limits that cross it.
+    #[inline(always)]
+    pub fn measure<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        node: &Node,
+        verdicts: &Verdicts,
+        margins: &Margins,
+    ) {
+        let Scene { index, limits, .. } = *scene;
+        let crossing = |limit: usize| bits::ones(verdicts.crossing[limit] & verdicts.touching);
+        let (voxels, blocks) = (&index.voxels[..], index.blocks.as_ref());
+        let voxel = |child: usize| &voxels[node.child(child) as usize];
+        let margin = |limit: usize| margins.by_limit[limit] + limits.rounding(limit);
+        for limit in bits::ones(margins.open & ALL_PLANES) {
+            let (plane, margin) = (limits.rounded_planes[limit], margin(limit));
+            let weights = Block::plane_weights(simd, &plane);
+            for child in crossing(limit) {
+                let doubt = kernels::doubt(margin, node.magnitude[child]);
+                self.narrow(
+                    child,
+                    limit,
+                    kernels::measure_voxel_by_plane(blocks, voxel(child), &plane, weights, doubt),
+                );
+            }
+        }
+        if bits::has(margins.open, DISTANCE) {
+            let (range, margin) =
+                (Range::new(&limits.focus, limits.reach[node.tree.layer()]), margin(DISTANCE));
+            for child in crossing(DISTANCE) {
+                let doubt = kernels::doubt(margin, node.magnitude[child]);
+                self.narrow(
+                    child,
+                    DISTANCE,
+                    kernels::measure_voxel(simd, index, voxel(child), &range, doubt),
+                );
+            }
+        }
+        for limit in bits::ones(margins.open & ALL_SHADOWS) {
+            for child in crossing(limit) {
+                if self.maybe[child] == 0 {
+                    continue;
+                }
+                let (bounds, doubt) =
+                    (node.child_bounds(child), kernels::doubt(margin(limit), node.magnitude[child]));
+                let mut lit = Kept::default();
+                for plane in limits.shadow(limit).rounded() {
+                    let normal = Vec3A::from_vec4(Vec4::from_array(*plane));
+                    let deepest = Vec3A::select(normal.cmpge(Vec3A::ZERO), bounds.high, bounds.low);
+                    if normal.dot(deepest) + plane[3] >= -doubt.y {
+                        let kept = kernels::measure_voxel_by_plane(
+                            blocks,
+                            voxel(child),
+                            plane,
+                            Block::plane_weights(simd, plane),
+                            doubt,
+                        );
+                        lit = Kept { sure: lit.sure | kept.sure, maybe: lit.maybe | kept.maybe };
+                    }
+                }
+                self.narrow(child, limit, lit);
+            }
+        }
+        if bits::has(margins.open, ZONES) {
+            bits::ones(node.all() & !verdicts.touching).for_each(|child| self.maybe[child] = 0);
+            scene.view_zones.hide(scene.zones, index, node, &mut self.maybe);
+        }
+    }
+}
+
+/// Writes the ids of some of a voxel's lanes at `out[len..]`, and returns the new length. A whole voxel's
+/// must fit there.
+#[inline(always)]
+pub(crate) fn list_lanes<S: Simd>(
+    simd: S,
+    index: &Index,
+    voxel: usize,
+    mut lanes: u64,
+    out: &mut [u32],
+    len: usize,
+) -> usize {
+    let (blocks, room, mut added) = (index.blocks.as_ref(), &mut out[len..len + VOXEL_LANES], 0);
+    // All four blocks, so that the loop unrolls without a branch or a check on the room.
+    for block in index.voxels[voxel].blocks {
+        let ids = blocks.at(block).ids.as_chunks::<8>().0;
+        added = append(simd, room, added, ids[0], lanes as u8);
+        added = append(simd, room, added, ids[1], (lanes >> 8) as u8);
+        lanes >>= 16;
+    }
+    len + added
+}

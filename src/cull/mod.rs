@@ -1,0 +1,37 @@
+//! Finds the objects that a view's limits keep. What has changed since the last step is for `visibility`.
+
+// The blank lines keep rustfmt from sorting these, since each builds on those before it.
+mod camera;
+
+mod focus;
+
+mod occlusion;
+
+pub(crate) mod cull_tests;
+
+mod kernels;
+
+mod verdicts;
+mod zones;
+
+mod leaf;
+
+mod coherence;
+
+mod bucket;
+
+mod traversal;
+
+mod culler;
+
+mod search;
+
+pub(crate) use self::bucket::Task;
+pub(crate) use self::camera::Camera;
+pub(crate) use self::culler::{Culler, Request, Surroundings};
+pub(crate) use self::focus::squared_distance;
+pub(crate) use self::leaf::list_lanes;
+pub(crate) use self::occlusion::Occluder;
+pub(crate) use self::search::Search;
+pub(crate) use self::traversal::Visit;
+pub(crate) use self::zones::{ViewZones, Zone};

@@ -1,0 +1,99 @@
+//! Shares the resolving of every view's buckets among workers, under one budget.
+
+use alloc::vec::Vec;
+
+use super::bucket::Task;
+use super::culler::Culler;
+use super::leaf::Scene;
+use super::traversal::Visit;
+use super::zones::Zone;
+use crate::base::clock::Deadline;
+use crate::base::jobs::Jobs;
+use crate::base::memory::HeapSize;
+use crate::index::{Index, VOXEL_LANES};
+
+/// The clock is read once this many voxels have been searched: a few microseconds.
+const VOXELS_A_READING: usize = 64;
+/// The same for each worker, when waking them costs far more than a reading.
+const VOXELS_A_SHARED_READING: usize = 2048;
+
+#[derive(Default)]
+pub(crate) struct Search {
+    /// Each view's visits are side by side.
+    pub visits: Vec<Visit>,
+    /// The view and bucket at which the budget last ended, and the next search starts.
+    resume_at: Option<(usize, u32)>,
+}
+
+impl Search {
+    /// Resolves every visit: exactly while the deadline allows, and by the fallback after it.
+    pub fn resolve(
+        &mut self,
+        views: &[impl AsRef<Culler> + Sync],
+        index: &Index,
+        zones: &[Zone],
+        uses_proofs: bool,
+        jobs: &Jobs,
+        deadline: &Deadline,
+    ) {
+        let resolve = |visit: &mut Visit| {
+            let view = views[visit.view].as_ref();
+            visit.bucket.resolve(&Scene {
+                index,
+                limits: &view.limits,
+                zones,
+                view_zones: &view.zones,
+                uses_proofs,
+            });
+        };
+        let voxels = |visit: &Visit| index.nodes[visit.bucket.node as usize].len();
+        let workers = jobs.workers_for(|| self.visits.iter().map(voxels).sum::<usize>() * VOXEL_LANES / 4);
+        let wave = match (deadline.is_limited(), workers) {
+            (false, _) => usize::MAX,
+            (true, 1) => VOXELS_A_READING,
+            (true, _) => VOXELS_A_SHARED_READING * workers,
+        };
+        let place = |visit: &Visit| (visit.view, visit.bucket.node);
+        let start =
+            self.resume_at.take().and_then(|at| self.visits.iter().position(|visit| place(visit) == at));
+        let (earlier, later) = self.visits.split_at_mut(start.unwrap_or(0));
+        let mut searched = 0;
+        for mut rest in [later, earlier] {
+            while !rest.is_empty() {
+                let has_ended = self.resume_at.is_some() || searched >= wave && deadline.has_passed();
+                if searched >= wave {
+                    searched = 0;
+                }
+                let mut count = 0;
+                while count < rest.len() && searched < wave {
+                    let visit = &mut rest[count];
+                    match visit.bucket.task {
+                        Task::Search if has_ended && visit.bucket.open != 0 => {
+                            visit.bucket.task = Task::Fallback;
+                            self.resume_at.get_or_insert(place(visit));
+                        }
+                        Task::Search => searched += voxels(visit),
+                        _ => {}
+                    }
+                    count += 1;
+                }
+                let now;
+                (now, rest) = rest.split_at_mut(count);
+                jobs.for_each(workers, now, resolve);
+            }
+        }
+    }
+
+    /// Gives the buckets back to their views.
+    pub fn end(&mut self, views: &mut [impl AsMut<Culler>]) {
+        for Visit { view, bucket, .. } in self.visits.drain(..) {
+            views[view].as_mut().give_back(bucket);
+        }
+    }
+}
+
+impl HeapSize for Search {
+    fn heap_size(&self) -> usize {
+        self.visits.heap_size()
+    }
+}

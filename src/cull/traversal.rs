@@ -1,0 +1,93 @@
+//! Walks from a view's roots down to the buckets that touch it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::bucket::{Bucket, Task};
+use super::coherence::{Cache, Proof};
+use super::cull_tests::Limits;
+use super::verdicts::Verdicts;
+use crate::api::ViewStats;
+use crate::base::bits;
+use crate::base::memory::{Allocation, TryGrow};
+use crate::base::simd::{prefetch, vectorized};
+use crate::index::Index;
+
+/// A node above the buckets.
+#[derive(Default)]
+pub(super) struct Group {
+    proof: Proof,
+    verdicts: Verdicts,
+}
+
+/// One bucket of one view, lent by the view for the length of a step.
+pub(crate) struct Visit {
+    /// The view's position among the world's.
+    pub view: usize,
+    /// Where the bucket's ids go in the view's list.
+    pub offset: usize,
+    pub bucket: Box<Bucket>,
+}
+
+/// No budget cuts it short, since a bucket that it missed could hold a visible object.
+pub(super) struct Walk<'a> {
+    pub index: &'a Index,
+    pub limits: &'a Limits,
+    pub uses_proofs: bool,
+    pub view: usize,
+    pub groups: &'a mut Cache<Group>,
+    pub buckets: &'a mut Cache<Bucket>,
+    pub visits: &'a mut Vec<Visit>,
+    pub stats: &'a mut ViewStats,
+}
+
+impl Walk<'_> {
+    pub fn run(&mut self, layers: u32) -> Allocation {
+        let (nodes, first_visit) = (&self.index.nodes, self.visits.len());
+        self.groups.begin(nodes.capacity())?;
+        self.buckets.begin(nodes.capacity())?;
+        for root in self.index.trees.roots(layers) {
+            self.reach(root, self.limits.for_layer(nodes[root as usize].tree.layer()))?;
+        }
+        self.groups.end(nodes.len() / 8 + 1, |_| Ok(()))?;
+        let largest =
+            || self.visits[first_visit..].iter().map(|visit| nodes[visit.bucket.node as usize].len()).max();
+        self.buckets.end(nodes.len(), |bucket| bucket.reserve(largest().unwrap_or(0)))
+    }
+
+    fn reach(&mut self, id: u32, open: u64) -> Allocation {
+        let node = &self.index.nodes[id as usize];
+        if node.is_bucket() {
+            let mut bucket = self.buckets.take(id, Bucket::reset)?;
+            bucket.reserve(node.len())?;
+            bucket.prefetch();
+            let holds = self.uses_proofs && bucket.proof.renew(node, self.limits, open);
+            (bucket.node, bucket.open, bucket.task) =
+                (id, open, if holds { Task::Watch } else { Task::Search });
+            self.count(holds, node.len());
+            return self.visits.try_push(Visit { view: self.view, offset: 0, bucket });
+        }
+        let mut group = self.groups.take(id, |group| group.proof.reset())?;
+        let Group { proof, verdicts } = &mut *group;
+        let holds = self.uses_proofs && proof.renew(node, self.limits, open);
+        if !holds {
+            proof.restart(id, node, self.limits, open, if self.uses_proofs { 1.0 } else { 0.0 });
+            vectorized!(self.index.vectors, simd => verdicts.judge(simd, node, self.limits, &proof.margins));
+        }
+        self.count(holds, node.len());
+        for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {
+            prefetch(&self.index.nodes[child as usize]);
+            self.buckets.prefetch(child);
+        }
+        for child in bits::ones(verdicts.touching) {
+            self.reach(node.child(child), verdicts.open_for(child, open))?;
+        }
+        self.groups.give_back(id, group);
+        Ok(())
+    }
+
+    fn count(&mut self, is_proven: bool, regions: usize) {
+        *if is_proven { &mut self.stats.regions_proven } else { &mut self.stats.regions_tested } +=
+            regions as u32;
+    }
+}

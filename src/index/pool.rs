@@ -1,0 +1,152 @@
+//! The pool from which voxels take their blocks.
+
+use super::block::{BLOCK_LANES, BLOCKS_A_PAGE, Block};
+use super::location::{Centers, Location};
+use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Importance([f32; BLOCK_LANES]);
+
+impl Default for Importance {
+    fn default() -> Self {
+        Self([1.0; BLOCK_LANES])
+    }
+}
+
+pub(crate) type BlocksRef<'a> = PagedRef<'a, Block, BLOCKS_A_PAGE>;
+
+/// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
+/// over all four without a branch.
+#[derive(Default)]
+pub(crate) struct Blocks {
+    pages: Paged<Block, BLOCKS_A_PAGE>,
+    /// By block. It is only kept once some object's importance is not 1.
+    importance: Paged<Importance, 256>,
+    has_importance: bool,
+    highest: u32,
+    /// Free blocks are linked through their first hot payload.
+    first_free: u32,
+    free_count: usize,
+    /// Calls of `take` since the last step.
+    pub(super) taken_lately: usize,
+}
+
+impl Blocks {
+    /// Makes room for `count` calls of `take`.
+    #[inline]
+    pub(super) fn reserve(&mut self, count: usize) -> Allocation {
+        self.reserve_total(self.highest as usize + count.saturating_sub(self.free_count))
+    }
+
+    #[inline]
+    pub(super) fn reserve_total(&mut self, total: usize) -> Allocation {
+        if self.has_importance {
+            self.importance.extend_to(total + 1)?;
+        }
+        self.pages.extend_to(total + 1)
+    }
+
+    /// Makes room for an importance to be set.
+    #[inline]
+    pub(super) fn reserve_importance(&mut self, importance: f32) -> Allocation {
+        if importance != 1.0 && !self.has_importance {
+            self.importance.extend_to(self.highest as usize + 1)?;
+            self.has_importance = true;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn importance(&self, block: u32) -> &[f32; BLOCK_LANES] {
+        if self.has_importance { &self.importance[block as usize].0 } else { &[1.0; BLOCK_LANES] }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_importance(&mut self, at: Location, importance: f32) {
+        if self.has_importance {
+            self.importance[at.block as usize].0[at.lane % BLOCK_LANES] = importance;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn centers(&mut self) -> Centers<'_> {
+        Centers(self.pages.as_mut())
+    }
+
+    #[inline(always)]
+    pub fn as_ref(&self) -> BlocksRef<'_> {
+        self.pages.as_ref()
+    }
+
+    #[inline(always)]
+    pub fn as_mut(&mut self) -> PagedMut<'_, Block, BLOCKS_A_PAGE> {
+        self.pages.as_mut()
+    }
+
+    pub(super) fn in_use(&self) -> usize {
+        self.highest as usize - self.free_count
+    }
+
+    /// One more than the highest block number.
+    pub(super) fn span(&self) -> usize {
+        self.highest as usize + 1
+    }
+
+    /// Moves each block to its number in `targets`, which are 1 to `count` for those in use and else 0.
+    pub(super) fn rearrange(&mut self, targets: &mut [u32], count: u32) {
+        for block in 1..=self.highest {
+            loop {
+                let target = targets[block as usize];
+                if target == 0 || target == block {
+                    break;
+                }
+                self.pages.swap(block as usize, target as usize);
+                if self.has_importance {
+                    self.importance.swap(block as usize, target as usize);
+                }
+                targets.swap(block as usize, target as usize);
+            }
+        }
+        (self.highest, self.free_count) = (count, 0);
+    }
+
+    pub(super) fn take(&mut self) -> u32 {
+        self.taken_lately += 1;
+        if self.free_count == 0 {
+            self.highest += 1;
+            return self.highest;
+        }
+        self.free_count -= 1;
+        let next = self[self.first_free].hot_payloads[0];
+        core::mem::replace(&mut self.first_free, next)
+    }
+
+    pub(super) fn release(&mut self, block: u32) {
+        self[block].hot_payloads[0] = self.first_free;
+        self.first_free = block;
+        self.free_count += 1;
+    }
+}
+
+impl core::ops::Index<u32> for Blocks {
+    type Output = Block;
+
+    #[inline(always)]
+    fn index(&self, block: u32) -> &Block {
+        &self.pages[block as usize]
+    }
+}
+
+impl core::ops::IndexMut<u32> for Blocks {
+    #[inline(always)]
+    fn index_mut(&mut self, block: u32) -> &mut Block {
+        &mut self.pages[block as usize]
+    }
+}
+
+impl HeapSize for Blocks {
+    fn heap_size(&self) -> usize {
+        self.pages.heap_size() + self.importance.heap_size()
+    }
+}

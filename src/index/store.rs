@@ -1,0 +1,239 @@
+//! The index's data, and the ways to read it. The other files of this folder edit it.
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::bit_columns::{BitColumn, BitColumns};
+use super::block::{BLOCK_LANES, Block};
+use super::cell::Grid;
+use super::location::{Location, Place};
+use super::node::Node;
+use super::pool::Blocks;
+use super::tree::{NONE, Trees};
+use super::voxel::{Site, Voxel};
+use crate::api::{Id, ObjectOptions};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, Sparse};
+use crate::base::simd::Vectors;
+use crate::base::slots::Slots;
+use crate::geometry::{Aabb, OrientedBox, Shape, Sphere};
+
+/// What a box has besides its bounding sphere.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BoxPart {
+    pub(super) half_extents: [f32; 3],
+    pub(super) rotation: [f32; 4],
+}
+
+pub(crate) struct Index {
+    pub vectors: Vectors,
+    /// Counts every change that a view could notice.
+    pub revision: u64,
+    /// Counts changes of an object's layer or flags.
+    pub regroupings: u64,
+    /// Counts the times that an object has left a lane.
+    pub departures: u64,
+
+    // By an id's index.
+    pub slots: Slots,
+    pub costs: Sparse<f32>,
+    pub(super) box_parts: Sparse<BoxPart>,
+
+    // By voxel.
+    pub voxels: Vec<Voxel>,
+    /// Bounds of the centres. A move that stays inside them changes nothing else.
+    pub(super) fences: Vec<Aabb>,
+    pub(super) sites: Vec<Site>,
+    pub(super) first_free_voxel: u32,
+
+    pub blocks: Blocks,
+    pub nodes: Vec<Node>,
+    pub(super) first_free_node: u32,
+    pub trees: Trees,
+    pub sights: BitColumns,
+
+    pub(super) grid: Grid,
+    /// Finds a voxel by its cell.
+    pub(super) table: HashTable<u32>,
+    /// The sum of the voxels' depths.
+    pub(super) depth_sum: u64,
+    /// Voxels that wait for upkeep, each once.
+    pub(super) rounds: VecDeque<u32>,
+    /// Voxels that may hold an oversized object.
+    pub(super) suspects: SmallVec<[u32; 16]>,
+    /// Room for the ids of a batch that is being added.
+    pub(super) batch: Vec<Id>,
+    pub(super) layer_counts: [u32; 32],
+    pub(super) steps: u32,
+}
+
+impl Index {
+    pub fn new() -> Allocation<Self> {
+        Ok(Self {
+            vectors: Vectors::detect(),
+            revision: 0,
+            regroupings: 0,
+            departures: 0,
+            slots: Slots::default(),
+            costs: Sparse::new(1.0),
+            box_parts: Sparse::new(BoxPart::default()),
+            voxels: Vec::new(),
+            fences: Vec::new(),
+            sites: Vec::new(),
+            first_free_voxel: NONE,
+            blocks: Blocks::default(),
+            nodes: Vec::new(),
+            first_free_node: NONE,
+            trees: Trees::new()?,
+            sights: BitColumns::default(),
+            grid: Grid::default(),
+            table: HashTable::new(),
+            depth_sum: 0,
+            rounds: VecDeque::new(),
+            suspects: SmallVec::new(),
+            batch: Vec::new(),
+            layer_counts: [0; 32],
+            steps: 0,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.live()
+    }
+
+    /// Whether asking ahead for scattered memory saves more than it costs.
+    #[inline(always)]
+    pub fn outgrows_caches(&self) -> bool {
+        self.voxels.len() > 2048
+    }
+
+    pub fn voxel_count(&self) -> usize {
+        self.table.len()
+    }
+
+    pub fn typical_voxel_size(&self) -> f32 {
+        match self.voxel_count() {
+            0 => 0.0,
+            count => Grid::edge_at(self.depth_sum as f32 / count as f32),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, voxel: usize, lane: usize) -> Location {
+        Location { voxel, lane, block: self.voxels[voxel].block_of(lane) }
+    }
+
+    #[inline(always)]
+    pub fn block(&self, at: Location) -> &Block {
+        &self.blocks[at.block]
+    }
+
+    #[inline(always)]
+    pub(super) fn importance(&self, at: Location) -> f32 {
+        self.blocks.importance(at.block)[at.lane % BLOCK_LANES]
+    }
+
+    #[inline(always)]
+    pub fn user_data(&self, at: Location) -> u64 {
+        self.block(at).record(at.lane).user_data
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, id: Id) -> Option<Location> {
+        self.slots.get(id.0).map(Location::of)
+    }
+
+    /// Where an object is now, if it is live. If it is still at `place`, its slot is not read, which in a
+    /// large world would wait for memory.
+    #[inline(always)]
+    pub fn follow(&self, id: Id, place: Place) -> Option<Place> {
+        if self.blocks[place.block()].id(place.lane()) == id {
+            Some(place)
+        } else {
+            self.locate(id).map(Location::place)
+        }
+    }
+
+    /// The location of an object that is known to be live.
+    #[inline(always)]
+    pub fn location(&self, id: Id) -> Location {
+        Location::of(self.slots.of(id.0))
+    }
+
+    #[inline]
+    pub fn shape(&self, at: Location) -> Shape {
+        let block = self.block(at);
+        let center = block.center(at.lane);
+        if !bits::has(self.voxels[at.voxel].boxes, at.lane) {
+            return Sphere::new(center, block.radius(at.lane)).into();
+        }
+        self.box_at(block.id(at.lane), center).into()
+    }
+
+    /// The shape of an object that is known to be a box with this centre.
+    #[inline]
+    pub fn box_at(&self, id: Id, center: [f32; 3]) -> OrientedBox {
+        let part = self.box_parts.get(id.index());
+        OrientedBox::new(center, part.half_extents, part.rotation)
+    }
+
+    #[inline]
+    pub fn prefetch_box(&self, id: Id) {
+        self.box_parts.prefetch(id.index());
+    }
+
+    pub fn options(&self, at: Location) -> ObjectOptions {
+        let (lane, tree) = (self.block(at).read(at.lane), self.voxels[at.voxel].tree);
+        ObjectOptions {
+            layer: tree.layer() as u32,
+            flags: tree.flags(),
+            importance: self.importance(at),
+            user_data: lane.record.user_data,
+            cost: self.costs.get(lane.id.index()),
+            ..ObjectOptions::default()
+        }
+    }
+
+    pub fn count(&self, layers: u32) -> usize {
+        bits::ones(layers).map(|layer| self.layer_counts[layer] as usize).sum()
+    }
+
+    #[inline]
+    pub fn id_at(&self, voxel: usize, lane: usize) -> Id {
+        self.block(self.at(voxel, lane)).id(lane)
+    }
+
+    pub(super) fn schedule_upkeep(&mut self, voxel: usize) {
+        if !core::mem::replace(&mut self.voxels[voxel].in_rounds, true) {
+            self.rounds.push_back(voxel as u32);
+        }
+    }
+
+    /// Starts to carry a column, with no bit set, unless it is carried already.
+    pub fn open_sight(&mut self, seat: BitColumn) -> Allocation {
+        self.sights.open(seat, self.voxels.capacity(), self.nodes.capacity())
+    }
+}
+
+impl HeapSize for Index {
+    fn heap_size(&self) -> usize {
+        let parts: [&dyn HeapSize; 12] = [
+            &self.slots,
+            &self.costs,
+            &self.box_parts,
+            &self.voxels,
+            &self.fences,
+            &self.sites,
+            &self.blocks,
+            &self.nodes,
+            &self.trees,
+            &self.sights,
+            &self.rounds,
+            &self.batch,
+        ];
+        parts.iter().map(|part| part.heap_size()).sum::<usize>() + self.table.allocation_size()
+    }
+}

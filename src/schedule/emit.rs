@@ -1,0 +1,114 @@
+//! Turns objects into updates: restarts each one's wait and `dt`, and keeps what that overwrote.
+
+use core::mem::MaybeUninit;
+
+use super::select::Entry;
+use super::state::{ENTERED, Waits};
+use super::viewer::Viewer;
+use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
+use crate::base::math;
+use crate::base::time::GameTime;
+use crate::index::{Block, Blocks};
+
+/// How many objects go through each loop of `give_many` together.
+const AT_ONCE: usize = 32;
+
+/// What an update overwrote.
+pub(super) struct Undo {
+    /// Its place among the entries.
+    pub position: u32,
+    pub waiting_since: u32,
+    pub updated_at: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Giver {
+    pub time: GameTime,
+    pub max_dt: f64,
+    pub overdue_wait: u32,
+}
+
+impl Giver {
+    /// The update lacks what depends on a view.
+    #[inline(always)]
+    pub fn give(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
+        let (user_data, waiting_since, updated_at) = self.restart(block, lane);
+        let (dt, flags) = (self.dt(updated_at), self.flags(waiting_since));
+        let update = Update { user_data, dt, id, flags, ..Update::default() };
+        (update, Undo { position: position as u32, waiting_since, updated_at })
+    }
+
+    /// Writes an update and an undo record for each entry, the first of which is at `position`. They must
+    /// be in their places. The arithmetic has loops of its own, which compile to vector code.
+    #[inline(always)]
+    pub fn give_many(
+        self,
+        blocks: &mut Blocks,
+        viewer: Viewer,
+        (entries, position): (&[Entry], usize),
+        updates: &mut [MaybeUninit<Update>],
+        undos: &mut [MaybeUninit<Undo>],
+    ) {
+        let mut blocks = blocks.as_mut();
+        let [mut x, mut y, mut z, mut radius] = [[0.0; AT_ONCE]; 4];
+        let (mut stamps, mut times) = ([0; AT_ONCE], [0.0; AT_ONCE]);
+        let mut user_data = [0; AT_ONCE];
+        for start in (0..entries.len()).step_by(AT_ONCE) {
+            let len = (entries.len() - start).min(AT_ONCE);
+            let (entries, updates, undos) =
+                (&entries[start..][..len], &mut updates[start..][..len], &mut undos[start..][..len]);
+            for i in 0..len {
+                let (block, lane) = (blocks.at(entries[i].place.block()), entries[i].place.lane());
+                ([x[i], y[i], z[i]], radius[i]) = (block.center(lane), block.radius(lane));
+                (user_data[i], stamps[i], times[i]) = self.restart(block, lane);
+            }
+
+            let (mut flags, mut measures) = ([0; AT_ONCE], [(0.0, 0.0); AT_ONCE]);
+            for i in 0..AT_ONCE {
+                flags[i] = self.flags(stamps[i]);
+                measures[i] = viewer.measure_plainly([x[i], y[i], z[i]], radius[i]);
+            }
+            if !viewer.is_plain {
+                for i in 0..AT_ONCE {
+                    measures[i] = viewer.measure([x[i], y[i], z[i]], radius[i]);
+                }
+            }
+
+            for i in 0..len {
+                let (id, user_data, (distance, screen_size)) = (entries[i].id(), user_data[i], measures[i]);
+                let (flags, dt, position) = (flags[i], self.dt(times[i]), (position + start + i) as u32);
+                updates[i].write(Update {
+                    user_data,
+                    dt,
+                    id,
+                    flags,
+                    distance,
+                    screen_size,
+                    band: 0,
+                    reserved: 0,
+                });
+                undos[i].write(Undo { position, waiting_since: stamps[i], updated_at: times[i] });
+            }
+        }
+    }
+
+    /// Returns the object's user data, and its stamp and time as they were.
+    #[inline(always)]
+    fn restart(&self, block: &mut Block, lane: usize) -> (u64, u32, f64) {
+        let waiting_since = core::mem::replace(block.waiting_since_mut(lane), self.time.stamp);
+        let updated_at = block.updated_at(lane);
+        block.set_updated_at(lane, self.time.seconds);
+        (block.record(lane).user_data, waiting_since, updated_at)
+    }
+
+    #[inline(always)]
+    fn flags(&self, waiting_since: u32) -> u32 {
+        let is_overdue = self.time.ticks_since(waiting_since) >= self.overdue_wait;
+        (UPDATE_ENTERED * (waiting_since & ENTERED)) | (UPDATE_OVERDUE * u32::from(is_overdue))
+    }
+
+    #[inline(always)]
+    fn dt(&self, updated_at: f64) -> f64 {
+        math::min(self.time.seconds - updated_at.abs(), self.max_dt)
+    }
+}

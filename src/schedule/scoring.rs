@@ -1,0 +1,118 @@
+//! Shares the scoring of a queue among workers under the ingest budget, and holds what it keeps.
+
+use alloc::vec::Vec;
+
+use super::members::Gathered;
+use super::priority::{Job, Out, Scoring, VOXELS_A_SHARE};
+use crate::base::clock::Deadline;
+use crate::base::jobs::{Disjoint, Jobs};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::index::VOXEL_LANES;
+
+/// When workers share the scoring, each takes this many shares between readings of the clock.
+const SHARES_A_READING: usize = 32;
+
+struct Share {
+    scoring: Scoring,
+    voxels: core::ops::Range<usize>,
+    /// Its part of the columns, and how much of that it filled.
+    start: usize,
+    room: usize,
+    len: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Scored {
+    shares: Vec<Share>,
+    /// As in `Out`.
+    columns: [Vec<u32>; 3],
+    /// As in `Out`, by voxel. Empty until a queue is long.
+    naps: Vec<[u32; 8]>,
+}
+
+impl Scored {
+    pub fn len(&self) -> usize {
+        self.shares.iter().map(|share| share.len).sum()
+    }
+
+    /// The filled parts of the columns.
+    #[inline(always)]
+    pub fn runs(&self) -> impl Iterator<Item = [&[u32]; 3]> {
+        let [urgencies, ids, places] = &self.columns;
+        let ranges = self.shares.iter().map(|share| share.start..share.start + share.len);
+        ranges.map(|range| [&urgencies[range.clone()], &ids[range.clone()], &places[range]])
+    }
+
+    /// Returns how many objects got a coarse priority.
+    pub fn score(
+        &mut self,
+        job: &Job,
+        gathered: &Gathered,
+        jobs: &Jobs,
+        deadline: &Deadline,
+        rotation: &mut usize,
+    ) -> Allocation<usize> {
+        let (visible, hidden) = (gathered.visible_voxels(), gathered.hidden_voxels());
+        self.shares.clear();
+        let mut start = 0;
+        for (scoring, voxels) in [(Scoring::Full, visible), (Scoring::Hidden, hidden)] {
+            for first in (0..voxels.len()).step_by(VOXELS_A_SHARE) {
+                let voxels = first..voxels.len().min(first + VOXELS_A_SHARE);
+                let room = voxels.len() * VOXEL_LANES;
+                self.shares.try_push(Share { scoring, voxels, start, room, len: 0 })?;
+                start += room;
+            }
+        }
+        for column in &mut self.columns {
+            column.try_headroom(start)?;
+            column.try_extend_to(start, || 0)?;
+        }
+        if job.naps.is_some() {
+            self.naps.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 8])?;
+        }
+
+        let (columns, naps) =
+            (self.columns.each_mut().map(|column| Disjoint::new(column)), Disjoint::new(&mut self.naps));
+        let work = |share: &mut Share| {
+            // SAFETY: each share starts where the room of the one before ends, and runs once.
+            let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
+            let voxels = if share.scoring == Scoring::Hidden { hidden } else { visible };
+            share.len = job.run(share.scoring, &voxels[share.voxels.clone()], Out { columns, naps: &naps });
+        };
+        let workers = jobs.workers_for(|| 2 * gathered.in_view + gathered.hidden / 4);
+        let wave = match (deadline.is_limited(), workers) {
+            (false, _) => usize::MAX,
+            (true, 1) => 1,
+            (true, _) => SHARES_A_READING * workers,
+        };
+        let (shares, hidden_shares) = self.shares.split_at_mut(visible.len().div_ceil(VOXELS_A_SHARE));
+        let first = if deadline.is_limited() { *rotation % shares.len().max(1) } else { 0 };
+        let (earlier, later) = shares.split_at_mut(first);
+        let (mut scored, mut coarse) = (0, 0);
+        for shares in later.chunks_mut(wave).chain(earlier.chunks_mut(wave)) {
+            if coarse > 0 || scored > 0 && deadline.has_passed() {
+                for share in shares.iter_mut() {
+                    share.scoring = Scoring::Coarse;
+                    coarse += visible[share.voxels.clone()]
+                        .iter()
+                        .map(|entry| entry.lanes.count_ones() as usize)
+                        .sum::<usize>();
+                }
+            } else {
+                scored += shares.len();
+            }
+            jobs.for_each(workers, shares, work);
+        }
+        jobs.for_each(workers, hidden_shares, work);
+        *rotation = first + scored;
+        Ok(coarse)
+    }
+}
+
+impl HeapSize for Scored {
+    fn heap_size(&self) -> usize {
+        self.shares.heap_size()
+            + self.naps.heap_size()
+            + self.columns.iter().map(Vec::heap_size).sum::<usize>()
+    }
+}

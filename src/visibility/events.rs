@@ -1,0 +1,235 @@
+//! Turns changes in what is seen into entries and delayed exits.
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+
+use hashbrown::HashTable;
+
+use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
+use crate::base::simd::prefetch;
+use crate::base::slot_set::SlotSet;
+use crate::index::{BitColumn, Index, Location, Place};
+
+struct Change {
+    voxel: u32,
+    appeared: u64,
+    vanished: u64,
+}
+
+impl Change {
+    /// One that appeared, if any did.
+    fn first_lane(&self) -> usize {
+        (if self.appeared != 0 { self.appeared } else { self.vanished }).trailing_zeros() as usize
+    }
+}
+
+/// An announced object that went out of sight.
+#[derive(Clone, Copy)]
+struct Leaver {
+    id: Id,
+    place: Place,
+    since: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Tracker {
+    /// The objects whose latest event was an entry.
+    announced: SlotSet,
+    /// Oldest first.
+    leaving: VecDeque<Leaver>,
+    /// For objects that came back in time, how many of their oldest entries in `leaving` are void.
+    returned: HashTable<(Id, u32)>,
+    void_entries: usize,
+    changes: Vec<Change>,
+    /// Whether it followed the latest step. If not, it must catch up from nothing seen.
+    is_following: bool,
+}
+
+fn hash(id: Id) -> u64 {
+    u64::from(id.0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+}
+
+fn event(id: Id, user_data: u64, kind: u32, view: ViewId, band: u32) -> Event {
+    Event { user_data, id, kind, view, band, previous_band: band, reserved: 0 }
+}
+
+/// Objects unseen since this time exit. The delay is shaved, as 0.2 in single precision is above 0.2.
+#[inline]
+pub(super) fn exit_cutoff(now: f64, delay: f32) -> f64 {
+    now - f64::from(delay) * (1.0 - 1e-6)
+}
+
+impl Tracker {
+    pub fn is_following(&self) -> bool {
+        self.is_following
+    }
+
+    pub fn is_announced(&self, id: Id) -> bool {
+        self.announced.contains(id.index())
+    }
+
+    /// Removal gives no event.
+    #[inline]
+    pub fn forget(&mut self, id: Id) {
+        self.announced.remove(id.index());
+    }
+
+    /// For a step whose events nobody wants.
+    pub fn pause(&mut self) {
+        if core::mem::take(&mut self.is_following) {
+            self.leaving.clear();
+            self.returned.clear();
+            self.void_entries = 0;
+        }
+    }
+
+    pub fn begin(&mut self) {
+        self.changes.clear();
+    }
+
+    #[inline]
+    pub fn note(&mut self, voxel: u32, before: u64, now: u64) -> Allocation {
+        match before ^ now {
+            0 => Ok(()),
+            flipped => {
+                self.changes.try_push(Change { voxel, appeared: flipped & now, vanished: flipped & before })
+            }
+        }
+    }
+
+    /// Makes room for the noted changes, and returns the most events that they and time can give.
+    pub fn reserve(&mut self, index: &Index) -> Allocation<usize> {
+        if self.changes.is_empty() && self.is_following {
+            return Ok(self.leaving.len());
+        }
+        // So that the order of events does not depend on which proofs held.
+        self.changes.sort_unstable_by_key(|change| change.voxel);
+        for change in &self.changes {
+            let at = index.at(change.voxel as usize, change.first_lane());
+            prefetch(&index.block(at).ids);
+            // A new arrival is about to be queued, which reads this.
+            prefetch(&index.block(at).hot_payloads);
+            prefetch(index.block(at).record(at.lane));
+        }
+        let count = |lanes: fn(&Change) -> u64| {
+            self.changes.iter().map(|change| lanes(change).count_ones() as usize).sum()
+        };
+        let appeared: usize = count(|change| change.appeared);
+        let vanished: usize =
+            if self.is_following { count(|change| change.vanished) } else { self.announced.iter().count() };
+        self.announced.reserve(index.slots.span())?;
+        let most_leaving = self.leaving.len() + vanished;
+        if self.leaving.capacity() < most_leaving.max(appeared / 2) {
+            self.leaving.try_reserve((2 * most_leaving).max(appeared).max(256) - self.leaving.len())?;
+        }
+        let returning = appeared.min(self.leaving.len()).max(self.leaving.capacity() / 8);
+        self.returned.try_reserve(returning, |&(id, _)| hash(id)).map_err(|_| OutOfMemory)?;
+        Ok(appeared + most_leaving)
+    }
+
+    /// The objects that came into sight.
+    pub fn appeared<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Location> + 'a {
+        self.changes
+            .iter()
+            .flat_map(|change| bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)))
+    }
+
+    /// `events` must have room.
+    pub fn enter(&mut self, index: &Index, view: ViewId, band: impl Fn(Id) -> u32, events: &mut Vec<Event>) {
+        for change in &self.changes {
+            self.announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
+        }
+        for change in &self.changes {
+            for at in bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)) {
+                let id = index.block(at).id(at.lane);
+                if self.announced.insert(id.index()) {
+                    events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(id)));
+                } else if self.is_following {
+                    let entry =
+                        self.returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
+                    entry.or_insert((id, 0)).get_mut().1 += 1;
+                    self.void_entries += 1;
+                }
+            }
+        }
+    }
+
+    /// Starts the exit delay of what went out of sight. The column's bits must be this step's.
+    pub fn leave(&mut self, index: &Index, column: BitColumn, now: f64) {
+        let mut start_delay = |at: Location| {
+            self.leaving.push_back(Leaver { id: index.block(at).id(at.lane), place: at.place(), since: now });
+        };
+        if core::mem::replace(&mut self.is_following, true) {
+            for change in &self.changes {
+                bits::ones(change.vanished)
+                    .for_each(|lane| start_delay(index.at(change.voxel as usize, lane)));
+            }
+        } else {
+            let announced = self.announced.iter().map(|slot| index.location(Id(index.slots.id_at(slot))));
+            announced.filter(|&at| !index.sights.sees(column, at)).for_each(start_delay);
+        }
+        self.changes.clear();
+    }
+
+    /// Reports the objects that have been out of sight since `cutoff`. `events` must have room.
+    pub fn exit(
+        &mut self,
+        index: &Index,
+        view: ViewId,
+        cutoff: f64,
+        band: impl Fn(Id) -> u32,
+        events: &mut Vec<Event>,
+    ) {
+        let due = self.leaving.partition_point(|leaver| leaver.since <= cutoff);
+        for &Leaver { id, place, .. } in self.leaving.range(..due) {
+            prefetch(&index.blocks[place.block()].ids);
+            prefetch(index.blocks[place.block()].record(place.lane()));
+            self.announced.prefetch(id.index());
+        }
+        for leaver in self.leaving.drain(..due) {
+            if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, leaver) {
+                self.announced.remove(leaver.id.index());
+                let user_data = index.blocks[place.block()].record(place.lane()).user_data;
+                events.push(event(leaver.id, user_data, EVENT_EXITED, view, band(leaver.id)));
+            }
+        }
+        // In a pause nothing falls due, so flickering and removed objects would fill the list.
+        if self.void_entries > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
+            self.leaving.retain(|&leaver| {
+                pending(&mut self.returned, &mut self.void_entries, index, leaver).is_some()
+            });
+        }
+    }
+}
+
+/// Where a leaver is, if its oldest entry in `leaving`, which is being dropped or kept, still stands.
+#[inline]
+fn pending(
+    returned: &mut HashTable<(Id, u32)>,
+    void_entries: &mut usize,
+    index: &Index,
+    leaver: Leaver,
+) -> Option<Place> {
+    if *void_entries > 0
+        && let Ok(mut entry) = returned.find_entry(hash(leaver.id), |&(other, _)| other == leaver.id)
+    {
+        *void_entries -= 1;
+        entry.get_mut().1 -= 1;
+        if entry.get().1 == 0 {
+            entry.remove();
+        }
+        return None;
+    }
+    index.follow(leaver.id, leaver.place)
+}
+
+impl HeapSize for Tracker {
+    fn heap_size(&self) -> usize {
+        self.announced.heap_size()
+            + self.leaving.heap_size()
+            + self.returned.allocation_size()
+            + self.changes.heap_size()
+    }
+}

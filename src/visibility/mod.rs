@@ -1,0 +1,16 @@
+//! Who sees what: each view's bits and list, their events and levels of detail, and the union of views.
+
+mod bands;
+mod columns;
+mod events;
+mod phases;
+mod render_distance;
+mod union;
+mod view;
+mod zone_events;
+
+pub(crate) use self::bands::{Bands, LayerBands};
+pub(crate) use self::columns::{FIRST_FREE_COLUMN, Seat};
+pub(crate) use self::render_distance::RenderDistance;
+pub(crate) use self::union::Combined;
+pub(crate) use self::view::{ClipPlanes, View};

@@ -1,0 +1,247 @@
+//! A view's part in a step, in order. Up to `commit` nothing that the host can see changes, and from
+//! there on nothing can fail.
+
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::bands::LayerBands;
+use super::events::exit_cutoff;
+use super::render_distance::RenderDistance;
+use super::view::{View, band_in, reserve_list};
+use crate::api::{EVENT_BAND, Event, Id, ViewStats};
+use crate::base::bits;
+use crate::base::jobs::{Disjoint, Jobs};
+use crate::base::memory::{Allocation, TryGrow};
+use crate::base::registry::Registry;
+use crate::cull::{Request, Search, Surroundings, Task, Visit, Zone};
+use crate::index::{Index, Location};
+
+impl View {
+    /// Decides whether the step must search, or can keep the last result.
+    #[inline]
+    pub fn begin(&mut self, distance: RenderDistance, index: &Index, revision: u64, may_reuse: bool) -> bool {
+        self.next_distance = distance;
+        self.is_searching = self.is_stale
+            || !may_reuse
+            || distance.distance != self.stats.render_distance
+            || [index.revision, revision] != self.revisions[..2];
+        self.is_searching
+    }
+
+    /// Works out the limits, and lends the buckets that touch them to `search`.
+    pub fn plan(
+        &mut self,
+        position: usize,
+        index: &Index,
+        around: &Surroundings,
+        search: &mut Search,
+    ) -> Allocation {
+        let request = Request {
+            config: &self.config,
+            camera: self.camera.as_ref(),
+            focus: self.focus,
+            clip_planes: &self.clip_planes,
+            render_distance: self.next_distance.distance,
+        };
+        let first = search.visits.len();
+        self.next_stats = self.culler.plan(position, &request, index, around, &mut search.visits)?;
+        self.visits = first..search.visits.len();
+        Ok(())
+    }
+
+    /// Makes room for the results, and returns the most events of objects and of zones that they give.
+    pub fn reserve(
+        &mut self,
+        index: &Index,
+        bands: &LayerBands,
+        zones: &Registry<Zone>,
+        search: &mut Search,
+    ) -> Allocation<[usize; 2]> {
+        self.tracker.begin();
+        let mut most = [0; 2];
+        if self.is_searching {
+            let visits = &mut search.visits[self.visits.clone()];
+            let mut total = 0;
+            for visit in visits.iter_mut() {
+                visit.offset = total;
+                total += visit.bucket.sighting.len;
+                self.next_stats.regions_fallback +=
+                    if visit.bucket.task == Task::Fallback { visit.bucket.unresolved } else { 0 };
+            }
+            self.next_stats.visible = total as u32;
+            reserve_list(&mut self.visible, total, index.len())?;
+            if bands.layers != 0 || self.has_bands() {
+                self.bands.try_extend_to(index.slots.span(), || 0)?;
+                most[0] = total;
+            }
+            if self.reports_events() || self.has_bands() {
+                self.note_changes(index, visits)?;
+            }
+            most[1] = self.zone_tracker.reserve(zones, &self.culler.zones)?;
+        }
+        if !self.reports_events() {
+            return Ok([0; 2]);
+        }
+        Ok([most[0] + self.tracker.reserve(index)?, most[1]])
+    }
+
+    fn note_changes(&mut self, index: &Index, visits: &[Visit]) -> Allocation {
+        let seen = index.sights.lanes(self.seat);
+        let catches_up = self.reports_events() && !self.tracker.is_following();
+        for Visit { bucket, .. } in visits {
+            let node = &index.nodes[bucket.node as usize];
+            for child in bits::ones(if catches_up { node.all() } else { bucket.sighting.changed }) {
+                let voxel = node.child(child);
+                self.tracker.note(
+                    voxel,
+                    if catches_up { 0 } else { seen[voxel as usize] },
+                    bucket.sighting.lanes[child],
+                )?;
+            }
+        }
+        for &left in
+            index.sights.lit(self.seat).iter().filter(|&&node| !catches_up && !self.culler.has_reached(node))
+        {
+            for &voxel in index.nodes[left as usize].voxels() {
+                self.tracker.note(voxel, seen[voxel as usize], 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a step that failed.
+    pub fn abandon(&mut self) {
+        if self.is_searching {
+            self.culler.drop_proofs();
+            self.is_stale = true;
+        }
+    }
+
+    /// Makes the search's result the view's.
+    pub fn commit(&mut self, index: &mut Index, jobs: &Jobs, search: &mut Search) {
+        self.render_distance = self.next_distance;
+        if self.is_searching {
+            let visits = &mut search.visits[self.visits.clone()];
+            self.store_lanes(index, visits);
+            self.store_list(jobs, visits);
+            self.culler.zones.commit();
+            self.stats = self.next_stats;
+            self.stats.visible_cost = match index.costs.is_unused() {
+                true => self.visible.len() as f64,
+                false => self.visible.iter().map(|id| f64::from(index.costs.get(id.index()))).sum(),
+            };
+            self.is_stale = visits.iter().any(|visit| visit.bucket.task == Task::Fallback);
+        } else {
+            self.stats = ViewStats { regions_tested: 0, regions_proven: 0, reused: 1, ..self.stats };
+        }
+        (self.stats.render_distance, self.stats.load) =
+            (self.render_distance.distance, self.render_distance.load);
+    }
+
+    fn store_lanes(&mut self, index: &mut Index, visits: &[Visit]) {
+        let nodes = &index.nodes;
+        index.sights.retain_lit(self.seat, |node, seen| {
+            let is_reached = self.culler.has_reached(node);
+            if !is_reached {
+                nodes[node as usize].voxels().iter().for_each(|&voxel| seen[voxel as usize] = 0);
+            }
+            is_reached
+        });
+        for Visit { bucket, .. } in visits.iter().filter(|visit| visit.bucket.sighting.changed != 0) {
+            let (node, seen) = (&nodes[bucket.node as usize], index.sights.lanes_mut(self.seat));
+            for child in bits::ones(bucket.sighting.changed) {
+                seen[node.child(child) as usize] = bucket.sighting.lanes[child];
+            }
+            index.sights.light(1 << self.seat, bucket.node);
+        }
+    }
+
+    fn store_list(&mut self, jobs: &Jobs, visits: &mut [Visit]) {
+        self.visible.resize(self.next_stats.visible as usize, Id::default());
+        let workers = jobs.workers_for(|| self.visible.len() / 2);
+        let list = Disjoint::new(Id::as_words(&mut self.visible));
+        jobs.for_each(workers, visits, |Visit { offset, bucket, .. }| {
+            let ids = &bucket.sighting.ids[..bucket.sighting.len];
+            // SAFETY: each visit's offset is the sum of the lengths before it, so no two ranges overlap.
+            unsafe { list.range(*offset, ids.len()) }.copy_from_slice(ids);
+        });
+    }
+
+    fn distance_to(&self, index: &Index, at: Location) -> f32 {
+        self.culler.limits.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
+    }
+
+    /// Reports entries, and gives each its band.
+    pub fn report_entries(&mut self, index: &Index, bands: &LayerBands, events: &mut Vec<Event>) {
+        if self.has_bands() {
+            for at in self.tracker.appeared(index) {
+                let id = index.block(at).id(at.lane);
+                // One that returns within the exit delay has a band already, and changes it by an event.
+                if !(self.reports_events() && self.tracker.is_announced(id)) {
+                    self.bands[id.index()] =
+                        bands.of(index.voxels[at.voxel].tree.layer()).at(self.distance_to(index, at));
+                }
+            }
+        }
+        if self.reports_events() {
+            self.tracker.enter(index, self.id, |id| band_in(&self.bands, id), events);
+        }
+    }
+
+    /// Reports band changes.
+    pub fn report_bands(
+        &mut self,
+        index: &Index,
+        revision: u64,
+        bands: &LayerBands,
+        search: &Search,
+        events: &mut Vec<Event>,
+    ) {
+        let revisions = [index.revision, revision, index.regroupings];
+        // An object in a layer without bands may have had one, if its layer or that layer's bands changed.
+        let may_have_lost_bands = core::mem::replace(&mut self.revisions, revisions)[1..] != revisions[1..];
+        if !self.has_bands() {
+            return;
+        }
+        // Or if that happened while it was out of sight, and it returns within the exit delay.
+        let may_have_lost_bands = may_have_lost_bands
+            || self.tracker.appeared(index).any(|at| {
+                bands.of(index.voxels[at.voxel].tree.layer()).edges().is_empty()
+                    && self.band(index.block(at).id(at.lane)) != 0
+            });
+        for Visit { bucket, .. } in &search.visits[self.visits.clone()] {
+            let node = &index.nodes[bucket.node as usize];
+            let bands = bands.of(node.tree.layer());
+            if bands.edges().is_empty() && !may_have_lost_bands {
+                continue;
+            }
+            for (&voxel, lanes) in node.children().iter().zip(bucket.sighting.lanes) {
+                for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
+                    let id = index.block(at).id(at.lane);
+                    let before = self.bands[id.index()];
+                    let now = bands.after(before, self.distance_to(index, at));
+                    if now != before {
+                        self.bands[id.index()] = now;
+                        let (user_data, view) = (index.user_data(at), self.id);
+                        let (band, previous_band) = (now.into(), before.into());
+                        let event =
+                            Event { user_data, id, kind: EVENT_BAND, view, band, previous_band, reserved: 0 };
+                        events.extend(self.reports_events().then_some(event));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reports exits.
+    #[inline]
+    pub fn report_exits(&mut self, index: &Index, now: f64, events: &mut Vec<Event>) {
+        if !self.reports_events() {
+            return self.tracker.pause();
+        }
+        self.tracker.leave(index, self.seat, now);
+        let cutoff = exit_cutoff(now, self.config.exit_delay);
+        self.tracker.exit(index, self.id, cutoff, |id| band_in(&self.bands, id), events);
+    }
+}

@@ -1,0 +1,177 @@
+//! A view: its camera and settings, its proofs, and what it saw.
+
+use alloc::vec::Vec;
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::columns::Seat;
+use super::events::Tracker;
+use super::render_distance::RenderDistance;
+use super::zone_events::ZoneTracker;
+use crate::api::{
+    Id, MAX_CLIP_PLANES, Result, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig, ViewId, ViewStats,
+};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::cull::{Camera, Culler};
+use crate::geometry::Plane;
+
+pub(crate) type ClipPlanes = SmallVec<[Plane; MAX_CLIP_PLANES as usize]>;
+
+/// The bits of a view matrix, a projection and a depth range.
+type Matrices = ([u32; 16], [u32; 16], u32);
+
+pub(crate) struct View {
+    pub id: ViewId,
+    pub seat: Seat,
+
+    // What the host set.
+    pub config: ViewConfig,
+    pub camera: Option<Camera>,
+    /// What `camera` came from, so that setting the same again costs a comparison.
+    matrices: Option<Matrices>,
+    pub(super) focus: Option<DVec3>,
+    pub(super) clip_planes: ClipPlanes,
+    /// Whether any of those changed since the last search, or that search left something unresolved.
+    pub(super) is_stale: bool,
+
+    // The latest search, or the one under way.
+    pub is_searching: bool,
+    /// The index's revision, the world's, and the index's regroupings.
+    pub(super) revisions: [u64; 3],
+    pub(super) visits: core::ops::Range<usize>,
+    pub culler: Culler,
+    pub(super) next_distance: RenderDistance,
+    pub(super) next_stats: ViewStats,
+
+    // The latest finished step.
+    pub render_distance: RenderDistance,
+    pub visible: Vec<Id>,
+    pub tracker: Tracker,
+    pub zone_tracker: ZoneTracker,
+    /// By an id's index, the band that the host was last told. Empty until some layer has bands.
+    pub(super) bands: Vec<u8>,
+    pub stats: ViewStats,
+}
+
+impl View {
+    pub fn new(id: ViewId, seat: Seat, config: &ViewConfig) -> Self {
+        Self {
+            id,
+            seat,
+            config: *config,
+            camera: None,
+            matrices: None,
+            focus: None,
+            clip_planes: ClipPlanes::new(),
+            is_stale: true,
+            is_searching: false,
+            revisions: [0; 3],
+            visits: 0..0,
+            culler: Culler::default(),
+            next_distance: RenderDistance::new(config),
+            next_stats: ViewStats::default(),
+            render_distance: RenderDistance::new(config),
+            visible: Vec::new(),
+            tracker: Tracker::default(),
+            zone_tracker: ZoneTracker::default(),
+            bands: Vec::new(),
+            stats: ViewStats::default(),
+        }
+    }
+
+    pub fn set_config(&mut self, config: &ViewConfig) {
+        let range = |config: &ViewConfig| (config.min_render_distance, config.max_render_distance);
+        if range(config) != range(&self.config) {
+            self.render_distance = RenderDistance::new(config);
+        }
+        self.is_stale |= core::mem::replace(&mut self.config, *config) != *config;
+    }
+
+    #[inline]
+    pub fn set_matrices(&mut self, view: &[f32; 16], projection: &[f32; 16], depth_range: u32) -> Result {
+        let matrices = Some((view.map(f32::to_bits), projection.map(f32::to_bits), depth_range));
+        if matrices != self.matrices {
+            self.camera = Some(Camera::from_matrices(view, projection, depth_range)?);
+            (self.matrices, self.is_stale) = (matrices, true);
+        }
+        Ok(())
+    }
+
+    pub fn set_camera(&mut self, camera: Camera) {
+        self.is_stale |= self.camera.replace(camera) != Some(camera);
+        self.matrices = None;
+    }
+
+    pub fn set_focus(&mut self, focus: Option<DVec3>) {
+        self.is_stale |= core::mem::replace(&mut self.focus, focus) != focus;
+    }
+
+    pub fn set_clip_planes(&mut self, planes: ClipPlanes) {
+        self.is_stale |= planes != self.clip_planes;
+        self.clip_planes = planes;
+    }
+
+    /// The view's own positions.
+    pub fn anchors(&self) -> impl Iterator<Item = DVec3> {
+        self.camera.iter().map(|camera| camera.eye).chain(self.focus)
+    }
+
+    pub fn shift(&mut self, by: DVec3) {
+        self.camera.iter_mut().for_each(|camera| camera.shift(by));
+        self.focus.iter_mut().for_each(|focus| *focus += by);
+        self.clip_planes.iter_mut().for_each(|plane| *plane = plane.shifted(by));
+        (self.matrices, self.is_stale) = (None, true);
+    }
+
+    #[inline]
+    pub fn drives_updates(&self) -> bool {
+        self.config.flags & VIEW_DRIVES_UPDATES != 0
+    }
+
+    #[inline]
+    pub fn reports_events(&self) -> bool {
+        self.config.flags & VIEW_EVENTS != 0
+    }
+
+    #[inline]
+    pub fn has_bands(&self) -> bool {
+        !self.bands.is_empty()
+    }
+
+    #[inline]
+    pub fn band(&self, id: Id) -> u32 {
+        band_in(&self.bands, id)
+    }
+}
+
+#[inline]
+pub(super) fn band_in(bands: &[u8], id: Id) -> u32 {
+    bands.get(id.index()).copied().unwrap_or(0).into()
+}
+
+/// Makes room in a visible list. A small world's gets room for all `objects`, so that no turn allocates.
+#[inline]
+pub(super) fn reserve_list(list: &mut Vec<Id>, len: usize, objects: usize) -> Allocation {
+    if len > list.capacity() { list.try_room((2 * len).max(65_536).min(objects)) } else { Ok(()) }
+}
+
+impl AsRef<Culler> for View {
+    fn as_ref(&self) -> &Culler {
+        &self.culler
+    }
+}
+
+impl AsMut<Culler> for View {
+    fn as_mut(&mut self) -> &mut Culler {
+        &mut self.culler
+    }
+}
+
+impl HeapSize for View {
+    fn heap_size(&self) -> usize {
+        let parts: [&dyn HeapSize; 5] =
+            [&self.culler, &self.zone_tracker, &self.visible, &self.tracker, &self.bands];
+        parts.iter().map(|part| part.heap_size()).sum()
+    }
+}

@@ -1,0 +1,248 @@
+//! The parts of a world, and the calls about it as a whole.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use crate::api::{
+    Error, ErrorKind, Event, Id, MAX_LAYERS, MAX_WORKERS, Result, Stats, ViewConfig, WORLD_NO_PROOF_CACHE,
+    WorldConfig, ZoneEvent, check,
+};
+use crate::base::clock::Clock;
+use crate::base::jobs::{JobSystem, Jobs, Runner};
+use crate::base::memory::{HeapSize, TryGrow};
+use crate::base::registry::Registry;
+use crate::base::time::GameTime;
+use crate::cull::{Occluder, Search, Zone};
+use crate::index::Index;
+use crate::schedule::{Queue, Scratch, Viewer};
+use crate::visibility::{Combined, LayerBands, View};
+
+/// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
+/// on several threads at once, and worlds are independent.
+pub struct World {
+    pub(super) config: WorldConfig,
+    pub(super) time: GameTime,
+    /// Counts changes to what views share besides the index, so that a still frame can be reused.
+    pub(super) revision: u64,
+    /// Counts changes to the zones' boxes.
+    pub(super) zone_revision: u64,
+    pub(crate) index: Index,
+    pub(super) views: Registry<View>,
+    pub(super) occluders: Registry<Occluder>,
+    pub(super) zones: Registry<Zone>,
+    pub(super) search: Search,
+    pub(super) combined: Combined,
+    pub(super) events: Vec<Event>,
+    pub(super) zone_events: Vec<ZoneEvent>,
+    /// The visible lists of removed views, kept until the next step.
+    pub(super) retired_lists: Vec<Vec<Id>>,
+    /// Each layer's `max_distance`.
+    pub(super) layer_reach: [f32; MAX_LAYERS as usize],
+    pub(super) bands: LayerBands,
+    pub(super) queues: Vec<Queue>,
+    /// The views that drive updates, as the latest step saw them.
+    pub(super) viewers: Vec<Viewer>,
+    pub(super) scratch: Scratch,
+    /// The layers whose queues have been used since the latest step.
+    pub(super) pulled_layers: u32,
+    /// The layers that may have objects queued since a pull in an earlier step.
+    pub(super) queued_layers: u32,
+    pub(super) search_time: f32,
+    pub(super) report_time: f32,
+    pub(super) ingest_time: f32,
+    pub(crate) clock: Clock,
+    pub(super) jobs: Jobs,
+}
+
+impl World {
+    /// An empty world with its main view.
+    pub fn new(config: &WorldConfig) -> Result<Self> {
+        config.check()?;
+        let mut world = Self {
+            config: WorldConfig::default(),
+            time: GameTime::default(),
+            revision: 0,
+            zone_revision: 0,
+            index: Index::new()?,
+            views: Registry::default(),
+            occluders: Registry::default(),
+            zones: Registry::default(),
+            search: Search::default(),
+            combined: Combined::default(),
+            events: Vec::new(),
+            zone_events: Vec::new(),
+            retired_lists: Vec::new(),
+            layer_reach: [f32::INFINITY; MAX_LAYERS as usize],
+            bands: LayerBands::default(),
+            queues: Vec::new(),
+            viewers: Vec::new(),
+            scratch: Scratch::default(),
+            pulled_layers: 0,
+            queued_layers: 0,
+            search_time: 0.0,
+            report_time: 0.0,
+            ingest_time: 0.0,
+            clock: Clock::default(),
+            jobs: Jobs::default(),
+        };
+        world.queues.try_extend_to(MAX_LAYERS as usize, Queue::default)?;
+        world.add_view(&ViewConfig::default())?;
+        world.set_config(config)?;
+        Ok(world)
+    }
+
+    /// The world's settings.
+    pub fn config(&self) -> WorldConfig {
+        self.config
+    }
+
+    /// Replaces the world's settings. A new voxel size takes hold over the following steps.
+    pub fn set_config(&mut self, config: &WorldConfig) -> Result {
+        config.check()?;
+        self.index.reserve(config.capacity as usize)?;
+        self.index.set_voxel_size(config.voxel_size);
+        if config.flags != self.config.flags {
+            self.revision += 1;
+        }
+        self.config = *config;
+        Ok(())
+    }
+
+    /// Replaces the clock that measures budgets; `seconds` counts from any fixed moment. It is only
+    /// called on the thread that steps or pulls. Without the `std` feature there is no other clock.
+    pub fn set_clock(&mut self, seconds: impl Fn() -> f64 + Send + Sync + 'static) {
+        self.clock = Clock::Closure(Box::new(seconds));
+    }
+
+    /// Goes back to the system's clock.
+    pub fn reset_clock(&mut self) {
+        self.clock = Clock::System;
+    }
+
+    /// Lets up to `workers` of the host's threads, the calling one among them, share large searches and
+    /// queues. Results are the same for any number.
+    pub fn set_job_system(&mut self, system: impl JobSystem + 'static, workers: u32) -> Result {
+        self.set_runner(Runner::Boxed(Box::new(system)), workers)
+    }
+
+    /// Goes back to doing all work on the calling thread.
+    pub fn reset_job_system(&mut self) {
+        self.jobs = Jobs::default();
+    }
+
+    pub(crate) fn set_runner(&mut self, runner: Runner, workers: u32) -> Result {
+        match workers {
+            0 => Err(Error::invalid("workers", "must be at least 1").got(workers)),
+            1..=MAX_WORKERS => {
+                self.jobs = Jobs { runner, workers: workers as usize };
+                Ok(())
+            }
+            _ => Err(Error::new(ErrorKind::Limit, "workers", "is past the limit of 64").got(workers)),
+        }
+    }
+
+    /// Adds `offset` to every object, camera, focus, clip plane, occluder and zone, to keep a large
+    /// world near its origin. It causes no event and loses no wait.
+    pub fn shift_origin(&mut self, offset: [f32; 3]) -> Result {
+        check::coordinates("offset", &offset)?;
+        let offset = Vec3::from(offset);
+        let scenery = self.occluders.iter().map(|occluder| &occluder.shape);
+        let scenery = scenery.chain(self.zones.iter().map(|zone| &zone.shape));
+        let viewpoints = self.views.iter().flat_map(View::anchors).map(|point| point.as_vec3());
+        for point in
+            scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes())
+        {
+            check::coordinates("a position plus offset", &(point + offset).to_array())?;
+        }
+        self.index.shift(offset);
+        self.views.iter_mut().for_each(|view| view.shift(offset.into()));
+        self.viewers.iter_mut().for_each(|viewer| viewer.shift(offset));
+        self.occluders.iter_mut().for_each(|o| *o = Occluder::new(o.id, o.shape.shifted(offset)));
+        self.zones.iter_mut().for_each(|zone| zone.set_shape(zone.shape.shifted(offset)));
+        self.zones_changed();
+        Ok(())
+    }
+
+    pub(super) fn zones_changed(&mut self) {
+        self.revision += 1;
+        self.zone_revision += 1;
+    }
+
+    /// What the latest step did. Queues are scored at a layer's first pull, so read it after the updates.
+    pub fn stats(&self) -> Stats {
+        let mut stats = Stats {
+            struct_size: size_of::<Stats>() as u32,
+            objects: self.index.len() as u32,
+            bytes_held: (size_of::<Self>() + self.heap_size()) as u64,
+            time: self.time.seconds,
+            voxels: self.index.voxel_count() as u32,
+            voxel_size: self.index.typical_voxel_size(),
+            search_time: self.search_time,
+            report_time: self.report_time,
+            ingest_time: self.ingest_time,
+            ..Stats::default()
+        };
+        for view in self.views.iter().map(|view| &view.stats) {
+            stats.visible += view.visible;
+            stats.regions_tested += view.regions_tested;
+            stats.regions_proven += view.regions_proven;
+            stats.regions_fallback += view.regions_fallback;
+        }
+        let mut queued = 0;
+        for layer in crate::base::bits::ones(self.pulled_layers) {
+            let layer = self.queues[layer].stats(layer, &self.index, self.time);
+            queued += layer.queued;
+            stats.handed_out += layer.handed_out;
+            stats.overdue += layer.overdue;
+            stats.mean_wait += layer.mean_wait * layer.queued as f32;
+            stats.longest_wait = stats.longest_wait.max(layer.longest_wait);
+            stats.update_time += layer.update_time;
+        }
+        stats.mean_wait /= queued.max(1) as f32;
+        stats
+    }
+
+    /// Checks the world's own structures, in time proportional to its size, for tests and bug reports.
+    /// An error names the rule that is broken, and is a fault of the library.
+    pub fn self_check(&self) -> core::result::Result<(), &'static str> {
+        self.index.check()
+    }
+
+    pub(super) fn uses_proofs(&self) -> bool {
+        self.config.flags & WORLD_NO_PROOF_CACHE == 0
+    }
+}
+
+impl HeapSize for World {
+    fn heap_size(&self) -> usize {
+        let parts: [&dyn HeapSize; 12] = [
+            &self.scratch,
+            &self.index,
+            &self.views,
+            &self.occluders,
+            &self.zones,
+            &self.search,
+            &self.combined,
+            &self.events,
+            &self.zone_events,
+            &self.retired_lists,
+            &self.queues,
+            &self.viewers,
+        ];
+        parts.iter().map(|part| part.heap_size()).sum::<usize>()
+            + self.views.iter().map(View::heap_size).sum::<usize>()
+            + self.queues.iter().map(Queue::heap_size).sum::<usize>()
+            + self.zones.iter().map(|zone| zone.sees.heap_size()).sum::<usize>()
+    }
+}
+
+impl core::fmt::Debug for World {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("World")
+            .field("config", &self.config)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}
