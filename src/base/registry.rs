@@ -59,8 +59,8 @@ impl<T> Registry<T> {
     }
 
     /// One more than the highest index in use so far.
-    pub fn span(&self) -> usize {
-        self.slots.span()
+    pub fn end(&self) -> usize {
+        self.slots.end()
     }
 }
 

@@ -8,16 +8,16 @@ use super::memory::{Allocation, HeapSize, TryGrow};
 pub(crate) struct SlotSet(BitVec);
 
 impl SlotSet {
-    /// Makes room for the indices below `span`.
+    /// Makes room for the indices below `end`.
     #[inline]
-    pub fn reserve(&mut self, span: usize) -> Allocation {
-        if span > self.0.len() { self.grow(span) } else { Ok(()) }
+    pub fn reserve(&mut self, end: usize) -> Allocation {
+        if end > self.0.len() { self.grow(end) } else { Ok(()) }
     }
 
     /// `BitVec` has no growth that may fail, so this grows the words under it.
-    fn grow(&mut self, span: usize) -> Allocation {
+    fn grow(&mut self, end: usize) -> Allocation {
         let mut words = core::mem::take(&mut self.0).into_vec();
-        let grown = words.try_extend_to(span.div_ceil(usize::BITS as usize), || 0);
+        let grown = words.try_extend_to(end.div_ceil(usize::BITS as usize), || 0);
         self.0 = BitVec::from_vec(words);
         grown
     }

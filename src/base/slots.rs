@@ -41,7 +41,7 @@ pub(crate) struct Slots {
 
 impl Slots {
     /// One more than the highest index in use so far.
-    pub fn span(&self) -> usize {
+    pub fn end(&self) -> usize {
         self.slots.len()
     }
 

@@ -1,4 +1,4 @@
-//! Game time, both exact and as the ticks that lanes keep.
+//! Game time, both exact and as wrapping ticks that fit in a word.
 
 use super::simd::*;
 

@@ -1,7 +1,7 @@
 //! Everything that can hide an object from a view, and how far each has moved since the last search.
 //!
-//! An object's *clearance* under a limit is how far its bounding sphere reaches into the side that the
-//! limit keeps. It is visible if no clearance is negative. A set of limits is a bit mask.
+//! An object's *clearance* under a test is how far its bounding sphere reaches into the side that the test
+//! keeps. It is visible if no clearance is negative. Tests are numbered, and a set of them is a bit mask.
 
 use alloc::vec::Vec;
 
@@ -11,27 +11,27 @@ use smallvec::SmallVec;
 use super::camera::{CAMERA_PLANES, Camera};
 use super::focus::Focus;
 use super::occlusion;
-use super::occlusion::{Occluder, Shadow, Stage};
+use super::occlusion::{Occluder, OcclusionVolume, Stage};
 use crate::api::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS, ViewConfig};
 use crate::base::bits;
 use crate::base::memory::Allocation;
 use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 
-/// Limits below this number are planes: the camera's, then the clip planes.
+/// CullTests below this number are planes: the camera's, then the clip planes.
 pub(crate) const PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
 pub(crate) const DISTANCE: usize = PLANES;
 pub(crate) const ZONES: usize = DISTANCE + 1;
-pub(crate) const FIRST_SHADOW: usize = ZONES + 1;
-pub(crate) const LIMITS: usize = FIRST_SHADOW + MAX_VIEW_OCCLUDERS as usize;
+pub(crate) const FIRST_VOLUME: usize = ZONES + 1;
+pub(crate) const TESTS: usize = FIRST_VOLUME + MAX_VIEW_OCCLUDERS as usize;
 
 pub(crate) const ALL_PLANES: u64 = (1 << PLANES) - 1;
-pub(crate) const ALL_SHADOWS: u64 = (1 << LIMITS) - (1 << FIRST_SHADOW);
+pub(crate) const ALL_VOLUMES: u64 = (1 << TESTS) - (1 << FIRST_VOLUME);
 
 #[derive(Default)]
-pub(crate) struct Limits {
-    /// The limits in force, apart from the distance, which depends on the layer.
+pub(crate) struct CullTests {
+    /// The cull tests in force, apart from the distance, which depends on the layer.
     pub active: u64,
-    /// The limits that appeared, vanished or changed in a way that no distance measures.
+    /// The tests that appeared, vanished or jumped, so that no proof under them can stand.
     pub broken: u64,
 
     pub planes: [Plane; PLANES],
@@ -44,28 +44,28 @@ pub(crate) struct Limits {
     pub reach: [f32; MAX_LAYERS as usize],
     old_reach: [f32; MAX_LAYERS as usize],
 
-    /// By limit, from `FIRST_SHADOW`.
-    pub shadows: Vec<Shadow>,
+    /// By cull test, from `FIRST_VOLUME`.
+    pub volumes: Vec<OcclusionVolume>,
 }
 
-impl Limits {
-    /// Starts a new search: every limit must then be set once.
+impl CullTests {
+    /// Starts a new search: every cull test must then be set once.
     pub fn begin(&mut self) {
         self.broken = 0;
     }
 
-    pub fn set_active(&mut self, limit: usize, active: bool) {
-        self.broken |= u64::from(bits::has(self.active, limit) != active) << limit;
-        bits::assign(&mut self.active, limit, active);
+    pub fn set_active(&mut self, test: usize, active: bool) {
+        self.broken |= u64::from(bits::has(self.active, test) != active) << test;
+        bits::assign(&mut self.active, test, active);
     }
 
     #[inline]
-    pub fn set_plane(&mut self, limit: usize, plane: Option<Plane>) {
-        self.set_active(limit, plane.is_some());
+    pub fn set_plane(&mut self, test: usize, plane: Option<Plane>) {
+        self.set_active(test, plane.is_some());
         if let Some(plane) = plane {
-            self.plane_changes[limit] = plane.coefficients() - self.planes[limit].coefficients();
-            self.planes[limit] = plane;
-            self.rounded_planes[limit] = plane.rounded();
+            self.plane_changes[test] = plane.coefficients() - self.planes[test].coefficients();
+            self.planes[test] = plane;
+            self.rounded_planes[test] = plane.rounded();
         }
     }
 
@@ -88,59 +88,59 @@ impl Limits {
         config: &ViewConfig,
         render_distance: f32,
     ) -> Allocation {
-        let before = self.active >> FIRST_SHADOW;
+        let before = self.active >> FIRST_VOLUME;
         if occluders.is_empty() && before == 0 {
             return Ok(());
         }
-        self.active &= !ALL_SHADOWS;
+        self.active &= !ALL_VOLUMES;
         let planes: SmallVec<[Plane; PLANES]> =
-            bits::ones(self.active & ALL_PLANES).map(|limit| self.planes[limit]).collect();
+            bits::ones(self.active & ALL_PLANES).map(|test| self.planes[test]).collect();
         let clip_planes = &planes[(self.active & bits::first(CAMERA_PLANES)).count_ones() as usize..];
         let stage = Stage { camera, planes: &planes, clip_planes, focus: self.focus, render_distance };
-        let cast = occlusion::cast(&mut self.shadows, before, occluders, &stage, config)?;
-        self.active |= cast.active << FIRST_SHADOW;
-        self.broken |= ALL_SHADOWS & !(cast.continued << FIRST_SHADOW);
+        let cast = occlusion::cast(&mut self.volumes, before, occluders, &stage, config)?;
+        self.active |= cast.active << FIRST_VOLUME;
+        self.broken |= ALL_VOLUMES & !(cast.continued << FIRST_VOLUME);
         Ok(())
     }
 
-    /// The limits in force for a layer.
+    /// The cull tests in force for a layer.
     #[inline]
     pub fn for_layer(&self, layer: usize) -> u64 {
         self.active | u64::from(self.reach[layer].is_finite()) << DISTANCE
     }
 
     #[inline(always)]
-    pub fn shadow(&self, limit: usize) -> &Shadow {
-        &self.shadows[limit - FIRST_SHADOW]
+    pub fn volume(&self, test: usize) -> &OcclusionVolume {
+        &self.volumes[test - FIRST_VOLUME]
     }
 
-    /// A plane or a shadow as planes, of which any one is enough to keep an object.
+    /// A plane or an occlusion volume as a list of planes, of which any one is enough to keep an object.
     #[inline(always)]
-    pub fn planes_of(&self, limit: usize) -> &[[f32; 4]] {
-        match self.rounded_planes.get(limit) {
+    pub fn planes_of(&self, test: usize) -> &[[f32; 4]] {
+        match self.rounded_planes.get(test) {
             Some(plane) => core::slice::from_ref(plane),
-            None => self.shadow(limit).rounded(),
+            None => self.volume(test).rounded(),
         }
     }
 
     /// The part of the kernels' rounding error that does not come from the object's own size and place.
     #[inline(always)]
-    pub fn rounding(&self, limit: usize) -> f32 {
+    pub fn rounding(&self, test: usize) -> f32 {
         // Where squares underflow, the exact test decides.
         const SMALLEST: f32 = 1e-18;
         SMALLEST
-            + if limit == DISTANCE { KERNEL_ERROR * self.focus.point.abs().element_sum() as f32 } else { 0.0 }
+            + if test == DISTANCE { KERNEL_ERROR * self.focus.point.abs().element_sum() as f32 } else { 0.0 }
     }
 
     /// The most by which the clearance of anything inside `region` has fallen (x) and risen (y) since the
     /// last search. Where all have risen, the fall is negative.
     #[inline(always)]
-    pub fn drift(&self, limit: usize, layer: usize, region: &Region) -> DVec2 {
-        if bits::has(self.broken, limit) {
+    pub fn drift(&self, test: usize, layer: usize, region: &Region) -> DVec2 {
+        if bits::has(self.broken, test) {
             return DVec2::INFINITY;
         }
-        match limit {
-            0..PLANES => region.fall_and_rise(self.plane_changes[limit]),
+        match test {
+            0..PLANES => region.fall_and_rise(self.plane_changes[test]),
             DISTANCE => {
                 let (reach, old_reach) = (self.reach[layer], self.old_reach[layer]);
                 let stretch = if reach == old_reach { 0.0 } else { f64::from(reach) - f64::from(old_reach) };
@@ -153,15 +153,15 @@ impl Limits {
                 DVec2::new(-stretch, stretch) + (new.point.distance(old.point) + swing)
             }
             ZONES => DVec2::ZERO,
-            _ => self.shadow(limit).drift(region),
+            _ => self.volume(test).drift(region),
         }
     }
 
-    /// The exact test, which defines visibility: the first of `limits` that hides the shape. Zones are
+    /// The exact test, which defines visibility: the first of `tests` that hides the shape. Zones are
     /// not looked at.
-    pub fn first_to_hide(&self, limits: u64, layer: usize, shape: &Shape) -> Option<usize> {
-        bits::ones(limits).find(|&limit| match limit {
-            0..PLANES => !self.planes[limit].keeps_any_of(shape),
+    pub fn first_to_hide(&self, tests: u64, layer: usize, shape: &Shape) -> Option<usize> {
+        bits::ones(tests).find(|&test| match test {
+            0..PLANES => !self.planes[test].keeps_any_of(shape),
             DISTANCE => {
                 let sphere = shape.bounding_sphere();
                 let center = Vec3::from(sphere.center).as_dvec3();
@@ -169,7 +169,7 @@ impl Limits {
                 self.focus.distance(center) > f64::from(self.reach[layer]) + f64::from(sphere.radius) + slack
             }
             ZONES => false,
-            _ => self.shadow(limit).hides(shape),
+            _ => self.volume(test).hides(shape),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! One view's share of culling: its limits, and what it has proven about the nodes that they touch.
+//! One view's share of culling: its cull tests, and what it has proven about the nodes that they touch.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -8,11 +8,11 @@ use glam::DVec3;
 use super::bucket::Bucket;
 use super::camera::{CAMERA_PLANES, Camera};
 use super::coherence::Cache;
-use super::cull_tests::{ALL_SHADOWS, Limits, PLANES, ZONES};
+use super::cull_tests::{ALL_VOLUMES, CullTests, PLANES, ZONES};
 use super::focus::Focus;
 use super::occlusion::Occluder;
 use super::traversal::{Group, Visit, Walk};
-use super::zones::{Outlook, ViewZones, Zone};
+use super::zones::{ViewZones, Zone, ZoneVantage};
 use crate::api::{MAX_LAYERS, VIEW_OCCLUSION, VIEW_ZONES, ViewConfig, ViewStats};
 use crate::base::memory::{Allocation, HeapSize};
 use crate::base::registry::Registry;
@@ -39,14 +39,14 @@ pub(crate) struct Request<'a> {
 
 #[derive(Default)]
 pub(crate) struct Culler {
-    pub limits: Limits,
+    pub tests: CullTests,
     pub zones: ViewZones,
     groups: Cache<Group>,
     buckets: Cache<Bucket>,
 }
 
 impl Culler {
-    /// Works out the limits, and lends the buckets that touch them to `visits`, marked as `view`'s.
+    /// Works out the cull tests, and lends the buckets that touch them to `visits`, marked as `view`'s.
     pub fn plan(
         &mut self,
         view: usize,
@@ -55,39 +55,39 @@ impl Culler {
         around: &Surroundings,
         visits: &mut Vec<Visit>,
     ) -> Allocation<ViewStats> {
-        self.set_limits(request, around)?;
-        let Self { limits, groups, buckets, .. } = self;
+        self.set_tests(request, around)?;
+        let Self { tests, groups, buckets, .. } = self;
         let mut stats =
-            ViewStats { occluders: (limits.active & ALL_SHADOWS).count_ones(), ..ViewStats::default() };
+            ViewStats { occluders: (tests.active & ALL_VOLUMES).count_ones(), ..ViewStats::default() };
         let uses_proofs = around.uses_proofs;
-        let mut walk = Walk { index, limits, uses_proofs, view, groups, buckets, visits, stats: &mut stats };
+        let mut walk = Walk { index, tests, uses_proofs, view, groups, buckets, visits, stats: &mut stats };
         walk.run(if request.camera.is_some() { request.config.layers } else { 0 })?;
         Ok(stats)
     }
 
-    fn set_limits(&mut self, request: &Request, around: &Surroundings) -> Allocation {
-        let (limits, &Request { config, camera, focus, clip_planes, render_distance }) =
-            (&mut self.limits, request);
-        limits.begin();
-        let outlook = match camera {
-            None => Outlook::NoCamera,
-            Some(_) if config.flags & VIEW_ZONES == 0 => Outlook::Everywhere,
-            Some(camera) => Outlook::From(focus.unwrap_or(camera.eye)),
+    fn set_tests(&mut self, request: &Request, around: &Surroundings) -> Allocation {
+        let (tests, &Request { config, camera, focus, clip_planes, render_distance }) =
+            (&mut self.tests, request);
+        tests.begin();
+        let vantage = match camera {
+            None => ZoneVantage::NoCamera,
+            Some(_) if config.flags & VIEW_ZONES == 0 => ZoneVantage::Everywhere,
+            Some(camera) => ZoneVantage::From(focus.unwrap_or(camera.eye)),
         };
-        let (hides_any, has_changed) = self.zones.look(around.zones, around.zone_revision, outlook)?;
-        limits.set_active(ZONES, hides_any);
-        limits.broken |= u64::from(has_changed) << ZONES;
+        let (hides_any, has_changed) = self.zones.look(around.zones, around.zone_revision, vantage)?;
+        tests.set_active(ZONES, hides_any);
+        tests.broken |= u64::from(has_changed) << ZONES;
 
         let Some(camera) = camera else { return Ok(()) };
-        for (limit, plane) in camera.planes.iter().enumerate() {
-            limits.set_plane(limit, plane.map(|plane| plane.widened(config.margin.into())));
+        for (test, plane) in camera.planes.iter().enumerate() {
+            tests.set_plane(test, plane.map(|plane| plane.widened(config.margin.into())));
         }
-        for limit in CAMERA_PLANES..PLANES {
-            limits.set_plane(limit, clip_planes.get(limit - CAMERA_PLANES).copied());
+        for test in CAMERA_PLANES..PLANES {
+            tests.set_plane(test, clip_planes.get(test - CAMERA_PLANES).copied());
         }
-        limits.set_distance(Focus::of(camera, focus), render_distance, around.layer_reach);
+        tests.set_distance(Focus::of(camera, focus), render_distance, around.layer_reach);
         let occluders = if config.flags & VIEW_OCCLUSION != 0 { around.occluders } else { &[] };
-        limits.set_occluders(occluders, camera, config, render_distance)
+        tests.set_occluders(occluders, camera, config, render_distance)
     }
 
     /// Whether the search under way, or else the latest, has reached a bucket.
@@ -101,7 +101,7 @@ impl Culler {
         self.buckets.give_back(bucket.node, bucket);
     }
 
-    /// For a step that failed: the proofs were charged for limits that may never be searched.
+    /// For a step that failed: the proofs were charged for cull tests that may never be searched.
     pub fn drop_proofs(&mut self) {
         (self.groups, self.buckets) = (Cache::default(), Cache::default());
     }
@@ -109,7 +109,7 @@ impl Culler {
 
 impl HeapSize for Culler {
     fn heap_size(&self) -> usize {
-        self.limits.shadows.heap_size()
+        self.tests.volumes.heap_size()
             + self.zones.heap_size()
             + self.groups.heap_size(|_| 0)
             + self.buckets.heap_size(Bucket::heap_size)

@@ -1,29 +1,29 @@
-//! Measures eight objects, or eight regions, against a limit at once.
+//! Measures eight objects, or eight regions, against a cull test at once.
 //!
-//! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those
-//! that *maybe* are, and the rest, with a band of doubt that covers its rounding and any proof's margin.
+//! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those that
+//! *maybe* are, and the rest. The range of doubt between them covers its rounding and any proof's margin.
 
 use glam::{Vec2, Vec3};
 
-use super::cull_tests::{ALL_PLANES, ALL_SHADOWS, DISTANCE, Limits, ZONES};
+use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, ZONES};
 use super::focus::{Focus, squared_distance};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
 use crate::index::{BlocksRef, Index, Node, Voxel};
 
-/// How far the band of doubt reaches above (x) and below (y) zero, for things of this magnitude.
+/// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[inline(always)]
 pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
     margins * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
 }
 
-/// Gives how far points are inside a limit.
-pub(super) trait Gauge {
+/// Gives how far points are inside a cull test.
+pub(super) trait SignedDistance {
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S>;
 }
 
-impl Gauge for [f32; 4] {
+impl SignedDistance for [f32; 4] {
     #[inline(always)]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         x.mul_add(self[0], y.mul_add(self[1], z.mul_add(self[2], self[3])))
@@ -43,7 +43,7 @@ impl Range {
     }
 }
 
-impl Gauge for Range {
+impl SignedDistance for Range {
     #[inline(always)]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         -squared_distance(self.point, self.axis, x, y, z).sqrt() + self.reach
@@ -64,7 +64,7 @@ impl Solid {
     }
 }
 
-impl Gauge for Solid {
+impl SignedDistance for Solid {
     #[inline(always)]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         let (x, y, z) = (x - self.center.x, y - self.center.y, z - self.center.z);
@@ -118,15 +118,15 @@ pub(super) fn measure_voxel<S: Simd>(
     simd: S,
     index: &Index,
     voxel: &Voxel,
-    gauge: &impl Gauge,
+    field: &impl SignedDistance,
     doubt: Vec2,
 ) -> Kept {
     let mut kept = Kept::default();
     for (position, &block) in voxel.used_blocks().iter().enumerate() {
         let block = &index.blocks[block];
         let (low, high) = (block.spheres(simd, 0), block.spheres(simd, 1));
-        let low = sort_lanes(gauge.depth(low.x, low.y, low.z), low.radius, voxel.boxes != 0, doubt);
-        let high = sort_lanes(gauge.depth(high.x, high.y, high.z), high.radius, voxel.boxes != 0, doubt);
+        let low = sort_lanes(field.depth(low.x, low.y, low.z), low.radius, voxel.boxes != 0, doubt);
+        let high = sort_lanes(field.depth(high.x, high.y, high.z), high.radius, voxel.boxes != 0, doubt);
         kept.sure |= (low.sure | high.sure << 8) << (16 * position);
         kept.maybe |= (low.maybe | high.maybe << 8) << (16 * position);
     }
@@ -158,24 +158,24 @@ pub(super) fn measure_voxel_by_plane<S: Simd>(
     kept
 }
 
-/// Sorts a node's children under one limit. Children that are not in `wanted` get any answer.
+/// Sorts a node's children under one cull test. Children that are not in `wanted` get any answer.
 #[inline(always)]
 pub(super) fn measure_children<S: Simd>(
     simd: S,
     node: &Node,
     wanted: u64,
-    limits: &Limits,
-    limit: usize,
+    tests: &CullTests,
+    test: usize,
     margins: Vec2,
 ) -> Kept {
     let mut kept = Kept::default();
-    let margins = doubt(margins + limits.rounding(limit), 0.0);
+    let margins = doubt(margins + tests.rounding(test), 0.0);
     let octets = (71 - wanted.leading_zeros() as usize) / 8;
     let first_octet = wanted.trailing_zeros() as usize / 8;
-    match limit {
+    match test {
         ZONES => return Kept { sure: 0, maybe: u64::MAX },
         DISTANCE => {
-            let range = Range::new(&limits.focus, limits.reach[node.tree.layer()]);
+            let range = Range::new(&tests.focus, tests.reach[node.tree.layer()]);
             for octet in first_octet..octets.min(8) {
                 let (low, high) =
                     (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
@@ -187,7 +187,7 @@ pub(super) fn measure_children<S: Simd>(
             }
         }
         _ => {
-            for &plane in limits.planes_of(limit) {
+            for &plane in tests.planes_of(test) {
                 let side = |axis: usize, deep: bool| {
                     if (plane[axis] >= 0.0) == deep { &node.high[axis] } else { &node.low[axis] }
                 };
@@ -210,26 +210,26 @@ fn corner<S: Simd>(simd: S, [x, y, z]: [&[f32; 64]; 3], octet: usize) -> [f32x8<
     [floats(simd, x, octet), floats(simd, y, octet), floats(simd, z, octet)]
 }
 
-/// The least depth of eight centres under some limits, which must not include the zones.
+/// The least depth of eight centres under some cull tests, which must not include the zones.
 #[inline(always)]
 pub(super) fn least_depth<S: Simd>(
     simd: S,
-    limits: &Limits,
+    tests: &CullTests,
     which: u64,
     range: &Range,
     at: &Spheres<S>,
 ) -> f32x8<S> {
     let mut least = f32x8::splat(simd, f32::INFINITY);
-    for limit in bits::ones(which & ALL_PLANES) {
-        least = least.min(limits.rounded_planes[limit].depth(at.x, at.y, at.z));
+    for test in bits::ones(which & ALL_PLANES) {
+        least = least.min(tests.rounded_planes[test].depth(at.x, at.y, at.z));
     }
     if which >> DISTANCE != 0 {
         if bits::has(which, DISTANCE) {
             least = least.min(range.depth(at.x, at.y, at.z));
         }
-        for limit in bits::ones(which & ALL_SHADOWS) {
+        for test in bits::ones(which & ALL_VOLUMES) {
             let mut most = f32x8::splat(simd, f32::NEG_INFINITY);
-            for plane in limits.shadow(limit).rounded() {
+            for plane in tests.volume(test).rounded() {
                 most = most.max(plane.depth(at.x, at.y, at.z));
             }
             least = least.min(most);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::{Vec3A, Vec4};
 
-use super::cull_tests::{ALL_PLANES, ALL_SHADOWS, DISTANCE, Limits, ZONES};
+use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, ZONES};
 use super::kernels;
 use super::kernels::{Kept, Range};
 use super::verdicts::{Margins, Verdicts};
@@ -16,7 +16,7 @@ use crate::index::{Block, FANOUT, Index, Node, VOXEL_LANES};
 /// All that resolving a bucket reads.
 pub(super) struct Scene<'a> {
     pub index: &'a Index,
-    pub limits: &'a Limits,
+    pub tests: &'a CullTests,
     pub zones: &'a [Zone],
     pub view_zones: &'a ViewZones,
     pub uses_proofs: bool,
@@ -25,19 +25,20 @@ pub(super) struct Scene<'a> {
 impl Scene<'_> {
     /// The exact test of one object.
     #[inline(never)]
-    pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, limits: u64) -> bool {
+    pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, tests: u64) -> bool {
         let shape = self.index.shape(self.index.at(bucket.child(child) as usize, lane));
-        self.limits.first_to_hide(limits, bucket.tree.layer(), &shape).is_none()
+        self.tests.first_to_hide(tests, bucket.tree.layer(), &shape).is_none()
     }
 }
 
 /// What a view sees of a bucket.
-pub(crate) struct Sighting {
+pub(crate) struct LeafResult {
     /// By child, the visible lanes.
     pub lanes: [u64; FANOUT],
     /// The children whose lanes may differ from the last search's.
     pub changed: u64,
-    /// The first `len` are visible, and the first `proven` of those by the proof.
+    /// The first `len` are visible. The first `proven` of those stay so while the proof holds, and are not
+    /// rewritten.
     pub ids: Vec<u32>,
     pub proven: usize,
     pub len: usize,
@@ -47,7 +48,7 @@ pub(crate) struct Sighting {
 pub(super) struct Lanes {
     pub sure: [u64; FANOUT],
     pub maybe: [u64; FANOUT],
-    /// The limits under which some lane is in doubt.
+    /// The cull tests under which some lane is in doubt.
     pub near: [u64; FANOUT],
 }
 
@@ -67,13 +68,13 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn narrow(&mut self, child: usize, limit: usize, kept: Kept) {
+    fn narrow(&mut self, child: usize, test: usize, kept: Kept) {
         self.sure[child] &= kept.sure;
         self.maybe[child] &= kept.maybe;
-        self.near[child] |= u64::from(self.maybe[child] & !kept.sure != 0) << limit;
+        self.near[child] |= u64::from(self.maybe[child] & !kept.sure != 0) << test;
     }
 
-    /// Tests the objects of each voxel against the limits that cross it.
+    /// Tests the objects of each voxel against the cull tests that cross it.
     #[inline(always)]
     pub fn measure<S: Simd>(
         &mut self,
@@ -83,26 +84,26 @@ impl Lanes {
         verdicts: &Verdicts,
         margins: &Margins,
     ) {
-        let Scene { index, limits, .. } = *scene;
-        let crossing = |limit: usize| bits::ones(verdicts.crossing[limit] & verdicts.touching);
+        let Scene { index, tests, .. } = *scene;
+        let crossing = |test: usize| bits::ones(verdicts.crossing[test] & verdicts.touching);
         let (voxels, blocks) = (&index.voxels[..], index.blocks.as_ref());
         let voxel = |child: usize| &voxels[node.child(child) as usize];
-        let margin = |limit: usize| margins.by_limit[limit] + limits.rounding(limit);
-        for limit in bits::ones(margins.open & ALL_PLANES) {
-            let (plane, margin) = (limits.rounded_planes[limit], margin(limit));
+        let margin = |test: usize| margins.by_limit[test] + tests.rounding(test);
+        for test in bits::ones(margins.open & ALL_PLANES) {
+            let (plane, margin) = (tests.rounded_planes[test], margin(test));
             let weights = Block::plane_weights(simd, &plane);
-            for child in crossing(limit) {
+            for child in crossing(test) {
                 let doubt = kernels::doubt(margin, node.magnitude[child]);
                 self.narrow(
                     child,
-                    limit,
+                    test,
                     kernels::measure_voxel_by_plane(blocks, voxel(child), &plane, weights, doubt),
                 );
             }
         }
         if bits::has(margins.open, DISTANCE) {
             let (range, margin) =
-                (Range::new(&limits.focus, limits.reach[node.tree.layer()]), margin(DISTANCE));
+                (Range::new(&tests.focus, tests.reach[node.tree.layer()]), margin(DISTANCE));
             for child in crossing(DISTANCE) {
                 let doubt = kernels::doubt(margin, node.magnitude[child]);
                 self.narrow(
@@ -112,15 +113,15 @@ impl Lanes {
                 );
             }
         }
-        for limit in bits::ones(margins.open & ALL_SHADOWS) {
-            for child in crossing(limit) {
+        for test in bits::ones(margins.open & ALL_VOLUMES) {
+            for child in crossing(test) {
                 if self.maybe[child] == 0 {
                     continue;
                 }
                 let (bounds, doubt) =
-                    (node.child_bounds(child), kernels::doubt(margin(limit), node.magnitude[child]));
-                let mut lit = Kept::default();
-                for plane in limits.shadow(limit).rounded() {
+                    (node.child_bounds(child), kernels::doubt(margin(test), node.magnitude[child]));
+                let mut unoccluded = Kept::default();
+                for plane in tests.volume(test).rounded() {
                     let normal = Vec3A::from_vec4(Vec4::from_array(*plane));
                     let deepest = Vec3A::select(normal.cmpge(Vec3A::ZERO), bounds.high, bounds.low);
                     if normal.dot(deepest) + plane[3] >= -doubt.y {
@@ -131,10 +132,11 @@ impl Lanes {
                             Block::plane_weights(simd, plane),
                             doubt,
                         );
-                        lit = Kept { sure: lit.sure | kept.sure, maybe: lit.maybe | kept.maybe };
+                        unoccluded =
+                            Kept { sure: unoccluded.sure | kept.sure, maybe: unoccluded.maybe | kept.maybe };
                     }
                 }
-                self.narrow(child, limit, lit);
+                self.narrow(child, test, unoccluded);
             }
         }
         if bits::has(margins.open, ZONES) {

@@ -1,4 +1,4 @@
-//! Finds the objects that a view's limits keep. What has changed since the last step is for `visibility`.
+//! Finds the objects that a view's cull tests keep. What has changed since the last step is for `visibility`.
 
 // The blank lines keep rustfmt from sorting these, since each builds on those before it.
 mod camera;

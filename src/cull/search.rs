@@ -14,7 +14,7 @@ use crate::index::{Index, VOXEL_LANES};
 
 /// The clock is read once this many voxels have been searched: a few microseconds.
 const VOXELS_A_READING: usize = 64;
-/// The same for each worker, when waking them costs far more than a reading.
+/// The same for each of several workers. It is larger since they must all be woken again after each reading.
 const VOXELS_A_SHARED_READING: usize = 2048;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Search {
             let view = views[visit.view].as_ref();
             visit.bucket.resolve(&Scene {
                 index,
-                limits: &view.limits,
+                tests: &view.tests,
                 zones,
                 view_zones: &view.zones,
                 uses_proofs,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::bucket::{Bucket, Task};
 use super::coherence::{Cache, Proof};
-use super::cull_tests::Limits;
+use super::cull_tests::CullTests;
 use super::verdicts::Verdicts;
 use crate::api::ViewStats;
 use crate::base::bits;
@@ -32,7 +32,7 @@ pub(crate) struct Visit {
 /// No budget cuts it short, since a bucket that it missed could hold a visible object.
 pub(super) struct Walk<'a> {
     pub index: &'a Index,
-    pub limits: &'a Limits,
+    pub tests: &'a CullTests,
     pub uses_proofs: bool,
     pub view: usize,
     pub groups: &'a mut Cache<Group>,
@@ -47,7 +47,7 @@ impl Walk<'_> {
         self.groups.begin(nodes.capacity())?;
         self.buckets.begin(nodes.capacity())?;
         for root in self.index.trees.roots(layers) {
-            self.reach(root, self.limits.for_layer(nodes[root as usize].tree.layer()))?;
+            self.reach(root, self.tests.for_layer(nodes[root as usize].tree.layer()))?;
         }
         self.groups.end(nodes.len() / 8 + 1, |_| Ok(()))?;
         let largest =
@@ -61,18 +61,18 @@ impl Walk<'_> {
             let mut bucket = self.buckets.take(id, Bucket::reset)?;
             bucket.reserve(node.len())?;
             bucket.prefetch();
-            let holds = self.uses_proofs && bucket.proof.renew(node, self.limits, open);
+            let holds = self.uses_proofs && bucket.proof.renew(node, self.tests, open);
             (bucket.node, bucket.open, bucket.task) =
-                (id, open, if holds { Task::Watch } else { Task::Search });
+                (id, open, if holds { Task::Boundary } else { Task::Search });
             self.count(holds, node.len());
             return self.visits.try_push(Visit { view: self.view, offset: 0, bucket });
         }
         let mut group = self.groups.take(id, |group| group.proof.reset())?;
         let Group { proof, verdicts } = &mut *group;
-        let holds = self.uses_proofs && proof.renew(node, self.limits, open);
+        let holds = self.uses_proofs && proof.renew(node, self.tests, open);
         if !holds {
-            proof.restart(id, node, self.limits, open, if self.uses_proofs { 1.0 } else { 0.0 });
-            vectorized!(self.index.vectors, simd => verdicts.judge(simd, node, self.limits, &proof.margins));
+            proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 });
+            vectorized!(self.index.vectors, simd => verdicts.judge(simd, node, self.tests, &proof.margins));
         }
         self.count(holds, node.len());
         for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {

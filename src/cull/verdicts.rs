@@ -1,51 +1,51 @@
-//! Sorts a node's children under a view's limits.
+//! Sorts a node's children under a view's cull tests.
 
 use glam::Vec2;
 
-use super::cull_tests::{LIMITS, Limits};
+use super::cull_tests::{CullTests, TESTS};
 use super::kernels;
 use super::kernels::Kept;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::index::Node;
 
-/// The limits to run, and how far from each a verdict must be to count as sure.
+/// The cull tests to run, and how far from each a verdict must be to count as sure.
 pub(super) struct Margins {
     /// The node's parent must have cleared all others.
     pub open: u64,
-    /// By limit, how much further clearances may fall (x) and rise (y).
-    pub by_limit: [Vec2; LIMITS],
+    /// By cull test, how much further clearances may fall (x) and rise (y).
+    pub by_limit: [Vec2; TESTS],
 }
 
 /// Where a node's children stand.
 pub(super) struct Verdicts {
-    /// The children that no limit surely hides.
+    /// The children that no cull test surely hides.
     pub touching: u64,
-    /// By limit, the children that it does not surely keep. Only valid for the limits that were run.
-    pub crossing: [u64; LIMITS],
+    /// By cull test, the children that it does not surely keep. Only valid for the cull tests that were run.
+    pub crossing: [u64; TESTS],
 }
 
 impl Default for Verdicts {
     fn default() -> Self {
-        Self { touching: 0, crossing: [0; LIMITS] }
+        Self { touching: 0, crossing: [0; TESTS] }
     }
 }
 
 impl Verdicts {
     #[inline(always)]
-    pub fn judge<S: Simd>(&mut self, simd: S, node: &Node, limits: &Limits, margins: &Margins) {
+    pub fn judge<S: Simd>(&mut self, simd: S, node: &Node, tests: &CullTests, margins: &Margins) {
         self.touching = node.all();
-        for limit in bits::ones(margins.open) {
+        for test in bits::ones(margins.open) {
             let Kept { sure, maybe } =
-                kernels::measure_children(simd, node, self.touching, limits, limit, margins.by_limit[limit]);
+                kernels::measure_children(simd, node, self.touching, tests, test, margins.by_limit[test]);
             self.touching &= maybe;
-            self.crossing[limit] = !sure;
+            self.crossing[test] = !sure;
         }
     }
 
-    /// Those of `limits` that a child has not cleared.
+    /// Those of `tests` that a child has not cleared.
     #[inline(always)]
-    pub fn open_for(&self, child: usize, limits: u64) -> u64 {
-        bits::ones(limits).fold(0, |open, limit| open | (self.crossing[limit] >> child & 1) << limit)
+    pub fn open_for(&self, child: usize, tests: u64) -> u64 {
+        bits::ones(tests).fold(0, |open, test| open | (self.crossing[test] >> child & 1) << test)
     }
 }

@@ -9,8 +9,8 @@ use crate::index::{Index, Location};
 use crate::visibility::View;
 
 pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Location) -> Option<Hidden> {
-    let (tree, limits) = (index.voxels[at.voxel].tree, &view.culler.limits);
-    if limits.active & ALL_PLANES == 0 {
+    let (tree, tests) = (index.voxels[at.voxel].tree, &view.culler.tests);
+    if tests.active & ALL_PLANES == 0 {
         return Some(Hidden::NoCamera);
     }
     if tree.is_disabled() {
@@ -20,11 +20,11 @@ pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Locatio
         return Some(Hidden::Layer);
     }
     let shape = index.shape(at);
-    match limits.first_to_hide(limits.for_layer(tree.layer()), tree.layer(), &shape) {
+    match tests.first_to_hide(tests.for_layer(tree.layer()), tree.layer(), &shape) {
         Some(plane @ 0..PLANES) => Some(Hidden::Plane(plane as u32)),
         Some(DISTANCE) => Some(Hidden::Distance),
-        Some(shadow) => Some(Hidden::Occluder(limits.shadow(shadow).occluder)),
-        None if bits::has(limits.active, ZONES) => hiding_zone(view, zones, &shape).map(Hidden::Zone),
+        Some(volume) => Some(Hidden::Occluder(tests.volume(volume).occluder)),
+        None if bits::has(tests.active, ZONES) => hiding_zone(view, zones, &shape).map(Hidden::Zone),
         None => None,
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::api::debug::*;
 use crate::api::{Result, check};
 use crate::base::bits;
-use crate::cull::cull_tests::{ALL_PLANES, ALL_SHADOWS};
+use crate::cull::cull_tests::{ALL_PLANES, ALL_VOLUMES};
 use crate::cull::{Occluder, Zone};
 use crate::geometry::{Cuboid, Plane};
 use crate::index::Index;
@@ -40,7 +40,7 @@ pub(crate) fn draw(
 ) -> Result {
     check::known_flags("flags", flags, LINES_ALL)?;
     check::magnitude("max_distance", max_distance)?;
-    let (limits, mut pen) = (&view.culler.limits, Pen { flags, lines });
+    let (tests, mut pen) = (&view.culler.tests, Pen { flags, lines });
     if flags & (LINES_VOXELS | LINES_HIDDEN_VOXELS) != 0 {
         index.trees.roots(view.config.layers).for_each(|root| pen.voxels_under(index, view, root));
     }
@@ -51,16 +51,16 @@ pub(crate) fn draw(
             &zone.solid,
         );
     }
-    let shadows = bits::ones(limits.active & ALL_SHADOWS).map(|limit| limits.shadow(limit));
+    let volumes = bits::ones(tests.active & ALL_VOLUMES).map(|test| tests.volume(test));
     for occluder in occluders {
-        let is_casting = shadows.clone().any(|shadow| shadow.occluder == occluder.id);
+        let is_casting = volumes.clone().any(|volume| volume.occluder == occluder.id);
         pen.cuboid(LINES_OCCLUDERS, if is_casting { ORANGE } else { BROWN }, &occluder.solid);
     }
     let mut hull = Hull::new();
     if fill_with_frustum(&mut hull, view, max_distance.into()) {
         let sides = hull.len();
-        for shadow in shadows {
-            for plane in shadow.planes() {
+        for volume in volumes {
+            for plane in volume.planes() {
                 hull.push(Plane { normal: -plane.normal, offset: -plane.offset });
             }
             pen.hull(LINES_SHADOWS, RED, &hull);
@@ -73,12 +73,12 @@ pub(crate) fn draw(
 
 /// Returns whether the view has a frustum.
 fn fill_with_frustum(hull: &mut Hull, view: &View, max_distance: f64) -> bool {
-    let limits = &view.culler.limits;
-    let Some(camera) = view.camera.as_ref().filter(|_| limits.active & ALL_PLANES != 0) else { return false };
+    let tests = &view.culler.tests;
+    let Some(camera) = view.camera.as_ref().filter(|_| tests.active & ALL_PLANES != 0) else { return false };
     // The normals of a perspective view's four sides lean the way that it looks.
-    let leaning = || limits.planes[..4].iter().map(|plane| plane.normal).sum::<DVec3>().normalize_or_zero();
+    let leaning = || tests.planes[..4].iter().map(|plane| plane.normal).sum::<DVec3>().normalize_or_zero();
     let ahead = camera.direction.unwrap_or_else(leaning);
-    bits::ones(limits.active & ALL_PLANES).for_each(|limit| hull.push(limits.planes[limit]));
+    bits::ones(tests.active & ALL_PLANES).for_each(|test| hull.push(tests.planes[test]));
     [ahead, -ahead]
         .into_iter()
         .for_each(|way| hull.push(Plane::through(camera.eye, way).widened(max_distance)));
@@ -107,7 +107,7 @@ impl Pen<'_, '_> {
                 self.voxels_under(index, view, child);
                 continue;
             }
-            let (kind, color) = match index.sights.lanes(view.seat)[child as usize] {
+            let (kind, color) = match index.bit_columns.lanes(view.slot)[child as usize] {
                 0 => (LINES_HIDDEN_VOXELS, GREY),
                 seen if seen == index.voxels[child as usize].all() => (LINES_VOXELS, GREEN),
                 _ => (LINES_VOXELS, YELLOW),

@@ -14,7 +14,7 @@ use crate::geometry::{Aabb, Shape};
 
 /// A smaller batch is added as it comes, and its list of ids is kept for the next.
 const LARGE: usize = 16_384;
-/// Sorted objects lie scattered in the host's arrays, so they are asked for this many turns ahead.
+/// Sorted objects lie scattered in the host's arrays, so they are prefetched this many objects ahead.
 const LOOKAHEAD: usize = 8;
 
 /// A batch of objects that have passed their checks.
@@ -80,7 +80,8 @@ impl Index {
     fn spatial_order(&self, ids: &[Id], source: &dyn Source) -> Allocation<Vec<Turn>> {
         const DIGITS: u32 = 1 << 12;
         let count = ids.len();
-        // From a sample. What lies outside it only wraps around.
+        // The extent comes from a sample. An object outside it wraps around, which costs only a little
+        // locality.
         let sample = (0..count).step_by(count / 256).map(|position| Aabb::point(source.center(position)));
         let depth = Grid::depth_for(sample.fold(Aabb::EMPTY, Aabb::union).size().max_element() / 128.0);
         let (mut keys, mut starts) = (Vec::new(), Vec::new());

@@ -1,5 +1,5 @@
-//! A bit per object for each view. The index carries the bits along when objects change lanes, so a
-//! view finds what entered and exited by comparing words.
+//! Sets of objects, as a bit for each lane. The bits move with the objects, so a client finds who joined or
+//! left a set by comparing words. They are plain `u64`s, which bitvec does not offer on 32-bit targets.
 
 use alloc::vec::Vec;
 
@@ -7,117 +7,119 @@ use super::location::Location;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
-/// Which sight, from 0 to 63.
+/// Which column, from 0 to 63. Clients choose their own numbers.
 pub(crate) type BitColumn = usize;
 
 #[derive(Default)]
-struct Sight {
+struct Column {
     /// By voxel, a bit per lane.
     lanes: Vec<u64>,
-    /// Every bucket with a set bit is here, once. Others may be too, and nodes that are buckets no more.
-    lit: Vec<u32>,
+    /// Every bucket with a set bit is here, once, so that a client need not scan the world. The list is
+    /// pruned lazily, so it may also hold empty buckets, and nodes that have been reused as something else.
+    non_empty: Vec<u32>,
 }
 
 #[derive(Default)]
 pub(crate) struct BitColumns {
-    sights: Vec<Sight>,
+    columns: Vec<Column>,
     open: u64,
-    /// By node, the seats in whose `lit` it is.
-    lit_by: Vec<u64>,
+    /// By node, a bit for each column that lists it as non-empty.
+    non_empty_in: Vec<u64>,
 }
 
 impl BitColumns {
-    pub(super) fn open(&mut self, seat: BitColumn, voxels: usize, nodes: usize) -> Allocation {
-        if !bits::has(self.open, seat) {
-            self.sights.try_extend_to(seat + 1, Sight::default)?;
-            self.sights[seat].lanes.try_extend_to(voxels, || 0)?;
-            self.sights[seat].lit.try_room(nodes)?;
-            self.open |= 1 << seat;
+    pub(super) fn open(&mut self, column: BitColumn, voxels: usize, nodes: usize) -> Allocation {
+        if !bits::has(self.open, column) {
+            self.columns.try_extend_to(column + 1, Column::default)?;
+            self.columns[column].lanes.try_extend_to(voxels, || 0)?;
+            self.columns[column].non_empty.try_room(nodes)?;
+            self.open |= 1 << column;
         }
         Ok(())
     }
 
-    pub fn remove(&mut self, seat: BitColumn) {
-        self.retain_lit(seat, |_, _| false);
-        self.sights[seat] = Sight::default();
-        self.open &= !(1 << seat);
+    pub fn remove(&mut self, column: BitColumn) {
+        self.retain_non_empty(column, |_, _| false);
+        self.columns[column] = Column::default();
+        self.open &= !(1 << column);
     }
 
     /// After this, nothing that is done for that many voxels and nodes allocates.
     pub(super) fn reserve(&mut self, voxels: usize, nodes: usize) -> Allocation {
-        for seat in bits::ones(self.open) {
-            self.sights[seat].lanes.try_extend_to(voxels, || 0)?;
-            self.sights[seat].lit.try_room(nodes)?;
+        for column in bits::ones(self.open) {
+            self.columns[column].lanes.try_extend_to(voxels, || 0)?;
+            self.columns[column].non_empty.try_room(nodes)?;
         }
-        self.lit_by.try_extend_to(nodes, || 0)
+        self.non_empty_in.try_extend_to(nodes, || 0)
     }
 
     #[inline(always)]
-    pub fn lanes(&self, seat: BitColumn) -> &[u64] {
-        &self.sights[seat].lanes
+    pub fn lanes(&self, column: BitColumn) -> &[u64] {
+        &self.columns[column].lanes
     }
 
-    /// Whoever sets a bit must `light` its bucket.
+    /// Whoever sets a bit must `mark_non_empty` its bucket.
     #[inline(always)]
-    pub fn lanes_mut(&mut self, seat: BitColumn) -> &mut [u64] {
-        &mut self.sights[seat].lanes
+    pub fn lanes_mut(&mut self, column: BitColumn) -> &mut [u64] {
+        &mut self.columns[column].lanes
     }
 
     #[inline]
-    pub fn sees(&self, seat: BitColumn, at: Location) -> bool {
-        bits::has(self.lanes(seat)[at.voxel], at.lane)
+    pub fn is_set(&self, column: BitColumn, at: Location) -> bool {
+        bits::has(self.lanes(column)[at.voxel], at.lane)
     }
 
-    pub fn lit(&self, seat: BitColumn) -> &[u32] {
-        &self.sights[seat].lit
+    pub fn non_empty(&self, column: BitColumn) -> &[u32] {
+        &self.columns[column].non_empty
     }
 
     #[inline]
-    pub fn light(&mut self, seats: u64, node: u32) {
-        for seat in bits::ones(seats & !self.lit_by[node as usize]) {
-            self.sights[seat].lit.push(node);
+    pub fn mark_non_empty(&mut self, columns: u64, node: u32) {
+        for column in bits::ones(columns & !self.non_empty_in[node as usize]) {
+            self.columns[column].non_empty.push(node);
         }
-        self.lit_by[node as usize] |= seats;
+        self.non_empty_in[node as usize] |= columns;
     }
 
-    /// `keep` gets a node and the seat's lanes. It may only drop nodes that have no set bit.
-    pub fn retain_lit(&mut self, seat: BitColumn, mut keep: impl FnMut(u32, &mut [u64]) -> bool) {
-        let Sight { lanes, lit } = &mut self.sights[seat];
-        lit.retain(|&node| {
+    /// `keep` gets a node and the column's lanes. It may only drop nodes that have no set bit.
+    pub fn retain_non_empty(&mut self, column: BitColumn, mut keep: impl FnMut(u32, &mut [u64]) -> bool) {
+        let Column { lanes, non_empty } = &mut self.columns[column];
+        non_empty.retain(|&node| {
             let kept = keep(node, lanes);
-            bits::assign(&mut self.lit_by[node as usize], seat, kept);
+            bits::assign(&mut self.non_empty_in[node as usize], column, kept);
             kept
         });
     }
 
-    pub(super) fn seats(&self) -> bits::Ones {
+    pub(super) fn columns(&self) -> bits::Ones {
         bits::ones(self.open)
     }
 
-    pub(super) fn lit_by(&self, node: u32) -> u64 {
-        self.lit_by[node as usize]
+    pub(super) fn non_empty_in(&self, node: u32) -> u64 {
+        self.non_empty_in[node as usize]
     }
 
-    /// Mirrors a swap-remove of a lane, and returns the seats that had its bit set.
+    /// Mirrors a swap-remove of a lane, and returns the columns that had its bit set.
     #[inline]
     pub(super) fn take(&mut self, voxel: usize, lane: usize, last: usize) -> u64 {
-        bits::ones(self.open).fold(0, |seats, seat| {
-            seats | u64::from(bits::swap_remove(&mut self.sights[seat].lanes[voxel], lane, last)) << seat
+        bits::ones(self.open).fold(0, |columns, column| {
+            columns
+                | u64::from(bits::swap_remove(&mut self.columns[column].lanes[voxel], lane, last)) << column
         })
     }
 
     #[inline]
-    pub(super) fn put(&mut self, voxel: usize, lane: usize, bucket: u32, seats: u64) {
-        if seats != 0 {
-            bits::ones(seats).for_each(|seat| self.sights[seat].lanes[voxel] |= 1 << lane);
-            self.light(seats, bucket);
+    pub(super) fn put(&mut self, voxel: usize, lane: usize, bucket: u32, columns: u64) {
+        if columns != 0 {
+            bits::ones(columns).for_each(|column| self.columns[column].lanes[voxel] |= 1 << lane);
+            self.mark_non_empty(columns, bucket);
         }
     }
 }
 
 impl HeapSize for BitColumns {
     fn heap_size(&self) -> usize {
-        let own = self.sights.iter().map(|sight| sight.lanes.heap_size() + sight.lit.heap_size());
-        own.sum::<usize>() + self.sights.heap_size() + self.lit_by.heap_size()
+        let own = self.columns.iter().map(|sight| sight.lanes.heap_size() + sight.non_empty.heap_size());
+        own.sum::<usize>() + self.columns.heap_size() + self.non_empty_in.heap_size()
     }
 }

@@ -18,8 +18,8 @@ pub(crate) struct Block {
     records: [Record; BLOCK_LANES],
 }
 
-/// What is only read when an object is reported to the host. It is here rather than by id, since what
-/// is reported together lies together, and a large world's other pages are slow to reach.
+/// What is only read when an object is reported to the host. It is stored by lane and not by id, because
+/// objects that are reported together are neighbours, and so share cache lines.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Record {
     pub user_data: u64,

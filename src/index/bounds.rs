@@ -5,8 +5,8 @@ use glam::{Vec3A, Vec4};
 use super::store::Index;
 use crate::geometry::Aabb;
 
-/// A mobile voxel's fence is this share of its size wider than its centres, so that most moves stay in.
-const FENCE_PAD: f32 = 1.0 / 32.0;
+/// A voxel of moving objects pads its bounds by this share of their size, so that most moves stay inside.
+const LOOSENESS: f32 = 1.0 / 32.0;
 
 impl Index {
     /// The x, y, z and radius of a voxel's objects, four at a time. The last four may repeat some.
@@ -24,27 +24,27 @@ impl Index {
     #[inline]
     pub(super) fn cover(&mut self, voxel: usize, center: Vec3A, radius: f32) {
         self.touch(voxel);
-        if !self.fences[voxel].contains(center) || radius > self.sites[voxel].radius {
+        if !self.loose_bounds[voxel].contains(center) || radius > self.cold_voxels[voxel].radius {
             self.grow(voxel, center, radius);
         }
     }
 
     fn grow(&mut self, voxel: usize, center: Vec3A, radius: f32) {
-        let old = self.fences[voxel];
-        let mut fence = old.union(Aabb::point(center));
+        let old = self.loose_bounds[voxel];
+        let mut bounds = old.union(Aabb::point(center));
         if self.voxels[voxel].tree.is_mobile() {
-            let padded = fence.padded(fence.size() * FENCE_PAD);
-            fence.low = Vec3A::select(center.cmplt(old.low), padded.low, fence.low);
-            fence.high = Vec3A::select(center.cmpgt(old.high), padded.high, fence.high);
+            let padded = bounds.padded(bounds.size() * LOOSENESS);
+            bounds.low = Vec3A::select(center.cmplt(old.low), padded.low, bounds.low);
+            bounds.high = Vec3A::select(center.cmpgt(old.high), padded.high, bounds.high);
         }
-        let old_radius = self.sites[voxel].radius;
-        self.set_bounds(voxel, fence, radius.max(old_radius));
+        let old_radius = self.cold_voxels[voxel].radius;
+        self.set_bounds(voxel, bounds, radius.max(old_radius));
         if radius > old_radius {
-            self.suspect(voxel);
+            self.note_if_oversized(voxel);
         }
     }
 
-    /// The smallest fence and radius that cover a voxel's objects.
+    /// The smallest bounds that hold a voxel's centres, and its largest radius.
     pub(super) fn tight_bounds(&self, voxel: usize) -> (Aabb, f32) {
         let (mut low, mut high) = ([Vec4::INFINITY; 4], [Vec4::NEG_INFINITY; 4]);
         for quad in self.quads_of(voxel) {
@@ -58,33 +58,37 @@ impl Index {
 
     /// Fits a voxel's bounds to its objects, after many came or went.
     pub(super) fn refit(&mut self, voxel: usize) {
-        let (fence, radius) = self.tight_bounds(voxel);
-        let pad = if self.voxels[voxel].tree.is_mobile() { FENCE_PAD } else { 0.0 };
-        self.set_bounds(voxel, fence.padded(fence.size() * pad), radius);
+        let (bounds, radius) = self.tight_bounds(voxel);
+        let pad = if self.voxels[voxel].tree.is_mobile() { LOOSENESS } else { 0.0 };
+        self.set_bounds(voxel, bounds.padded(bounds.size() * pad), radius);
         self.touch(voxel);
     }
 
-    pub(super) fn set_bounds(&mut self, voxel: usize, fence: Aabb, radius: f32) {
-        self.fences[voxel] = fence;
-        self.sites[voxel].radius = radius;
-        self.set_child_bounds(self.voxels[voxel].bucket, voxel as u32, fence.padded(Vec3A::splat(radius)));
+    pub(super) fn set_bounds(&mut self, voxel: usize, bounds: Aabb, radius: f32) {
+        self.loose_bounds[voxel] = bounds;
+        self.cold_voxels[voxel].radius = radius;
+        self.set_child_bounds(self.voxels[voxel].bucket, voxel as u32, bounds.padded(Vec3A::splat(radius)));
     }
 
     pub(super) fn shrink(&mut self, voxel: usize) {
         let (tight, radius) = self.tight_bounds(voxel);
-        let pad = if self.voxels[voxel].tree.is_mobile() { FENCE_PAD } else { 0.0 };
-        self.set_bounds(voxel, tight.padded(tight.size() * pad).intersection(self.fences[voxel]), radius);
+        let pad = if self.voxels[voxel].tree.is_mobile() { LOOSENESS } else { 0.0 };
+        self.set_bounds(
+            voxel,
+            tight.padded(tight.size() * pad).intersection(self.loose_bounds[voxel]),
+            radius,
+        );
     }
 
     /// The radius above which an object would swell this voxel's bounds by half.
     pub(super) fn swelling_radius(&self, voxel: usize) -> f32 {
-        self.fences[voxel].size().max_element() / 4.0
+        self.loose_bounds[voxel].size().max_element() / 4.0
     }
 
-    pub(super) fn suspect(&mut self, voxel: usize) {
-        let has_room = self.suspects.len() < self.suspects.inline_size();
-        if has_room && self.sites[voxel].radius > self.swelling_radius(voxel) {
-            self.suspects.push(voxel as u32);
+    pub(super) fn note_if_oversized(&mut self, voxel: usize) {
+        let has_room = self.maybe_oversized.len() < self.maybe_oversized.inline_size();
+        if has_room && self.cold_voxels[voxel].radius > self.swelling_radius(voxel) {
+            self.maybe_oversized.push(voxel as u32);
         }
     }
 }

@@ -25,7 +25,7 @@ impl Index {
     /// The voxels under a root, in the order of their cells.
     pub(super) fn voxels_of(&self, root: u32) -> impl Iterator<Item = usize> {
         let first = self.first_voxel(self.nodes[root as usize].height + 1, root);
-        let next = |&voxel: &u32| Some(self.sites[voxel as usize].next).filter(|&next| next != NONE);
+        let next = |&voxel: &u32| Some(self.cold_voxels[voxel as usize].next).filter(|&next| next != NONE);
         core::iter::successors(Some(first), next).map(|voxel| voxel as usize)
     }
 
@@ -44,13 +44,14 @@ impl Index {
         if a == NONE || b == NONE {
             return 0;
         }
-        self.sites[a as usize].cell.shared_depth(&self.sites[b as usize].cell)
+        self.cold_voxels[a as usize].cell.shared_depth(&self.cold_voxels[b as usize].cell)
     }
 
-    /// The depth of the cell wall before a child, which must not be its tree's first.
+    /// How many halvings of space it takes to part a child from the one before it. Fewer means a wider gap,
+    /// and a better place to split. The child must not be its tree's first.
     fn wall_before(&self, node: &Node, position: usize) -> u32 {
         let voxel = self.first_voxel(node.height, node.child(position));
-        self.wall_between(self.sites[voxel as usize].previous, voxel)
+        self.wall_between(self.cold_voxels[voxel as usize].previous, voxel)
     }
 
     /// Calls `visit` with each bucket under a node.
@@ -65,7 +66,7 @@ impl Index {
     pub(super) fn new_node(&mut self, tree: TreeKey, height: u8) -> Allocation<u32> {
         if self.first_free_node == NONE {
             self.nodes.try_room(self.nodes.len() + 1)?;
-            self.sights.reserve(self.voxels.capacity(), self.nodes.capacity())?;
+            self.bit_columns.reserve(self.voxels.capacity(), self.nodes.capacity())?;
             self.first_free_node = self.nodes.len() as u32;
             self.nodes.push(Node::UNUSED);
         }
@@ -76,7 +77,8 @@ impl Index {
         Ok(id)
     }
 
-    /// The node must be empty. Its version lives on, so that no proof about it fits its successor.
+    /// The node must be empty. Its version is kept, so that what was cached about it is not taken for its
+    /// successor's.
     fn free_node(&mut self, id: u32) {
         let node = &mut self.nodes[id as usize];
         node.bounds = Aabb::EMPTY;
@@ -155,7 +157,7 @@ impl Index {
             let (child, bounds) = self.nodes[from as usize].remove(last);
             self.adopt(to, end, child, bounds);
         }
-        self.sights.light(self.sights.lit_by(from), to);
+        self.bit_columns.mark_non_empty(self.bit_columns.non_empty_in(from), to);
         self.refit_node(to);
         self.revision += 1;
     }

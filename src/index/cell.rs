@@ -23,7 +23,7 @@ pub(super) struct Cell {
     depth: u16,
 }
 
-/// Word by word. The derived one compares in vectors, and stalls on a cell that was just put together.
+/// Compares word by word. The derived one loads vectors, which stalls on a cell whose words were just stored.
 impl PartialEq for Cell {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
@@ -157,7 +157,7 @@ impl Grid {
         })
     }
 
-    /// Moves the cells along with their objects.
+    /// Moves the grid by the same offset as its objects, so that each stays in its cell.
     pub fn shift(&mut self, offset: Vec3) {
         for (origin, offset) in self.origin.iter_mut().zip(offset.to_array()) {
             *origin = origin.wrapping_sub((offset * FIXED_PER_UNIT) as i64 as u64);

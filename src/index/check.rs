@@ -30,7 +30,7 @@ impl Index {
         require(voxels == self.table.len(), "the hash holds the occupied voxels and no others")?;
         require(blocks == self.blocks.in_use(), "no block is lost")?;
         require(objects == self.layer_counts, "each layer's count is right")?;
-        let ids = (0..self.blocks.span() as u32)
+        let ids = (0..self.blocks.end() as u32)
             .take_while(|_| voxels > 0)
             .flat_map(|block| &self.blocks[block].ids);
         require(ids.filter(|&&id| id != 0).count() == self.len(), "lanes that are not in use hold no id")?;
@@ -47,7 +47,8 @@ impl Index {
                 require(voxel.bucket == id && voxel.tree == node.tree, "a voxel knows its bucket")?;
                 require(in_order.next() == Some(child as usize), "buckets hold voxels in linked order")?;
                 self.check_voxel(child as usize)?;
-                self.fences[child as usize].padded(Vec3A::splat(self.sites[child as usize].radius))
+                self.loose_bounds[child as usize]
+                    .padded(Vec3A::splat(self.cold_voxels[child as usize].radius))
             } else {
                 let inner = &self.nodes[child as usize];
                 require(inner.parent == id && inner.height + 1 == node.height, "a node knows its parent")?;
@@ -60,29 +61,29 @@ impl Index {
     }
 
     fn check_voxel(&self, id: usize) -> Verdict {
-        let (voxel, site) = (&self.voxels[id], &self.sites[id]);
+        let (voxel, cold) = (&self.voxels[id], &self.cold_voxels[id]);
         require(voxel.len() > 0, "an emptied voxel is freed")?;
         require(
-            self.table.find(site.cell.hash(), |&other| other as usize == id).is_some(),
+            self.table.find(cold.cell.hash(), |&other| other as usize == id).is_some(),
             "the hash finds a voxel",
         )?;
-        if let Some(next) = self.sites.get(site.next as usize) {
-            let wall = site.cell.shared_depth(&next.cell);
-            let apart = wall < site.cell.depth().min(next.cell.depth()) && next.cell.is_upper_at(wall);
+        if let Some(next) = self.cold_voxels.get(cold.next as usize) {
+            let wall = cold.cell.shared_depth(&next.cell);
+            let apart = wall < cold.cell.depth().min(next.cell.depth()) && next.cell.is_upper_at(wall);
             require(next.previous as usize == id && apart, "cells are apart and in order")?;
         }
         let (tight, radius) = self.tight_bounds(id);
         require(
-            self.fences[id].covers(&tight) && site.radius >= radius,
+            self.loose_bounds[id].covers(&tight) && cold.radius >= radius,
             "a voxel's bounds cover its objects",
         )?;
         require(voxel.boxes & !voxel.all() == 0, "only lanes in use hold boxes")?;
-        for seat in self.sights.seats() {
-            let lanes = self.sights.lanes(seat)[id];
+        for column in self.bit_columns.columns() {
+            let lanes = self.bit_columns.lanes(column)[id];
             require(lanes & !voxel.all() == 0, "only lanes in use are seen")?;
             require(
-                lanes == 0 || bits::has(self.sights.lit_by(voxel.bucket), seat),
-                "a seen voxel's bucket is lit",
+                lanes == 0 || bits::has(self.bit_columns.non_empty_in(voxel.bucket), column),
+                "a seen voxel's bucket is non_empty",
             )?;
         }
         (0..voxel.len()).try_for_each(|lane| {

@@ -14,7 +14,7 @@ use super::voxel::VOXEL_LANES;
 use crate::base::bits;
 use crate::base::memory::{Allocation, TryGrow};
 
-/// Fewer blocks than this lie within easy reach in any order.
+/// Fewer blocks than this fit in the caches, so their order does not matter.
 const WORTH_COMPACTING: usize = 1024;
 
 impl Index {
@@ -28,7 +28,7 @@ impl Index {
         // By voxel and by block, its new number.
         let (mut numbers, mut targets) = (Vec::new(), Vec::new());
         numbers.try_extend_to(self.voxels.len(), || NONE)?;
-        targets.try_extend_to(self.blocks.span(), || 0)?;
+        targets.try_extend_to(self.blocks.end(), || 0)?;
         self.sort_voxels(&mut numbers);
 
         let mut count = 0;
@@ -44,8 +44,8 @@ impl Index {
     /// Refills a voxel octant by octant, so that a plane through it leaves whole blocks on each side.
     /// That also tells each object's slot where it now is.
     fn sort_lanes(&mut self, voxel: usize) {
-        let (fence, all) = (self.fences[voxel], self.voxels[voxel].all());
-        let (middle, longest) = (fence.low.midpoint(fence.high), fence.size().max_position());
+        let (bounds, all) = (self.loose_bounds[voxel], self.voxels[voxel].all());
+        let (middle, longest) = (bounds.low.midpoint(bounds.high), bounds.size().max_position());
         let (mut members, mut upper) = ([const { None }; VOXEL_LANES], [0; 3]);
         for lane in (0..self.voxels[voxel].len()).rev() {
             let member = self.take(self.at(voxel, lane));
@@ -55,7 +55,7 @@ impl Index {
             upper = core::array::from_fn(|axis| upper[axis] << 1 | u64::from(sides >> axis & 1));
             members[lane] = Some(member);
         }
-        // Each octant lies beside the one before.
+        // Visit the octants in Gray-code order, so that neighbours share a block.
         for octant in [0, 4, 6, 2, 3, 7, 5, 1] {
             let side = |axis: usize| if octant >> axis & 1 != 0 { upper[axis] } else { !upper[axis] };
             let lanes = bits::ones(all & side(0) & side(1) & side(2));
@@ -78,16 +78,22 @@ impl Index {
 
         let renumber = |voxel: &mut u32| *voxel = numbers.get(*voxel as usize).copied().unwrap_or(NONE);
         self.nodes.iter_mut().flat_map(Node::voxels_mut).for_each(renumber);
-        self.sites.iter_mut().flat_map(|site| [&mut site.previous, &mut site.next]).for_each(renumber);
-        self.table.iter_mut().chain(&mut self.rounds).chain(&mut self.suspects).for_each(renumber);
+        self.cold_voxels.iter_mut().flat_map(|cold| [&mut cold.previous, &mut cold.next]).for_each(renumber);
+        self.table
+            .iter_mut()
+            .chain(&mut self.upkeep_queue)
+            .chain(&mut self.maybe_oversized)
+            .for_each(renumber);
         renumber(&mut self.first_free_voxel);
         for voxel in 0..numbers.len() {
             while numbers[voxel] as usize != voxel {
                 let target = numbers[voxel] as usize;
                 self.voxels.swap(voxel, target);
-                self.fences.swap(voxel, target);
-                self.sites.swap(voxel, target);
-                self.sights.seats().for_each(|seat| self.sights.lanes_mut(seat).swap(voxel, target));
+                self.loose_bounds.swap(voxel, target);
+                self.cold_voxels.swap(voxel, target);
+                self.bit_columns
+                    .columns()
+                    .for_each(|column| self.bit_columns.lanes_mut(column).swap(voxel, target));
                 numbers.swap(voxel, target);
             }
         }

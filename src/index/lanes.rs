@@ -10,8 +10,8 @@ pub(super) struct Member {
     pub lane: Lane,
     pub importance: f32,
     pub is_box: bool,
-    /// The sights that have its bit set.
-    pub seats: u64,
+    /// The bit columns in which it is set.
+    pub columns: u64,
 }
 
 impl Index {
@@ -25,7 +25,7 @@ impl Index {
         }
         entry.count += 1;
         entry.boxes |= u64::from(member.is_box) << lane;
-        self.sights.put(voxel, lane, entry.bucket, member.seats);
+        self.bit_columns.put(voxel, lane, entry.bucket, member.columns);
         self.write_lane(self.at(voxel, lane), &member.lane, member.importance);
     }
 
@@ -45,7 +45,7 @@ impl Index {
             self.blocks.release(core::mem::take(&mut entry.blocks[last.lane / BLOCK_LANES]));
         }
         let is_box = bits::swap_remove(&mut entry.boxes, at.lane, last.lane);
-        Member { lane, importance, is_box, seats: self.sights.take(at.voxel, at.lane, last.lane) }
+        Member { lane, importance, is_box, columns: self.bit_columns.take(at.voxel, at.lane, last.lane) }
     }
 
     #[inline(always)]
@@ -55,7 +55,7 @@ impl Index {
         at.store(self.slots.of_mut(values.id.0), self.voxels[at.voxel].tree.is_mobile());
     }
 
-    /// Voids the proofs about a voxel's objects.
+    /// Marks a voxel's objects as edited, so that nobody trusts what they cached about its bucket.
     #[inline]
     pub(super) fn touch(&mut self, voxel: usize) {
         self.nodes[self.voxels[voxel].bucket as usize].version += 1;

@@ -35,10 +35,9 @@ impl Place {
     }
 }
 
-/// A slot's link is its voxel. Its word is laid out for moves, which then need no arithmetic to find a
-/// lane. From the top it holds `MOBILE`, `MARK`, the page, and the offset of the lane's x in that page, in
-/// floats. Two bits of such an offset are always 0, and there it holds which of its voxel's blocks the
-/// lane is in.
+/// A slot's link is the object's voxel. Its word is laid out so that a move finds the lane's x with one mask.
+/// From the top it holds `MOBILE`, a spare bit, the page, and the offset of that x in the page, in floats.
+/// Bits 2 and 3 of such an offset are always 0, so they hold which of its voxel's four blocks the lane is in.
 impl Location {
     /// The object is in a mobile tree.
     pub(super) const MOBILE: u32 = 1 << 31;

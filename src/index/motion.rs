@@ -1,4 +1,4 @@
-//! Moves objects. One that stays inside its voxel's fence costs three stores.
+//! Moves objects. One that stays inside its voxel's loose bounds costs three stores.
 
 use core::ops::Range;
 
@@ -24,7 +24,7 @@ impl Index {
         if block.center(at.lane) == center {
             return;
         }
-        if slot.word & Location::MOBILE != 0 && self.fences[at.voxel].contains(center.into()) {
+        if slot.word & Location::MOBILE != 0 && self.loose_bounds[at.voxel].contains(center.into()) {
             block.set_center(at.lane, center);
             self.revision += 1;
         } else {
@@ -49,11 +49,11 @@ impl Index {
             done = vectorized!(self.vectors, _simd => unsafe {
                 if let (Some(ids), Some(centers)) = (ids.as_slice(), centers.as_slice()) {
                     // One load takes a centre and the start of the next, so the last is left to `move_one`.
-                    self.move_inside_fences(done..ids.len() - 1, |i| {
+                    self.move_within_bounds(done..ids.len() - 1, |i| {
                         (*ids.get_unchecked(i), centers.as_ptr().add(i).cast::<[f32; 4]>().read())
                     })
                 } else {
-                    self.move_inside_fences(done..ids.len(), |i| {
+                    self.move_within_bounds(done..ids.len(), |i| {
                         let [x, y, z] = centers.get(i);
                         (ids.get(i), [x, y, z, 0.0])
                     })
@@ -74,12 +74,13 @@ impl Index {
     /// # Safety
     /// The ids that `move_at` gives for the range must be live.
     #[inline(always)]
-    unsafe fn move_inside_fences(
+    unsafe fn move_within_bounds(
         &mut self,
         Range { start: mut next, end }: Range<usize>,
         move_at: impl Fn(usize) -> (Id, [f32; 4]),
     ) -> usize {
-        let (slots, fences, mut lanes) = (self.slots.as_slice(), &self.fences[..], self.blocks.centers());
+        let (slots, loose_bounds, mut lanes) =
+            (self.slots.as_slice(), &self.loose_bounds[..], self.blocks.centers());
         let fetch = |position: usize| {
             let (id, center) = move_at(position);
             // SAFETY: a live id has a slot.
@@ -87,9 +88,9 @@ impl Index {
         };
         let escapes = |slot: Slot, center: [f32; 4]| {
             // SAFETY: a live id's slot names its voxel.
-            let fence = unsafe { fences.get_unchecked(slot.link as usize) };
+            let bounds = unsafe { loose_bounds.get_unchecked(slot.link as usize) };
             let point = Vec3A::from_vec4(Vec4::from_array(center));
-            point.min(fence.high).max(fence.low).cmpne(point)
+            point.min(bounds.high).max(bounds.low).cmpne(point)
         };
         let mut has_moved = false;
         while next < end {
@@ -127,7 +128,7 @@ impl Index {
     /// The slow path. Without the memory to file the object anew, its voxel stretches to cover it.
     #[inline(never)]
     pub(super) fn move_to(&mut self, id: Id, center: [f32; 3], tree: TreeKey) {
-        let cell = &self.sites[self.location(id).voxel].cell;
+        let cell = &self.cold_voxels[self.location(id).voxel].cell;
         let belongs = cell.tree == tree && cell.contains(&self.grid.key(center.into(), id, tree));
         if belongs || self.relocate(id, center, tree).is_err() {
             let at = self.location(id);

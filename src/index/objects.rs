@@ -47,7 +47,7 @@ impl Index {
         let lane = Lane { center, radius, id, record, hot_payload: payload.hot };
         let is_box = self.store_box_part(id, shape);
         self.costs.set(id.index(), options.cost);
-        self.put(voxel, &Member { lane, importance: options.importance, is_box, seats: 0 });
+        self.put(voxel, &Member { lane, importance: options.importance, is_box, columns: 0 });
         self.cover(voxel, center.into(), radius);
         self.layer_counts[options.layer as usize] += 1;
         self.evict_oversized();
@@ -90,7 +90,7 @@ impl Index {
         self.blocks[at.block].set_radius(at.lane, radius);
         // An object that has shrunk may fit among smaller ones again. If not, it is evicted anew.
         let tree = self.voxels[at.voxel].tree.with_mobile(true);
-        self.move_to(id, center, if radius < 0.75 * old_radius { tree.first_tier() } else { tree });
+        self.move_to(id, center, if radius < 0.75 * old_radius { tree.first_size_class() } else { tree });
     }
 
     pub fn set_options(&mut self, id: Id, options: &ObjectOptions) -> Allocation {

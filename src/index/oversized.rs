@@ -7,10 +7,10 @@ use crate::base::math::BITS_PER_OCTAVE;
 const WORTH_EVICTING: usize = 12;
 
 impl Index {
-    /// Sends objects that are large both for their voxel and beside their neighbours up a tier.
+    /// Sends objects that are large both for their voxel and beside their neighbours up a size class.
     #[inline]
     pub(super) fn evict_oversized(&mut self) {
-        while let Some(voxel) = self.suspects.pop() {
+        while let Some(voxel) = self.maybe_oversized.pop() {
             self.evict_from(voxel as usize);
         }
     }
@@ -18,15 +18,16 @@ impl Index {
     #[inline(never)]
     fn evict_from(&mut self, voxel: usize) {
         let count = self.voxels[voxel].len();
-        let Some(tier) = self.voxels[voxel].tree.next_tier().filter(|_| count >= WORTH_EVICTING) else {
+        let Some(size_class) = self.voxels[voxel].tree.next_size_class().filter(|_| count >= WORTH_EVICTING)
+        else {
             return;
         };
         let radii = (0..count).map(|lane| self.block(self.at(voxel, lane)).radius(lane));
         let typical_bits = radii.map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
         let limit =
             f32::from_bits(typical_bits as u32 + 2 * BITS_PER_OCTAVE).max(self.swelling_radius(voxel));
-        if self.sites[voxel].radius > limit {
-            let _ = self.refile(voxel, tier, |radius| radius > limit);
+        if self.cold_voxels[voxel].radius > limit {
+            let _ = self.refile(voxel, size_class, |radius| radius > limit);
             self.shrink(voxel);
         }
     }

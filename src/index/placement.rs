@@ -6,7 +6,7 @@ use super::block::BLOCK_LANES;
 use super::cell::{Cell, MAX_DEPTH};
 use super::store::Index;
 use super::tree::{NONE, TreeKey};
-use super::voxel::{Site, VOXEL_LANES, Voxel};
+use super::voxel::{ColdVoxel, VOXEL_LANES, Voxel};
 use crate::api::Id;
 use crate::base::memory::{Allocation, OutOfMemory, TryGrow};
 use crate::geometry::Aabb;
@@ -25,7 +25,7 @@ impl Index {
                 Ok(voxel) => voxel as usize,
                 Err(neighbours) => return self.fill_gap(key, neighbours),
             };
-            let depth = self.sites[found].cell.depth();
+            let depth = self.cold_voxels[found].cell.depth();
             self.trees.get_mut(key.tree).hint = found as u32;
             if self.voxels[found].len() < VOXEL_LANES && depth >= self.grid.min_depth {
                 return Ok(found);
@@ -37,13 +37,13 @@ impl Index {
     #[inline]
     fn probe(&mut self, key: &Cell) -> Option<u32> {
         let hint = self.trees.get_mut(key.tree).hint;
-        let last = &self.sites.get(hint as usize)?.cell;
+        let last = &self.cold_voxels.get(hint as usize)?.cell;
         if key.at_depth(last.depth()) == *last && self.voxels[hint as usize].len() > 0 {
             return Some(hint);
         }
         PROBES.into_iter().find_map(|step| {
             let cell = key.at_depth(last.depth().saturating_add_signed(step).min(MAX_DEPTH));
-            self.table.find(cell.hash(), |&voxel| self.sites[voxel as usize].cell == cell).copied()
+            self.table.find(cell.hash(), |&voxel| self.cold_voxels[voxel as usize].cell == cell).copied()
         })
     }
 
@@ -54,18 +54,18 @@ impl Index {
         if child == NONE {
             return Err([NONE; 2]);
         }
-        let site = loop {
+        let cold = loop {
             let node = &self.nodes[child as usize];
-            let site_of = |child: u32| &self.sites[self.first_voxel(node.height, child) as usize];
+            let cold_of = |child: u32| &self.cold_voxels[self.first_voxel(node.height, child) as usize];
             child =
-                node.child(node.children()[1..].partition_point(|&child| site_of(child).cell.starts_by(key)));
+                node.child(node.children()[1..].partition_point(|&child| cold_of(child).cell.starts_by(key)));
             if node.is_bucket() {
-                break site_of(child);
+                break cold_of(child);
             }
         };
-        match (site.cell.contains(key), site.cell.starts_by(key)) {
+        match (cold.cell.contains(key), cold.cell.starts_by(key)) {
             (true, _) => Ok(child),
-            (_, true) => Err([child, site.next]),
+            (_, true) => Err([child, cold.next]),
             _ => Err([NONE, child]),
         }
     }
@@ -73,8 +73,9 @@ impl Index {
     /// Makes a voxel of the largest free cell around a key, in the bucket of the nearer neighbour.
     #[inline(never)]
     fn fill_gap(&mut self, key: &Cell, [before, after]: [u32; 2]) -> Allocation<usize> {
-        let free_from =
-            |voxel: u32| self.sites.get(voxel as usize).map_or(0, |site| site.cell.shared_depth(key) + 1);
+        let free_from = |voxel: u32| {
+            self.cold_voxels.get(voxel as usize).map_or(0, |cold| cold.cell.shared_depth(key) + 1)
+        };
         let (past_before, past_after) = (free_from(before), free_from(after));
         let cell = key.at_depth(past_before.max(past_after).max(self.grid.min_depth));
         let neighbour = if past_before >= past_after { before } else { after };
@@ -107,7 +108,7 @@ impl Index {
     /// divide at the first cell wall that passes between them.
     #[inline(never)]
     pub(super) fn split(&mut self, voxel: usize) -> Allocation {
-        let Site { cell, next, .. } = self.sites[voxel];
+        let ColdVoxel { cell, next, .. } = self.cold_voxels[voxel];
         let count = self.voxels[voxel].len();
         let mut keys = [Cell::default(); VOXEL_LANES];
         for (lane, key) in keys[..count].iter_mut().enumerate() {
@@ -136,7 +137,7 @@ impl Index {
         }
         for half in [upper, voxel] {
             self.refit(half);
-            self.suspect(half);
+            self.note_if_oversized(half);
         }
         self.set_strays_apart(bucket);
         Ok(())
@@ -189,10 +190,10 @@ impl Index {
     pub(super) fn reserve_voxels(&mut self, total: usize) -> Allocation {
         self.voxels.try_room(total)?;
         let capacity = self.voxels.capacity();
-        self.fences.try_room(capacity)?;
-        self.sites.try_room(capacity)?;
-        self.rounds.try_reserve(capacity - self.rounds.len())?;
-        self.sights.reserve(capacity, self.nodes.capacity())?;
+        self.loose_bounds.try_room(capacity)?;
+        self.cold_voxels.try_room(capacity)?;
+        self.upkeep_queue.try_reserve(capacity - self.upkeep_queue.len())?;
+        self.bit_columns.reserve(capacity, self.nodes.capacity())?;
         // Twice the need, so that the table clears its tombstones in place rather than growing.
         let entries = if self.table.capacity() < total + 2 {
             (2 * total + 2).saturating_sub(self.table.len())
@@ -200,7 +201,7 @@ impl Index {
             2
         };
         self.table
-            .try_reserve(entries, |&voxel| self.sites[voxel as usize].cell.hash())
+            .try_reserve(entries, |&voxel| self.cold_voxels[voxel as usize].cell.hash())
             .map_err(|_| OutOfMemory)
     }
 
@@ -208,15 +209,15 @@ impl Index {
         if self.first_free_voxel == NONE {
             self.first_free_voxel = self.voxels.len() as u32;
             self.voxels.push(Voxel::default());
-            self.fences.push(Aabb::EMPTY);
-            self.sites.push(Site { next: NONE, ..Site::default() });
+            self.loose_bounds.push(Aabb::EMPTY);
+            self.cold_voxels.push(ColdVoxel { next: NONE, ..ColdVoxel::default() });
         }
         let id = self.first_free_voxel;
         let voxel = id as usize;
-        self.first_free_voxel = self.sites[voxel].next;
+        self.first_free_voxel = self.cold_voxels[voxel].next;
         self.voxels[voxel].tree = cell.tree;
-        self.fences[voxel] = Aabb::EMPTY;
-        self.sites[voxel] = Site { cell, still_since: self.steps as u16, ..Site::default() };
+        self.loose_bounds[voxel] = Aabb::EMPTY;
+        self.cold_voxels[voxel] = ColdVoxel { cell, still_since: self.steps as u16, ..ColdVoxel::default() };
         self.link(previous, id);
         self.link(id, next);
         self.enter_in_table(voxel);
@@ -230,9 +231,9 @@ impl Index {
     /// The voxel must be empty.
     pub(super) fn free_voxel(&mut self, voxel: usize) {
         self.drop_from_table(voxel);
-        let Site { previous, next, .. } = self.sites[voxel];
+        let ColdVoxel { previous, next, .. } = self.cold_voxels[voxel];
         self.link(previous, next);
-        self.sites[voxel].next = core::mem::replace(&mut self.first_free_voxel, voxel as u32);
+        self.cold_voxels[voxel].next = core::mem::replace(&mut self.first_free_voxel, voxel as u32);
         self.remove_child(self.voxels[voxel].bucket, voxel as u32);
         self.revision += 1;
         // The voxels on its two sides are neighbours now, and may merge.
@@ -244,27 +245,28 @@ impl Index {
     /// Needs `reserve_voxels` first.
     pub(super) fn set_cell(&mut self, voxel: usize, cell: Cell) {
         self.drop_from_table(voxel);
-        self.sites[voxel].cell = cell;
+        self.cold_voxels[voxel].cell = cell;
         self.enter_in_table(voxel);
     }
 
     fn link(&mut self, previous: u32, next: u32) {
-        if let Some(site) = self.sites.get_mut(previous as usize) {
-            site.next = next;
+        if let Some(cold) = self.cold_voxels.get_mut(previous as usize) {
+            cold.next = next;
         }
-        if let Some(site) = self.sites.get_mut(next as usize) {
-            site.previous = previous;
+        if let Some(cold) = self.cold_voxels.get_mut(next as usize) {
+            cold.previous = previous;
         }
     }
 
     fn enter_in_table(&mut self, voxel: usize) {
-        let cell = self.sites[voxel].cell;
-        self.table.insert_unique(cell.hash(), voxel as u32, |&voxel| self.sites[voxel as usize].cell.hash());
+        let cell = self.cold_voxels[voxel].cell;
+        self.table
+            .insert_unique(cell.hash(), voxel as u32, |&voxel| self.cold_voxels[voxel as usize].cell.hash());
         self.depth_sum += u64::from(cell.depth());
     }
 
     fn drop_from_table(&mut self, voxel: usize) {
-        let cell = self.sites[voxel].cell;
+        let cell = self.cold_voxels[voxel].cell;
         if let Ok(entry) = self.table.find_entry(cell.hash(), |&other| other as usize == voxel) {
             entry.remove();
         }

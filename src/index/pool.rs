@@ -89,7 +89,7 @@ impl Blocks {
     }
 
     /// One more than the highest block number.
-    pub(super) fn span(&self) -> usize {
+    pub(super) fn end(&self) -> usize {
         self.highest as usize + 1
     }
 

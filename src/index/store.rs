@@ -13,7 +13,7 @@ use super::location::{Location, Place};
 use super::node::Node;
 use super::pool::Blocks;
 use super::tree::{NONE, Trees};
-use super::voxel::{Site, Voxel};
+use super::voxel::{ColdVoxel, Voxel};
 use crate::api::{Id, ObjectOptions};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, Sparse};
@@ -30,11 +30,11 @@ pub(super) struct BoxPart {
 
 pub(crate) struct Index {
     pub vectors: Vectors,
-    /// Counts every change that a view could notice.
+    /// Counts every change that could alter which objects lie in some volume.
     pub revision: u64,
     /// Counts changes of an object's layer or flags.
     pub regroupings: u64,
-    /// Counts the times that an object has left a lane.
+    /// Counts the times that an object has left a lane. While it stands still, every `Place` stays right.
     pub departures: u64,
 
     // By an id's index.
@@ -44,26 +44,26 @@ pub(crate) struct Index {
 
     // By voxel.
     pub voxels: Vec<Voxel>,
-    /// Bounds of the centres. A move that stays inside them changes nothing else.
-    pub(super) fences: Vec<Aabb>,
-    pub(super) sites: Vec<Site>,
+    /// Bounds of the centres, with room to spare. A move that stays inside them changes nothing else.
+    pub(super) loose_bounds: Vec<Aabb>,
+    pub(super) cold_voxels: Vec<ColdVoxel>,
     pub(super) first_free_voxel: u32,
 
     pub blocks: Blocks,
     pub nodes: Vec<Node>,
     pub(super) first_free_node: u32,
     pub trees: Trees,
-    pub sights: BitColumns,
+    pub bit_columns: BitColumns,
 
     pub(super) grid: Grid,
     /// Finds a voxel by its cell.
     pub(super) table: HashTable<u32>,
-    /// The sum of the voxels' depths.
+    /// The sum of the voxels' depths, from which the stats get a typical size.
     pub(super) depth_sum: u64,
     /// Voxels that wait for upkeep, each once.
-    pub(super) rounds: VecDeque<u32>,
+    pub(super) upkeep_queue: VecDeque<u32>,
     /// Voxels that may hold an oversized object.
-    pub(super) suspects: SmallVec<[u32; 16]>,
+    pub(super) maybe_oversized: SmallVec<[u32; 16]>,
     /// Room for the ids of a batch that is being added.
     pub(super) batch: Vec<Id>,
     pub(super) layer_counts: [u32; 32],
@@ -81,19 +81,19 @@ impl Index {
             costs: Sparse::new(1.0),
             box_parts: Sparse::new(BoxPart::default()),
             voxels: Vec::new(),
-            fences: Vec::new(),
-            sites: Vec::new(),
+            loose_bounds: Vec::new(),
+            cold_voxels: Vec::new(),
             first_free_voxel: NONE,
             blocks: Blocks::default(),
             nodes: Vec::new(),
             first_free_node: NONE,
             trees: Trees::new()?,
-            sights: BitColumns::default(),
+            bit_columns: BitColumns::default(),
             grid: Grid::default(),
             table: HashTable::new(),
             depth_sum: 0,
-            rounds: VecDeque::new(),
-            suspects: SmallVec::new(),
+            upkeep_queue: VecDeque::new(),
+            maybe_oversized: SmallVec::new(),
             batch: Vec::new(),
             layer_counts: [0; 32],
             steps: 0,
@@ -104,7 +104,7 @@ impl Index {
         self.slots.live()
     }
 
-    /// Whether asking ahead for scattered memory saves more than it costs.
+    /// Whether the world is so large that prefetching saves more than it costs.
     #[inline(always)]
     pub fn outgrows_caches(&self) -> bool {
         self.voxels.len() > 2048
@@ -207,14 +207,14 @@ impl Index {
     }
 
     pub(super) fn schedule_upkeep(&mut self, voxel: usize) {
-        if !core::mem::replace(&mut self.voxels[voxel].in_rounds, true) {
-            self.rounds.push_back(voxel as u32);
+        if !core::mem::replace(&mut self.voxels[voxel].awaits_upkeep, true) {
+            self.upkeep_queue.push_back(voxel as u32);
         }
     }
 
     /// Starts to carry a column, with no bit set, unless it is carried already.
-    pub fn open_sight(&mut self, seat: BitColumn) -> Allocation {
-        self.sights.open(seat, self.voxels.capacity(), self.nodes.capacity())
+    pub fn open_column(&mut self, column: BitColumn) -> Allocation {
+        self.bit_columns.open(column, self.voxels.capacity(), self.nodes.capacity())
     }
 }
 
@@ -225,13 +225,13 @@ impl HeapSize for Index {
             &self.costs,
             &self.box_parts,
             &self.voxels,
-            &self.fences,
-            &self.sites,
+            &self.loose_bounds,
+            &self.cold_voxels,
             &self.blocks,
             &self.nodes,
             &self.trees,
-            &self.sights,
-            &self.rounds,
+            &self.bit_columns,
+            &self.upkeep_queue,
             &self.batch,
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>() + self.table.allocation_size()

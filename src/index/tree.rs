@@ -9,13 +9,13 @@ use crate::base::memory::{Allocation, HeapSize, TryGrow};
 /// No voxel, node or block.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// A layer, the object flags, whether the objects have moved lately, and a tier of size.
+/// A layer, the object flags, whether the objects have moved lately, and a size class of size.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct TreeKey(u16);
 
 impl TreeKey {
     pub(super) const FIRST: Self = Self(0);
-    const TIER: u16 = 0b11;
+    const SIZE_CLASS: u16 = 0b11;
     const MOBILE: u16 = 0b100;
     const ALWAYS_ACTIVE: u16 = 0b1000;
     const DISABLED: u16 = 0b1_0000;
@@ -56,7 +56,7 @@ impl TreeKey {
         self.0 & Self::ALWAYS_ACTIVE != 0
     }
 
-    /// Moving objects are kept apart, so that they void no proof about the still ones.
+    /// Moving objects are kept apart, so that what clients cache about the still ones stays valid.
     #[inline]
     pub fn is_mobile(self) -> bool {
         self.0 & Self::MOBILE != 0
@@ -67,17 +67,17 @@ impl TreeKey {
     }
 
     /// Where objects go that would swell the bounds of this tree's voxels.
-    pub(super) fn next_tier(self) -> Option<Self> {
-        (self.0 & Self::TIER != Self::TIER).then_some(Self(self.0 + 1))
+    pub(super) fn next_size_class(self) -> Option<Self> {
+        (self.0 & Self::SIZE_CLASS != Self::SIZE_CLASS).then_some(Self(self.0 + 1))
     }
 
-    pub(super) fn first_tier(self) -> Self {
-        Self(self.0 & !Self::TIER)
+    pub(super) fn first_size_class(self) -> Self {
+        Self(self.0 & !Self::SIZE_CLASS)
     }
 
-    /// This layer and these flags, with the tier and mobility of `other`.
+    /// This layer and these flags, with the size class and mobility of `other`.
     pub(super) fn filed_like(self, other: Self) -> Self {
-        Self(self.0 | other.0 & (Self::TIER | Self::MOBILE))
+        Self(self.0 | other.0 & (Self::SIZE_CLASS | Self::MOBILE))
     }
 }
 

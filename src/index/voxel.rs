@@ -18,8 +18,8 @@ pub(crate) struct Voxel {
     pub(super) bucket: u32,
     pub tree: TreeKey,
     pub(super) count: u8,
-    /// Whether its number is in `rounds`, which outlasts the voxel's being freed and reused.
-    pub(super) in_rounds: bool,
+    /// Whether its number is in `upkeep_queue`, which outlasts the voxel's being freed and reused.
+    pub(super) awaits_upkeep: bool,
 }
 
 impl Voxel {
@@ -48,7 +48,7 @@ impl Voxel {
 
 /// The part of a voxel that only edits read.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Site {
+pub(super) struct ColdVoxel {
     pub cell: Cell,
     /// The neighbours in its tree, in the order of their cells. `next` also links free voxels.
     pub previous: u32,

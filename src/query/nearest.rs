@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::kernels::{offsets, squared_length};
-use super::ranked::{Ruler, Surplus, rank};
+use super::ranked::{Metric, Surplus, rank};
 use super::results::Results;
 use crate::api::{Hit, Result, check};
 use crate::base::simd::*;
@@ -29,7 +29,7 @@ pub(crate) fn nearest(
 
 struct Point([f32; 3]);
 
-impl Ruler for Point {
+impl Metric for Point {
     #[inline(always)]
     fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S> {
         let mut gaps = [f32x8::splat(simd, 0.0); 3];

@@ -10,44 +10,44 @@ use crate::geometry::Shape;
 use crate::index::{FANOUT, Index, Node, Voxel};
 
 /// For each child or lane, a distance that is not above the true one, and not below 0.
-pub(super) type Floors = [f32; FANOUT];
+pub(super) type LowerBounds = [f32; FANOUT];
 
-/// Measures distances from a query. A floor of infinity is a miss.
-pub(super) trait Ruler {
-    /// The floors of eight of a node's children.
+/// Measures distances from a query. A lower bound of infinity is a miss.
+pub(super) trait Metric {
+    /// The lower bounds of eight of a node's children.
     fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S>;
 
-    /// The floors of eight objects.
+    /// The lower bounds of eight objects.
     fn to_spheres<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S>;
 
     /// The exact distance, or `None` for a miss.
     fn to_shape(&self, shape: &Shape) -> Option<f64>;
 }
 
-/// A ruler behind a pointer, so that the search is compiled once. The kernels return the children or
+/// A metric behind a pointer, so that the search is compiled once. The kernels return the children or
 /// lanes that may be within `limit`.
-pub(super) trait AnyRuler {
-    fn measure_node(&self, index: &Index, node: &Node, limit: f32, floors: &mut Floors) -> u64;
+pub(super) trait AnyMetric {
+    fn measure_node(&self, index: &Index, node: &Node, limit: f32, lower_bounds: &mut LowerBounds) -> u64;
 
-    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, floors: &mut Floors) -> u64;
+    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, lower_bounds: &mut LowerBounds) -> u64;
 
     fn measure_shape(&self, shape: &Shape) -> Option<f64>;
 }
 
-impl<R: Ruler> AnyRuler for R {
-    fn measure_node(&self, index: &Index, node: &Node, limit: f32, floors: &mut Floors) -> u64 {
+impl<R: Metric> AnyMetric for R {
+    fn measure_node(&self, index: &Index, node: &Node, limit: f32, lower_bounds: &mut LowerBounds) -> u64 {
         let mut within = 0;
         vectorized!(index.vectors, simd => for octet in 0..node.len().div_ceil(8) {
-            within |= store(self.to_children(simd, node, octet), octet, limit, floors);
+            within |= store(self.to_children(simd, node, octet), octet, limit, lower_bounds);
         });
         within & node.all()
     }
 
-    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, floors: &mut Floors) -> u64 {
+    fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, lower_bounds: &mut LowerBounds) -> u64 {
         let mut within = 0;
         vectorized!(index.vectors, simd => for octet in 0..voxel.len().div_ceil(8) {
             let at = index.blocks[voxel.block_of(8 * octet)].spheres(simd, octet % 2);
-            within |= store(self.to_spheres(&at), octet, limit, floors);
+            within |= store(self.to_spheres(&at), octet, limit, lower_bounds);
         });
         within & voxel.all()
     }
@@ -58,9 +58,9 @@ impl<R: Ruler> AnyRuler for R {
 }
 
 #[inline(always)]
-fn store<S: Simd>(floor: f32x8<S>, octet: usize, limit: f32, floors: &mut Floors) -> u64 {
-    floors.as_chunks_mut().0[octet] = floor.max(0.0).to_array();
-    floor.simd_le(limit).to_bitmask() << (8 * octet)
+fn store<S: Simd>(lower_bound: f32x8<S>, octet: usize, limit: f32, lower_bounds: &mut LowerBounds) -> u64 {
+    lower_bounds.as_chunks_mut().0[octet] = lower_bound.max(0.0).to_array();
+    lower_bound.simd_le(limit).to_bitmask() << (8 * octet)
 }
 
 /// What to do once the buffer is full.
@@ -73,7 +73,7 @@ pub(super) enum Surplus {
 pub(super) fn rank(
     index: &Index,
     layers: u32,
-    ruler: &dyn AnyRuler,
+    metric: &dyn AnyMetric,
     max_distance: f32,
     surplus: Surplus,
     hits: &mut Results<Hit>,
@@ -82,7 +82,7 @@ pub(super) fn rank(
         return;
     }
     let mut ranking =
-        Ranking { index, ruler, surplus, limit: order(max_distance.min(f32::MAX), u32::MAX), hits };
+        Ranking { index, metric, surplus, limit: order(max_distance.min(f32::MAX), u32::MAX), hits };
     index.trees.roots(layers).for_each(|root| ranking.search(&index.nodes[root as usize]));
     for end in (1..hits.kept()).rev() {
         let last = hits.get(end);
@@ -104,7 +104,7 @@ fn order_of(hit: Hit) -> u64 {
 
 struct Ranking<'a, 'b> {
     index: &'a Index,
-    ruler: &'a dyn AnyRuler,
+    metric: &'a dyn AnyMetric,
     surplus: Surplus,
     /// Nothing later in the order matters.
     limit: u64,
@@ -117,13 +117,13 @@ impl Ranking<'_, '_> {
     }
 
     fn search(&mut self, node: &Node) {
-        let mut floors = [0.0; FANOUT];
-        let mut open = self.ruler.measure_node(self.index, node, self.max_distance(), &mut floors);
+        let mut lower_bounds = [0.0; FANOUT];
+        let mut open = self.metric.measure_node(self.index, node, self.max_distance(), &mut lower_bounds);
         loop {
             let mut nearest = u64::MAX;
             for child in bits::ones(open) {
-                open &= !(u64::from(floors[child] > self.max_distance()) << child);
-                nearest = nearest.min(order(floors[child], child as u32));
+                open &= !(u64::from(lower_bounds[child] > self.max_distance()) << child);
+                nearest = nearest.min(order(lower_bounds[child], child as u32));
             }
             if open == 0 {
                 return;
@@ -136,15 +136,17 @@ impl Ranking<'_, '_> {
     }
 
     fn search_voxel(&mut self, number: usize) {
-        let (index, mut floors) = (self.index, [0.0; FANOUT]);
+        let (index, mut lower_bounds) = (self.index, [0.0; FANOUT]);
         let voxel = &index.voxels[number];
-        for lane in bits::ones(self.ruler.measure_voxel(index, voxel, self.max_distance(), &mut floors)) {
-            if floors[lane] > self.max_distance() {
+        for lane in
+            bits::ones(self.metric.measure_voxel(index, voxel, self.max_distance(), &mut lower_bounds))
+        {
+            if lower_bounds[lane] > self.max_distance() {
                 continue;
             }
             let id = index.id_at(number, lane);
-            if order(floors[lane], id.0) <= self.limit
-                && let Some(distance) = self.ruler.measure_shape(&index.shape(index.at(number, lane)))
+            if order(lower_bounds[lane], id.0) <= self.limit
+                && let Some(distance) = self.metric.measure_shape(&index.shape(index.at(number, lane)))
             {
                 self.offer(Hit { id, distance: (distance as f32).abs() });
             }

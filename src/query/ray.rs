@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::kernels::{may_be_within, offsets, squared_length};
-use super::ranked::{Ruler, Surplus, rank};
+use super::ranked::{Metric, Surplus, rank};
 use super::results::Results;
 use crate::api::{Error, ErrorKind, Hit, Ray, Result, check};
 use crate::base::simd::*;
@@ -78,7 +78,7 @@ impl Beam {
     }
 }
 
-impl Ruler for Beam {
+impl Metric for Beam {
     #[inline(always)]
     fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S> {
         let pad = (floats(simd, &node.magnitude, octet) + self.origin.abs().element_sum()) * KERNEL_ERROR;

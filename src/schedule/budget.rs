@@ -20,7 +20,7 @@ const STEPS_TO_FORGET: u32 = 120;
 const FIRST_BATCH: usize = 16;
 const GROWTH: usize = 4;
 
-pub(super) struct Pace {
+pub(super) struct BatchSizer {
     /// Decaying sums of the measured seconds, and of the updates that they were for.
     seconds: f64,
     updates: f64,
@@ -46,7 +46,7 @@ pub(super) struct Pace {
     previous_cost: f64,
 }
 
-impl Default for Pace {
+impl Default for BatchSizer {
     fn default() -> Self {
         Self {
             seconds: 0.0,
@@ -67,7 +67,7 @@ impl Default for Pace {
     }
 }
 
-impl Pace {
+impl BatchSizer {
     pub fn open(&mut self) {
         (self.last_reading, self.measured, self.elapsed, self.latest_cost) = (None, 0, 0.0, 0.0);
         self.usual_cost = self.seconds / self.updates.max(f64::MIN_POSITIVE);

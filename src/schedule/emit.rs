@@ -10,7 +10,7 @@ use crate::base::math;
 use crate::base::time::GameTime;
 use crate::index::{Block, Blocks};
 
-/// How many objects go through each loop of `give_many` together.
+/// How many objects go through each loop of `emit_many` together.
 const AT_ONCE: usize = 32;
 
 /// What an update overwrote.
@@ -22,16 +22,16 @@ pub(super) struct Undo {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Giver {
+pub(super) struct Emitter {
     pub time: GameTime,
     pub max_dt: f64,
     pub overdue_wait: u32,
 }
 
-impl Giver {
+impl Emitter {
     /// The update lacks what depends on a view.
     #[inline(always)]
-    pub fn give(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
+    pub fn emit(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
         let (user_data, waiting_since, updated_at) = self.restart(block, lane);
         let (dt, flags) = (self.dt(updated_at), self.flags(waiting_since));
         let update = Update { user_data, dt, id, flags, ..Update::default() };
@@ -41,7 +41,7 @@ impl Giver {
     /// Writes an update and an undo record for each entry, the first of which is at `position`. They must
     /// be in their places. The arithmetic has loops of its own, which compile to vector code.
     #[inline(always)]
-    pub fn give_many(
+    pub fn emit_many(
         self,
         blocks: &mut Blocks,
         viewer: Viewer,

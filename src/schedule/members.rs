@@ -21,7 +21,7 @@ pub(super) struct VoxelLanes {
 }
 
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(super) struct Members {
     buckets: Vec<u32>,
     /// Objects that are visible or always active.
     visible_voxels: Vec<VoxelLanes>,
@@ -32,7 +32,7 @@ pub(super) struct Gathered {
     pub hidden: usize,
 }
 
-impl Gathered {
+impl Members {
     pub fn visible_voxels(&self) -> &[VoxelLanes] {
         &self.visible_voxels
     }
@@ -41,10 +41,10 @@ impl Gathered {
         &self.hidden_voxels
     }
 
-    /// Lists the layer's buckets that are lit for `seats`, or whose objects are all queued.
-    fn list_buckets(&mut self, index: &Index, layer: usize, seats: u64, wants_hidden: bool) -> Allocation {
+    /// Lists the layer's buckets that are non-empty in `columns`, or whose objects are all queued.
+    fn list_buckets(&mut self, index: &Index, layer: usize, columns: u64, wants_hidden: bool) -> Allocation {
         self.buckets.clear();
-        for &bucket in bits::ones(seats).flat_map(|seat| index.sights.lit(seat)) {
+        for &bucket in bits::ones(columns).flat_map(|slot| index.bit_columns.non_empty(slot)) {
             let node = &index.nodes[bucket as usize];
             if node.tree.layer() == layer && node.is_bucket() {
                 self.buckets.try_push(bucket)?;
@@ -55,7 +55,7 @@ impl Gathered {
                 index.for_each_bucket(root, &mut |bucket| self.buckets.try_push(bucket))?;
             }
         }
-        // Which buckets are lit, and in what order, depends on proofs. The queue must not.
+        // Which buckets are listed as non-empty, and in what order, depends on proofs. The queue must not.
         self.buckets.sort_unstable();
         self.buckets.dedup();
         let voxels = self.buckets.iter().map(|&bucket| index.nodes[bucket as usize].len()).sum();
@@ -91,12 +91,12 @@ impl Gathered {
         rates: &Rates,
         time: GameTime,
     ) -> Allocation {
-        index.open_sight(QUEUED)?;
-        let seats = viewers.iter().fold(0, |seats, viewer| seats | 1 << viewer.seat);
-        self.list_buckets(index, layer, seats | 1 << QUEUED, rates.has_hidden())?;
-        vectorized!(index.vectors, _simd => self.compare(index, seats, rates.has_hidden()));
+        index.open_column(QUEUED)?;
+        let columns = viewers.iter().fold(0, |columns, viewer| columns | 1 << viewer.slot);
+        self.list_buckets(index, layer, columns | 1 << QUEUED, rates.has_hidden())?;
+        vectorized!(index.vectors, _simd => self.compare(index, columns, rates.has_hidden()));
         let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | ENTERED;
-        let queued = index.sights.lanes_mut(QUEUED);
+        let queued = index.bit_columns.lanes_mut(QUEUED);
         for entry in &mut self.visible_voxels {
             let (voxel, arrivals) = (entry.voxel as usize, entry.lanes & !queued[entry.voxel as usize]);
             entry.has_arrivals = arrivals != 0;
@@ -115,33 +115,33 @@ impl Gathered {
         }
         self.visible_voxels.retain(|entry| entry.lanes != 0);
         let nodes = &index.nodes;
-        index.sights.retain_lit(QUEUED, |node, queued| {
+        index.bit_columns.retain_non_empty(QUEUED, |node, queued| {
             let node = &nodes[node as usize];
             node.tree.layer() != layer || node.voxels().iter().any(|&voxel| queued[voxel as usize] != 0)
         });
         Ok(())
     }
 
-    /// Lists what `seats` see, and the voxels that have left their sight too.
+    /// Lists what `columns` see, and the voxels that have left their sight too.
     #[inline(always)]
-    fn compare(&mut self, index: &mut Index, seats: u64, has_hidden: bool) {
+    fn compare(&mut self, index: &mut Index, columns: u64, has_hidden: bool) {
         for position in 0..self.buckets.len() {
             let (bucket, before) = (self.buckets[position], self.in_view);
-            let (node, sights) = (&index.nodes[bucket as usize], &index.sights);
+            let (node, sights) = (&index.nodes[bucket as usize], &index.bit_columns);
             let is_active = node.tree.is_always_active() && !node.tree.is_disabled();
-            let seats = if node.tree.is_disabled() { 0 } else { seats };
-            if seats.is_power_of_two() && !is_active && !has_hidden {
-                let seen = sights.lanes(seats.trailing_zeros() as usize);
+            let columns = if node.tree.is_disabled() { 0 } else { columns };
+            if columns.is_power_of_two() && !is_active && !has_hidden {
+                let seen = sights.lanes(columns.trailing_zeros() as usize);
                 self.compare_bucket(index, node, false, |voxel| seen[voxel]);
             } else {
                 self.compare_bucket(index, node, has_hidden && !node.tree.is_disabled(), |voxel| {
                     match is_active {
                         true => index.voxels[voxel].all(),
-                        false => bits::ones(seats).fold(0, |seen, seat| seen | sights.lanes(seat)[voxel]),
+                        false => bits::ones(columns).fold(0, |seen, slot| seen | sights.lanes(slot)[voxel]),
                     }
                 });
             }
-            index.sights.light(u64::from(self.in_view > before) << QUEUED, bucket);
+            index.bit_columns.mark_non_empty(u64::from(self.in_view > before) << QUEUED, bucket);
         }
     }
 
@@ -153,9 +153,9 @@ impl Gathered {
         has_hidden: bool,
         seen: impl Fn(usize) -> u64,
     ) {
-        let (queued, voxels) = (index.sights.lanes(QUEUED), bucket.children());
+        let (queued, voxels) = (index.bit_columns.lanes(QUEUED), bucket.children());
         let is_listed = |&voxel: &u32| seen(voxel as usize) | queued[voxel as usize] != 0;
-        // As a set first, since a branch for each would be mispredicted.
+        // Collect the voxels in a mask first, since a branch for each would be mispredicted.
         let listed = voxels.iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
         for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
             let lanes = seen(voxel as usize);
@@ -176,7 +176,7 @@ impl Gathered {
         wants_hidden: bool,
     ) -> Allocation {
         self.list_buckets(index, layer, 1 << QUEUED, wants_hidden)?;
-        let queued = index.sights.lanes(QUEUED);
+        let queued = index.bit_columns.lanes(QUEUED);
         for position in 0..self.buckets.len() {
             let node = &index.nodes[self.buckets[position] as usize];
             for &voxel in node.children().iter().filter(|_| !node.tree.is_disabled()) {
@@ -196,16 +196,18 @@ impl Gathered {
 /// have, so that its time out of view is no wait. Returns the layers that still have objects queued.
 pub(crate) fn drop_unseen(index: &mut Index, layers: u32, viewers: &[Viewer]) -> u32 {
     let mut still_queued = 0;
-    for position in 0..index.sights.lit(QUEUED).len() {
-        let node = &index.nodes[index.sights.lit(QUEUED)[position] as usize];
+    for position in 0..index.bit_columns.non_empty(QUEUED).len() {
+        let node = &index.nodes[index.bit_columns.non_empty(QUEUED)[position] as usize];
         let (tree, layer) = (node.tree, 1 << node.tree.layer());
         for voxel in node.voxels().iter().take_while(|_| layers & layer != 0).map(|&voxel| voxel as usize) {
             let kept = match (tree.is_disabled(), tree.is_always_active()) {
                 (true, _) => 0,
                 (_, true) => u64::MAX,
-                _ => viewers.iter().fold(0, |seen, viewer| seen | index.sights.lanes(viewer.seat)[voxel]),
+                _ => {
+                    viewers.iter().fold(0, |seen, viewer| seen | index.bit_columns.lanes(viewer.slot)[voxel])
+                }
             };
-            let queued = &mut index.sights.lanes_mut(QUEUED)[voxel];
+            let queued = &mut index.bit_columns.lanes_mut(QUEUED)[voxel];
             *queued &= kept;
             still_queued |= layer * u32::from(*queued != 0);
         }
@@ -213,7 +215,7 @@ pub(crate) fn drop_unseen(index: &mut Index, layers: u32, viewers: &[Viewer]) ->
     still_queued
 }
 
-impl HeapSize for Gathered {
+impl HeapSize for Members {
     fn heap_size(&self) -> usize {
         self.buckets.heap_size() + self.visible_voxels.heap_size() + self.hidden_voxels.heap_size()
     }

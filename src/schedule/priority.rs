@@ -1,11 +1,11 @@
 //! Works out each queued object's urgency, its wait over its period, and keeps those above the cut-off.
 //!
 //! It works on *octets*, the halves of blocks. In a queue far longer than what a step hands out, most hold
-//! nothing urgent. Such an octet *naps*: it is not read again until its most urgent object could have
+//! nothing urgent. Such an octet *sleeps*: it is not read again until its most urgent object could have
 //! reached the cut-off.
 
 use super::members::VoxelLanes;
-use super::priority_range::{Span, best_prominence};
+use super::priority_range::{PriorityRange, best_prominence};
 use super::rates::{Curve, Rates};
 use super::state::Waits;
 use super::viewer::Viewer;
@@ -18,10 +18,10 @@ use crate::index::{Block, Index, Place};
 /// A worker takes this many voxels at a time, and the clock is read between such shares.
 pub(super) const VOXELS_A_SHARE: usize = 64;
 
-/// A nap does not know of objects that arrive or grow more prominent, so each voxel is woken once in
-/// this many steps. Only queues that take longer than that to go round nap, and their bound on waits
+/// A sleep does not know of objects that arrive or grow more prominent, so each voxel is woken once in
+/// this many steps. Only queues that take longer than that to go round sleep, and their bound on waits
 /// has at least that much to spare.
-pub(super) const LONGEST_NAP: u32 = 16;
+pub(super) const LONGEST_SLEEP: u32 = 16;
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -48,18 +48,18 @@ pub(super) struct Job<'a> {
     pub index: &'a Index,
     pub viewers: &'a [Viewer],
     pub rates: &'a Rates,
-    pub span: &'a Span,
+    pub range: &'a PriorityRange,
     pub time: GameTime,
     pub cutoff: Cutoff,
-    /// The layer's count of steps, if octets may nap.
-    pub naps: Option<u32>,
+    /// The layer's count of steps, if octets may sleep.
+    pub sleep_step: Option<u32>,
 }
 
 pub(super) struct Out<'a> {
     /// The bits of each urgency, which order as the numbers do; its id; and its `Place`.
     pub columns: [&'a mut [u32]; 3],
     /// By voxel and octet: the stamp of a wait that, at the highest rate, is as urgent as any there.
-    pub naps: &'a Disjoint<'a, [u32; 8]>,
+    pub wake_times: &'a Disjoint<'a, [u32; 8]>,
 }
 
 /// An octet's number, which is twice its block plus its half, above a bit for each queued lane.
@@ -88,28 +88,28 @@ impl Item {
 #[repr(align(32))]
 struct Row([u32; 8]);
 
-/// Whether a queue is so long, beside the `used` entries of a step, that most of it can nap.
-pub(super) fn may_nap(queued: usize, used: usize) -> bool {
-    queued >= LONGEST_NAP as usize * used.max(1024)
+/// Whether a queue is so long, beside the `used` entries of a step, that most of it can sleep.
+pub(super) fn may_sleep(queued: usize, used: usize) -> bool {
+    queued >= LONGEST_SLEEP as usize * used.max(1024)
 }
 
 impl Job<'_> {
     /// Returns how much of the columns it filled. No other call may get any of the same voxels.
     pub fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
-        let (rates, naps) = (self.rates, self.naps.filter(|_| scoring == Scoring::Full));
+        let (rates, wake_times) = (self.rates, self.sleep_step.filter(|_| scoring == Scoring::Full));
         let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
         let count = vectorized!(self.index.vectors, simd => {
-            self.list_items(simd, voxels, naps, &out, [&mut items, &mut homes])
+            self.list_items(simd, voxels, wake_times, &out, [&mut items, &mut homes])
         });
         let viewers = if scoring == Scoring::Full { self.viewers } else { &[] };
         let (curve, least_wait) = match (scoring, viewers) {
             (Scoring::Hidden, _) => (Curve::flat(rates.hidden), rates.hidden_wait),
             (_, []) => (Curve::flat(rates.coarse()), self.cutoff.least_wait),
-            _ => (rates.curve(self.span), self.cutoff.least_wait),
+            _ => (rates.curve(self.range), self.cutoff.least_wait),
         };
         let cutoff = Cutoff { least_wait, ..self.cutoff };
 
-        // One loop would be a chain of a hundred cycles, which is more than a processor overlaps.
+        // Several short passes, since one long loop body is more than a processor can overlap with the next.
         let (mut rows, mut len) = ([Row::default(); ITEMS_AT_ONCE], 0);
         for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
             vectorized!(self.index.vectors, simd => {
@@ -122,8 +122,8 @@ impl Job<'_> {
                 let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
                 batch.find_prominence(simd, self, viewers);
                 batch.find_urgency(simd, self.time, curve, cutoff);
-                if naps.is_some() {
-                    batch.set_naps(simd, self, &out);
+                if wake_times.is_some() {
+                    batch.set_wake_times(simd, self, &out);
                 }
                 len = batch.keep(simd, &mut out, len);
             });
@@ -140,7 +140,7 @@ impl Job<'_> {
         &self,
         simd: S,
         voxels: &[VoxelLanes],
-        naps: Option<u32>,
+        wake_times: Option<u32>,
         out: &Out,
         [items, homes]: [&mut [u32]; 2],
     ) -> usize {
@@ -150,12 +150,12 @@ impl Job<'_> {
             let entry = &self.index.voxels[voxel as usize];
             let lanes = from_bytes(simd, lanes.to_le_bytes());
             let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
-            let may_nap = |step: u32| {
-                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_NAP != 0
+            let may_sleep = |step: u32| {
+                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_SLEEP != 0
             };
-            if naps.is_some_and(may_nap) {
+            if wake_times.is_some_and(may_sleep) {
                 // SAFETY: a voxel is in one share only, and this borrow ends here.
-                let stamps = u32x8::load_array(simd, unsafe { out.naps.range(voxel as usize, 1) }[0]);
+                let stamps = u32x8::load_array(simd, unsafe { out.wake_times.range(voxel as usize, 1) }[0]);
                 listed &= self.time.waits(stamps).simd_ge(waking_wait).to_bitmask() as u8;
             }
             let [a, b, c, d] = entry.blocks;
@@ -196,7 +196,7 @@ impl Batch<'_> {
         match *viewers {
             [] => {}
             [viewer] if viewer.is_plain => {
-                let nearness = job.span.nearness[viewer.seat];
+                let nearness = job.range.nearness[viewer.slot];
                 for i in 0..self.len() {
                     let item = Item(self.items[i]);
                     let importance =
@@ -209,7 +209,7 @@ impl Batch<'_> {
             _ => {
                 for i in 0..self.len() {
                     let (voxel, octet) = self.home(i);
-                    let prominence = best_prominence(simd, index, viewers, job.span, voxel, octet);
+                    let prominence = best_prominence(simd, index, viewers, job.range, voxel, octet);
                     self.rows[i].0 = prominence.bitcast::<u32x8<S>>().to_array();
                 }
             }
@@ -229,7 +229,7 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn set_naps<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
+    fn set_wake_times<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
         let (zero, ticks_an_urgency) = (f32x8::splat(simd, 0.0), 1.0 / job.rates.highest());
         for i in 0..self.len() {
             let is_queued = mask32x8::from_bitmask(simd, Item(self.items[i]).lanes().into());
@@ -237,7 +237,7 @@ impl Batch<'_> {
             let (ticks, (voxel, octet)) =
                 (crate::base::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
             // SAFETY: a voxel is in one share only, and this borrow ends here.
-            let stamps = unsafe { &mut out.naps.range(voxel, 1)[0] };
+            let stamps = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
             stamps[octet] = job.time.stamp.wrapping_sub(ticks << 1);
         }
     }

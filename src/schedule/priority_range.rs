@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3A};
 use smallvec::SmallVec;
 
-use super::members::Gathered;
+use super::members::Members;
 use super::viewer::Viewer;
 use crate::api::MAX_VIEWS;
 use crate::base::math::BITS_PER_OCTAVE;
@@ -17,39 +17,39 @@ use crate::index::Index;
 /// An object a quarter of the view's half height in radius earns the best rate, whatever else is in view.
 const ALWAYS_BEST: f32 = -4.0;
 /// The best and the worst rate are at least a factor of four in size apart.
-const LEAST_SPAN: f32 = 4.0;
+const LEAST_RANGE: f32 = 4.0;
 /// And at most a factor of 128, so that dust does not lift specks towards the best rate.
-const MOST_SPAN: f32 = 14.0;
-/// Nothing smaller is sampled, so that points and objects of no importance do not stretch the span.
+const MOST_RANGE: f32 = 14.0;
+/// Nothing smaller is sampled, so that points and objects of no importance do not stretch the priority range.
 const SMALLEST: f32 = -60.0;
 /// How many vectors of objects are sampled.
 const SAMPLES: usize = 24;
 /// A long queue that has not changed much is sampled once in this many steps.
 const STEPS_A_SAMPLE: u32 = 4;
-/// Samples are noisy, and each change of the span reorders the queue and spoils its cut-off. So they
-/// are averaged, and the span only follows once it is this many octaves off.
+/// Samples are noisy, and each change of the priority range reorders the queue and spoils its cut-off. So they
+/// are averaged, and the priority range only follows once it is this many octaves off.
 const SAMPLE_WEIGHT: f32 = 0.25;
 const TOLERANCE: f32 = 0.75;
 
-pub(super) struct Span {
+pub(super) struct PriorityRange {
     /// The octaves of prominence that earn the worst (x) and the best (y) rate.
     pub octaves: Vec2,
     averaged: Vec2,
-    /// By seat, `Viewer::nearness`.
+    /// By slot, `Viewer::nearness`.
     pub nearness: [f32; MAX_VIEWS as usize],
 }
 
-impl Default for Span {
+impl Default for PriorityRange {
     fn default() -> Self {
-        let octaves = Vec2::new(ALWAYS_BEST - LEAST_SPAN, ALWAYS_BEST);
+        let octaves = Vec2::new(ALWAYS_BEST - LEAST_RANGE, ALWAYS_BEST);
         Self { octaves, averaged: octaves, nearness: [1.0; MAX_VIEWS as usize] }
     }
 }
 
-impl Span {
-    pub fn follow(&mut self, index: &Index, gathered: &Gathered, viewers: &[Viewer], step: u32) {
-        let voxels = gathered.visible_voxels();
-        let starts_over = voxels.len() <= SAMPLES || gathered.arrivals > gathered.in_view / 4;
+impl PriorityRange {
+    pub fn follow(&mut self, index: &Index, members: &Members, viewers: &[Viewer], step: u32) {
+        let voxels = members.visible_voxels();
+        let starts_over = voxels.len() <= SAMPLES || members.arrivals > members.in_view / 4;
         if viewers.is_empty() || voxels.is_empty() || !starts_over && !step.is_multiple_of(STEPS_A_SAMPLE) {
             return;
         }
@@ -61,7 +61,7 @@ impl Span {
             .map(|at| index.block(at).center(at.lane).into())
             .collect();
         for viewer in viewers {
-            let (kept, sampled) = (&mut self.nearness[viewer.seat], viewer.nearness(&centers));
+            let (kept, sampled) = (&mut self.nearness[viewer.slot], viewer.nearness(&centers));
             if starts_over || !(0.4..2.5).contains(&(sampled / *kept)) {
                 *kept = sampled;
             }
@@ -86,7 +86,7 @@ impl Span {
             return;
         }
         self.averaged =
-            self.averaged.lerp(spread.span().into(), if starts_over { 1.0 } else { SAMPLE_WEIGHT });
+            self.averaged.lerp(spread.range().into(), if starts_over { 1.0 } else { SAMPLE_WEIGHT });
         if starts_over || (self.averaged - self.octaves).abs().max_element() > TOLERANCE {
             self.octaves = self.averaged;
         }
@@ -100,7 +100,7 @@ pub(super) fn best_prominence<S: Simd>(
     simd: S,
     index: &Index,
     viewers: &[Viewer],
-    span: &Span,
+    range: &PriorityRange,
     voxel: usize,
     octet: usize,
 ) -> i32x8<S> {
@@ -110,11 +110,11 @@ pub(super) fn best_prominence<S: Simd>(
     let is_seen_by_all = viewers.len() == 1 || index.voxels[voxel].tree.is_always_active();
     let mut best = i32x8::splat(simd, 0);
     for viewer in viewers {
-        let seen = if is_seen_by_all { u64::MAX } else { index.sights.lanes(viewer.seat)[voxel] }
+        let seen = if is_seen_by_all { u64::MAX } else { index.bit_columns.lanes(viewer.slot)[voxel] }
             >> (8 * octet)
             & 0xff;
         if seen != 0 {
-            let prominence = viewer.prominence::<S, false>(span.nearness[viewer.seat], &spheres, importance);
+            let prominence = viewer.prominence::<S, false>(range.nearness[viewer.slot], &spheres, importance);
             best = mask32x8::from_bitmask(simd, seen).select(best.max(prominence), best);
         }
     }
@@ -147,11 +147,11 @@ impl Spread {
     }
 
     /// The octaves that earn the worst and the best rate.
-    fn span(&self) -> (f32, f32) {
+    fn range(&self) -> (f32, f32) {
         let mean = self.sum / self.count;
         let deviation = math::sqrt((self.squares / self.count - mean * mean).max(1.0));
         let low = (mean - 1.25 * deviation).max(self.least);
-        let high = (mean + 1.75 * deviation).min(self.most).max(low + LEAST_SPAN).min(ALWAYS_BEST);
-        (low.min(high - LEAST_SPAN).max(high - MOST_SPAN), high)
+        let high = (mean + 1.75 * deviation).min(self.most).max(low + LEAST_RANGE).min(ALWAYS_BEST);
+        (low.min(high - LEAST_RANGE).max(high - MOST_RANGE), high)
     }
 }

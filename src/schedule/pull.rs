@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::emit::Giver;
+use super::emit::Emitter;
 use super::queue::{Frame, Queue};
 use super::select::Entry;
 use super::state::Waits;
@@ -30,17 +30,17 @@ impl Queue {
             self.open(layer, frame)?;
         }
         if self.rates.config.update_budget.is_finite() {
-            self.pace.read(frame.clock.now(), self.undo.len());
-            self.stats.update_time = self.stats.update_time.max(self.pace.elapsed as f32);
+            self.sizer.read(frame.clock.now(), self.undo.len());
+            self.stats.update_time = self.stats.update_time.max(self.sizer.elapsed as f32);
         }
         let room = batch.len().min(self.allowance());
         let (batch, mut count) = (&mut batch[..room], 0);
         while count < room && self.has_quota() {
             count += self.hand_out(layer, frame, &mut batch[count..]);
             if count < room && self.has_quota() {
-                let before = *frame.ingest_time;
+                let before = *frame.scoring_time;
                 match self.refill(layer, frame) {
-                    Ok(true) => self.pace.skip(*frame.ingest_time - before),
+                    Ok(true) => self.sizer.skip(*frame.scoring_time - before),
                     Err(error) if count == 0 => return Err(error),
                     _ => break,
                 }
@@ -62,12 +62,12 @@ impl Queue {
         if budget.is_infinite() {
             return by_count;
         }
-        let in_time = if self.is_in_overtime { 0 } else { self.pace.batch(budget) };
+        let in_time = if self.is_in_overtime { 0 } else { self.sizer.batch(budget) };
         self.is_in_overtime = in_time == 0;
         by_count.min(match in_time {
             0 if config.flags & LAYER_STRICT != 0 => usize::MAX,
             // The error in a cost that a coarse clock has taught takes up the room for an overrun.
-            0 if !self.pace.is_coarse(budget) => self.pace.batch(budget * OVERRUN),
+            0 if !self.sizer.is_coarse(budget) => self.sizer.batch(budget * OVERRUN),
             _ => in_time,
         })
     }
@@ -83,10 +83,10 @@ impl Queue {
         };
         let (time, max_dt, overdue_wait) =
             (frame.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
-        let giver = Giver { time, max_dt, overdue_wait };
+        let emitter = Emitter { time, max_dt, overdue_wait };
         let mut count = 0;
         if let (Some(viewer), false) = (viewer, has_rules) {
-            count = self.hand_out_plainly(frame.index, giver, viewer, batch);
+            count = self.hand_out_plainly(frame.index, emitter, viewer, batch);
         }
         while let Some(out) = batch.get_mut(count)
             && let Some(&entry) = self.entries.get(self.cursor)
@@ -106,7 +106,7 @@ impl Queue {
                 break;
             }
             let block = &mut frame.index.blocks[at.block];
-            let (mut update, undo) = giver.give(block, at.lane, entry.id(), position);
+            let (mut update, undo) = emitter.emit(block, at.lane, entry.id(), position);
             ((update.distance, update.screen_size), update.band) = match &viewer {
                 Some(viewer) => (viewer.measure(block.center(at.lane), block.radius(at.lane)), 0),
                 None => measure_in_best_view(frame, entry.id(), at),
@@ -125,7 +125,7 @@ impl Queue {
     fn hand_out_plainly(
         &mut self,
         index: &mut Index,
-        giver: Giver,
+        emitter: Emitter,
         viewer: Viewer,
         batch: &mut [MaybeUninit<Update>],
     ) -> usize {
@@ -138,9 +138,9 @@ impl Queue {
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
         vectorized!(index.vectors, _simd => {
-            giver.give_many(&mut index.blocks, viewer, (&entries[..count], first), batch, undos)
+            emitter.emit_many(&mut index.blocks, viewer, (&entries[..count], first), batch, undos)
         });
-        // SAFETY: `give_many` wrote the first `count` elements of the spare capacity.
+        // SAFETY: `emit_many` wrote the first `count` elements of the spare capacity.
         unsafe { self.undo.set_len(self.undo.len() + count) };
         self.cursor += count;
         count
@@ -206,7 +206,7 @@ fn measure_in_best_view(frame: &Frame, id: Id, at: Location) -> ((f32, f32), u32
     let block = frame.index.block(at);
     let measured = frame.viewers.iter().map(|viewer| {
         let (distance, size) = viewer.measure(block.center(at.lane), block.radius(at.lane));
-        ((frame.index.sights.sees(viewer.seat, at), size, -distance), viewer.view)
+        ((frame.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
     });
     let Some(((is_seen, size, nearness), view)) =
         measured.reduce(|best, next| if next.0 > best.0 { next } else { best })

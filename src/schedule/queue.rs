@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::budget::Pace;
+use super::budget::BatchSizer;
 use super::emit::Undo;
-use super::members::Gathered;
+use super::members::Members;
 use super::priority::Cutoff;
-use super::priority_range::Span;
+use super::priority_range::PriorityRange;
 use super::rates::{Quota, Rates};
 use super::scoring::Scored;
 use super::select::Entry;
@@ -30,16 +30,16 @@ pub(crate) struct Frame<'a> {
     pub time: GameTime,
     pub clock: &'a Clock,
     pub jobs: &'a Jobs,
-    pub ingest_budget: f32,
+    pub scoring_budget: f32,
     /// What all layers have used of it in this step.
-    pub ingest_time: &'a mut f32,
+    pub scoring_time: &'a mut f32,
     pub scratch: &'a mut Scratch,
 }
 
 /// What filling a queue needs and does not keep, shared by the layers.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    gathered: Gathered,
+    members: Members,
     scored: Scored,
 }
 
@@ -68,8 +68,8 @@ pub(crate) struct Queue {
     pub(super) departures: u64,
     pub(super) stats: LayerStats,
 
-    pub(super) pace: Pace,
-    span: Span,
+    pub(super) sizer: BatchSizer,
+    range: PriorityRange,
     pub(super) visible_quota: Quota,
     pub(super) hidden_quota: Quota,
     /// The game time up to which the quotas have been earned. A host may not pull in every step.
@@ -79,7 +79,7 @@ pub(crate) struct Queue {
     /// How many entries the step before went through.
     used: usize,
     steps: u32,
-    /// How far through the layer the ingest budget last ended, and scoring starts.
+    /// How far through the layer the scoring budget last ended, and scoring starts.
     rotation: usize,
 }
 
@@ -90,13 +90,13 @@ impl Queue {
         (self.cursor, self.refills, self.is_in_overtime) = (0, 0, false);
         (self.regroupings, self.departures) = (frame.index.regroupings, frame.index.departures);
         self.fill(layer, frame, self.next_cutoff)?;
-        let gathered = &frame.scratch.gathered;
-        (self.stats.queued, self.stats.queued_hidden) = (gathered.in_view as u32, gathered.hidden as u32);
+        let members = &frame.scratch.members;
+        (self.stats.queued, self.stats.queued_hidden) = (members.in_view as u32, members.hidden as u32);
         let now = frame.time.seconds;
         let interval = self.opened_at.replace(now).map_or(0.0, |then| (now - then) as f32).max(frame.time.dt);
-        self.visible_quota.earn(gathered.in_view, self.rates.cap_period, interval);
-        self.hidden_quota.earn(gathered.hidden, self.rates.hidden_period, interval);
-        self.pace.open();
+        self.visible_quota.earn(members.in_view, self.rates.cap_period, interval);
+        self.hidden_quota.earn(members.hidden, self.rates.hidden_period, interval);
+        self.sizer.open();
         self.is_open = true;
         Ok(())
     }
@@ -104,17 +104,17 @@ impl Queue {
     /// Appends, in order, the objects that are at least as urgent as `cutoff` and are still to be updated.
     fn fill(&mut self, layer: usize, frame: &mut Frame, cutoff: f32) -> Allocation {
         let deadline =
-            Deadline::new(frame.clock, frame.clock.now(), frame.ingest_budget - *frame.ingest_time);
-        let Scratch { gathered, scored } = &mut *frame.scratch;
+            Deadline::new(frame.clock, frame.clock.now(), frame.scoring_budget - *frame.scoring_time);
+        let Scratch { members, scored } = &mut *frame.scratch;
         let is_first = !self.is_open;
         let wants_visible = is_first || self.visible_quota.has_room();
         let wants_hidden =
             self.rates.has_hidden() && (is_first || self.hidden_quota.has_room() && !self.is_in_overtime);
         if is_first {
-            gathered.admit(frame.index, layer, frame.viewers, &self.rates, frame.time)?;
-            self.span.follow(frame.index, gathered, frame.viewers, self.steps);
+            members.admit(frame.index, layer, frame.viewers, &self.rates, frame.time)?;
+            self.range.follow(frame.index, members, frame.viewers, self.steps);
         } else {
-            gathered.list_again(frame.index, layer, wants_visible, wants_hidden)?;
+            members.list_again(frame.index, layer, wants_visible, wants_hidden)?;
         }
         let least_wait =
             if self.is_in_overtime { self.rates.overdue_wait } else { 0 }.max(self.rates.cap_wait);
@@ -122,23 +122,23 @@ impl Queue {
             index: frame.index,
             viewers: frame.viewers,
             rates: &self.rates,
-            span: &self.span,
+            range: &self.range,
             time: frame.time,
             cutoff: Cutoff { urgency: cutoff, least_wait },
-            naps: (is_first && priority::may_nap(gathered.in_view, self.used)).then_some(self.steps),
+            sleep_step: (is_first && priority::may_sleep(members.in_view, self.used)).then_some(self.steps),
         };
-        let coarse = scored.score(&job, gathered, frame.jobs, &deadline, &mut self.rotation)?;
+        let coarse = scored.score(&job, members, frame.jobs, &deadline, &mut self.rotation)?;
 
         // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
         let first = if is_first { 0 } else { self.entries.len() };
-        let likely = (first + scored.len()).max((gathered.in_view + gathered.hidden).min(32_768));
+        let likely = (first + scored.len()).max((members.in_view + members.hidden).min(32_768));
         self.entries.try_headroom(likely)?;
         self.undo.try_headroom(likely)?;
         select::put_in_order(frame.index.vectors, scored, &mut self.entries, first);
         self.cutoff = cutoff;
 
         let elapsed = deadline.elapsed();
-        *frame.ingest_time += elapsed;
+        *frame.scoring_time += elapsed;
         self.stats.ingest_time += elapsed;
         self.stats.coarse = self.stats.coarse.max(coarse as u32);
         Ok(())
@@ -178,7 +178,7 @@ impl Queue {
                 Some(entry) => entry.urgency(),
                 None => self.lowered(wanted - self.entries.len()),
             };
-            self.pace.close();
+            self.sizer.close();
         }
         self.undo.clear();
         (self.latest_pull, self.stats) = (0, LayerStats::default());
@@ -190,7 +190,7 @@ impl Queue {
 
     pub fn report_cost(&mut self, seconds: f64) {
         self.stats.update_time = seconds as f32;
-        self.pace.report(seconds, self.undo.len());
+        self.sizer.report(seconds, self.undo.len());
     }
 }
 
@@ -202,6 +202,6 @@ impl HeapSize for Queue {
 
 impl HeapSize for Scratch {
     fn heap_size(&self) -> usize {
-        self.gathered.heap_size() + self.scored.heap_size()
+        self.members.heap_size() + self.scored.heap_size()
     }
 }

@@ -1,12 +1,12 @@
 //! A layer's rates for one step: the periods that objects earn, and the quotas that spread them out.
 
-use super::priority_range::Span;
+use super::priority_range::PriorityRange;
 use crate::api::{LAYER_CAP_RATE, LayerConfig};
 use crate::base::math::BITS_PER_OCTAVE;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
 
-/// Across the span, prominence adds this share of the worst rate. It orders objects that are equal otherwise.
+/// Across the priority range, prominence adds this share of the worst rate. It orders objects that are equal otherwise.
 const TIE_BREAK: f32 = 0.02;
 
 /// Rates are per tick, and waits in ticks.
@@ -67,8 +67,8 @@ impl Rates {
     }
 
     #[inline(always)]
-    pub fn curve(&self, span: &Span) -> Curve {
-        let ([low, high], worst) = (span.octaves.to_array(), self.worst);
+    pub fn curve(&self, range: &PriorityRange) -> Curve {
+        let ([low, high], worst) = (range.octaves.to_array(), self.worst);
         let (slope, intercept) =
             (1.0 / ((high - low) * BITS_PER_OCTAVE as f32), -(low + 127.0) / (high - low));
         Curve { slope, intercept, worst, range: self.best - worst, tie_break: TIE_BREAK * worst }
@@ -78,7 +78,7 @@ impl Rates {
 /// From prominence to rate.
 #[derive(Clone, Copy)]
 pub(super) struct Curve {
-    /// These map a prominence to its place in the span, from 0 for the worst rate to 1 for the best.
+    /// These map a prominence to its place in the priority range, from 0 for the worst rate to 1 for the best.
     slope: f32,
     intercept: f32,
     worst: f32,

@@ -1,8 +1,8 @@
-//! Shares the scoring of a queue among workers under the ingest budget, and holds what it keeps.
+//! Shares the scoring of a queue among workers under the scoring budget, and holds what it keeps.
 
 use alloc::vec::Vec;
 
-use super::members::Gathered;
+use super::members::Members;
 use super::priority::{Job, Out, Scoring, VOXELS_A_SHARE};
 use crate::base::clock::Deadline;
 use crate::base::jobs::{Disjoint, Jobs};
@@ -27,7 +27,7 @@ pub(super) struct Scored {
     /// As in `Out`.
     columns: [Vec<u32>; 3],
     /// As in `Out`, by voxel. Empty until a queue is long.
-    naps: Vec<[u32; 8]>,
+    wake_times: Vec<[u32; 8]>,
 }
 
 impl Scored {
@@ -47,12 +47,12 @@ impl Scored {
     pub fn score(
         &mut self,
         job: &Job,
-        gathered: &Gathered,
+        members: &Members,
         jobs: &Jobs,
         deadline: &Deadline,
         rotation: &mut usize,
     ) -> Allocation<usize> {
-        let (visible, hidden) = (gathered.visible_voxels(), gathered.hidden_voxels());
+        let (visible, hidden) = (members.visible_voxels(), members.hidden_voxels());
         self.shares.clear();
         let mut start = 0;
         for (scoring, voxels) in [(Scoring::Full, visible), (Scoring::Hidden, hidden)] {
@@ -67,19 +67,25 @@ impl Scored {
             column.try_headroom(start)?;
             column.try_extend_to(start, || 0)?;
         }
-        if job.naps.is_some() {
-            self.naps.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 8])?;
+        if job.sleep_step.is_some() {
+            self.wake_times.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 8])?;
         }
 
-        let (columns, naps) =
-            (self.columns.each_mut().map(|column| Disjoint::new(column)), Disjoint::new(&mut self.naps));
+        let (columns, wake_times) = (
+            self.columns.each_mut().map(|column| Disjoint::new(column)),
+            Disjoint::new(&mut self.wake_times),
+        );
         let work = |share: &mut Share| {
             // SAFETY: each share starts where the room of the one before ends, and runs once.
             let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
             let voxels = if share.scoring == Scoring::Hidden { hidden } else { visible };
-            share.len = job.run(share.scoring, &voxels[share.voxels.clone()], Out { columns, naps: &naps });
+            share.len = job.run(
+                share.scoring,
+                &voxels[share.voxels.clone()],
+                Out { columns, wake_times: &wake_times },
+            );
         };
-        let workers = jobs.workers_for(|| 2 * gathered.in_view + gathered.hidden / 4);
+        let workers = jobs.workers_for(|| 2 * members.in_view + members.hidden / 4);
         let wave = match (deadline.is_limited(), workers) {
             (false, _) => usize::MAX,
             (true, 1) => 1,
@@ -112,7 +118,7 @@ impl Scored {
 impl HeapSize for Scored {
     fn heap_size(&self) -> usize {
         self.shares.heap_size()
-            + self.naps.heap_size()
+            + self.wake_times.heap_size()
             + self.columns.iter().map(Vec::heap_size).sum::<usize>()
     }
 }

@@ -8,8 +8,8 @@ use crate::api::Id;
 use crate::base::simd::{Vectors, vectorized};
 use crate::index::Place;
 
-/// The bands divide the range of the urgencies at hand, so they are finer the closer those are.
-const BANDS: usize = 512;
+/// The bins divide the range of the urgencies at hand, so they are finer the closer those are.
+const BINS: usize = 512;
 /// Up to this many objects are put in exact order.
 const FEW: usize = 128;
 
@@ -45,7 +45,7 @@ pub(super) fn put_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<
         return;
     }
     let ordered = &mut entries[first..];
-    vectorized!(vectors, _simd => sort_into_bands(scored, ordered));
+    vectorized!(vectors, _simd => sort_into_bins(scored, ordered));
     for end in (1..count).take_while(|_| count <= FEW) {
         let entry = ordered[end];
         let later =
@@ -56,35 +56,36 @@ pub(super) fn put_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<
 }
 
 #[inline(always)]
-fn sort_into_bands(scored: &Scored, ordered: &mut [Entry]) {
+fn sort_into_bins(scored: &Scored, ordered: &mut [Entry]) {
     let (mut least, mut most) = (u32::MAX, 0);
     for [urgencies, ..] in scored.runs() {
         for &bits in urgencies {
             (least, most) = (least.min(bits), most.max(bits));
         }
     }
-    // Bands are numbered round a circle, which saves a subtraction. The range must not go all the way.
-    let spread = (most - least) / (BANDS as u32 - 1);
+    // Bin numbers wrap around, which saves subtracting the least key. So the keys must span fewer than all
+    // the bins.
+    let spread = (most - least) / (BINS as u32 - 1);
     let shift = u32::BITS - spread.leading_zeros();
-    let band = |bits: u32| (bits >> shift) as usize % BANDS;
+    let bin = |bits: u32| (bits >> shift) as usize % BINS;
 
-    let mut starts = [0u32; BANDS];
+    let mut starts = [0u32; BINS];
     for [urgencies, ..] in scored.runs() {
         for &bits in urgencies {
-            starts[band(bits)] += 1;
+            starts[bin(bits)] += 1;
         }
     }
     let mut start = 0;
-    for band in (least >> shift..(most >> shift) + 1).rev() {
-        start += core::mem::replace(&mut starts[band as usize % BANDS], start);
+    for bin in (least >> shift..(most >> shift) + 1).rev() {
+        start += core::mem::replace(&mut starts[bin as usize % BINS], start);
     }
     // Counting and writing in one loop would make each count wait for the write before it.
     let mut targets = [0; 64];
     for [urgencies, ids, places] in scored.runs() {
         for ((urgencies, ids), places) in urgencies.chunks(64).zip(ids.chunks(64)).zip(places.chunks(64)) {
             for (&bits, target) in urgencies.iter().zip(&mut targets) {
-                *target = starts[band(bits)];
-                starts[band(bits)] = *target + 1;
+                *target = starts[bin(bits)];
+                starts[bin(bits)] = *target + 1;
             }
             for (((&urgency_bits, &tagged_id), &place), &target) in
                 urgencies.iter().zip(ids).zip(places).zip(&targets)

@@ -24,9 +24,9 @@ impl Queue {
         // What has been handed out has no wait now, and had the one in its undo record.
         let handed_out = self.undo.iter().filter(|undo| !self.entries[undo.position as usize].is_hidden());
         handed_out.for_each(|undo| add(undo.waiting_since));
-        let buckets = index.sights.lit(QUEUED).iter().map(|&bucket| &index.nodes[bucket as usize]);
+        let buckets = index.bit_columns.non_empty(QUEUED).iter().map(|&bucket| &index.nodes[bucket as usize]);
         for &voxel in buckets.filter(|node| node.tree.layer() == layer).flat_map(|node| node.voxels()) {
-            let queued = index.sights.lanes(QUEUED)[voxel as usize];
+            let queued = index.bit_columns.lanes(QUEUED)[voxel as usize];
             for (position, &block) in index.voxels[voxel as usize].used_blocks().iter().enumerate() {
                 let stamps = index.blocks[block].waiting_since();
                 bits::ones((queued >> (16 * position)) as u16).for_each(|lane| add(stamps[lane % 16]));

@@ -6,12 +6,12 @@ use crate::api::ViewId;
 use crate::base::math;
 use crate::base::simd::*;
 use crate::cull::squared_distance;
-use crate::visibility::{Seat, View};
+use crate::visibility::{View, ViewSlot};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer {
     pub view: ViewId,
-    pub seat: Seat,
+    pub slot: ViewSlot,
     pub eye: Vec3,
     focus: Vec3,
     /// The direction of the line that distances run from, or zero for a point.
@@ -25,10 +25,10 @@ pub(crate) struct Viewer {
 impl Viewer {
     pub fn of(view: &View) -> Option<Self> {
         let camera = view.camera.as_ref().filter(|_| view.drives_updates())?;
-        let (focus, is_perspective) = (view.culler.limits.focus, camera.direction.is_none());
+        let (focus, is_perspective) = (view.culler.tests.focus, camera.direction.is_none());
         Some(Self {
             view: view.id,
-            seat: view.seat,
+            slot: view.slot,
             eye: camera.eye.as_vec3(),
             focus: focus.point.as_vec3(),
             axis: focus.axis.as_vec3(),

@@ -4,7 +4,7 @@ use crate::api::MAX_VIEWS;
 use crate::index::BitColumn;
 
 /// A view's place among the world's, below `MAX_VIEWS`. It is also the column of the objects that it sees.
-pub(crate) type Seat = BitColumn;
+pub(crate) type ViewSlot = BitColumn;
 
 /// The objects that the views that drive updates see between them.
 pub(super) const UNION: BitColumn = MAX_VIEWS as BitColumn;

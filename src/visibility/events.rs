@@ -19,7 +19,7 @@ struct Change {
 }
 
 impl Change {
-    /// One that appeared, if any did.
+    /// A lane to prefetch: one that appeared, if any did.
     fn first_lane(&self) -> usize {
         (if self.appeared != 0 { self.appeared } else { self.vanished }).trailing_zeros() as usize
     }
@@ -27,19 +27,20 @@ impl Change {
 
 /// An announced object that went out of sight.
 #[derive(Clone, Copy)]
-struct Leaver {
+struct PendingExit {
     id: Id,
     place: Place,
     since: f64,
 }
 
 #[derive(Default)]
-pub(crate) struct Tracker {
+pub(crate) struct EventTracker {
     /// The objects whose latest event was an entry.
     announced: SlotSet,
     /// Oldest first.
-    leaving: VecDeque<Leaver>,
-    /// For objects that came back in time, how many of their oldest entries in `leaving` are void.
+    leaving: VecDeque<PendingExit>,
+    /// For each object that came back within the delay, how many of its oldest entries in `leaving` to skip.
+    /// Finding and removing them would be a search.
     returned: HashTable<(Id, u32)>,
     void_entries: usize,
     changes: Vec<Change>,
@@ -55,13 +56,14 @@ fn event(id: Id, user_data: u64, kind: u32, view: ViewId, band: u32) -> Event {
     Event { user_data, id, kind, view, band, previous_band: band, reserved: 0 }
 }
 
-/// Objects unseen since this time exit. The delay is shaved, as 0.2 in single precision is above 0.2.
+/// Objects unseen since this time exit. The delay is shortened by a millionth, since 0.2 in single precision
+/// is above 0.2, and would put the exit a step late.
 #[inline]
 pub(super) fn exit_cutoff(now: f64, delay: f32) -> f64 {
     now - f64::from(delay) * (1.0 - 1e-6)
 }
 
-impl Tracker {
+impl EventTracker {
     pub fn is_following(&self) -> bool {
         self.is_following
     }
@@ -119,7 +121,7 @@ impl Tracker {
         let appeared: usize = count(|change| change.appeared);
         let vanished: usize =
             if self.is_following { count(|change| change.vanished) } else { self.announced.iter().count() };
-        self.announced.reserve(index.slots.span())?;
+        self.announced.reserve(index.slots.end())?;
         let most_leaving = self.leaving.len() + vanished;
         if self.leaving.capacity() < most_leaving.max(appeared / 2) {
             self.leaving.try_reserve((2 * most_leaving).max(appeared).max(256) - self.leaving.len())?;
@@ -159,7 +161,11 @@ impl Tracker {
     /// Starts the exit delay of what went out of sight. The column's bits must be this step's.
     pub fn leave(&mut self, index: &Index, column: BitColumn, now: f64) {
         let mut start_delay = |at: Location| {
-            self.leaving.push_back(Leaver { id: index.block(at).id(at.lane), place: at.place(), since: now });
+            self.leaving.push_back(PendingExit {
+                id: index.block(at).id(at.lane),
+                place: at.place(),
+                since: now,
+            });
         };
         if core::mem::replace(&mut self.is_following, true) {
             for change in &self.changes {
@@ -168,7 +174,7 @@ impl Tracker {
             }
         } else {
             let announced = self.announced.iter().map(|slot| index.location(Id(index.slots.id_at(slot))));
-            announced.filter(|&at| !index.sights.sees(column, at)).for_each(start_delay);
+            announced.filter(|&at| !index.bit_columns.is_set(column, at)).for_each(start_delay);
         }
         self.changes.clear();
     }
@@ -182,38 +188,37 @@ impl Tracker {
         band: impl Fn(Id) -> u32,
         events: &mut Vec<Event>,
     ) {
-        let due = self.leaving.partition_point(|leaver| leaver.since <= cutoff);
-        for &Leaver { id, place, .. } in self.leaving.range(..due) {
+        let due = self.leaving.partition_point(|exit| exit.since <= cutoff);
+        for &PendingExit { id, place, .. } in self.leaving.range(..due) {
             prefetch(&index.blocks[place.block()].ids);
             prefetch(index.blocks[place.block()].record(place.lane()));
             self.announced.prefetch(id.index());
         }
-        for leaver in self.leaving.drain(..due) {
-            if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, leaver) {
-                self.announced.remove(leaver.id.index());
+        for exit in self.leaving.drain(..due) {
+            if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
+                self.announced.remove(exit.id.index());
                 let user_data = index.blocks[place.block()].record(place.lane()).user_data;
-                events.push(event(leaver.id, user_data, EVENT_EXITED, view, band(leaver.id)));
+                events.push(event(exit.id, user_data, EVENT_EXITED, view, band(exit.id)));
             }
         }
         // In a pause nothing falls due, so flickering and removed objects would fill the list.
         if self.void_entries > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
-            self.leaving.retain(|&leaver| {
-                pending(&mut self.returned, &mut self.void_entries, index, leaver).is_some()
-            });
+            self.leaving
+                .retain(|&exit| pending(&mut self.returned, &mut self.void_entries, index, exit).is_some());
         }
     }
 }
 
-/// Where a leaver is, if its oldest entry in `leaving`, which is being dropped or kept, still stands.
+/// Where a exit is, if its oldest entry in `leaving`, which is being dropped or kept, still stands.
 #[inline]
 fn pending(
     returned: &mut HashTable<(Id, u32)>,
     void_entries: &mut usize,
     index: &Index,
-    leaver: Leaver,
+    exit: PendingExit,
 ) -> Option<Place> {
     if *void_entries > 0
-        && let Ok(mut entry) = returned.find_entry(hash(leaver.id), |&(other, _)| other == leaver.id)
+        && let Ok(mut entry) = returned.find_entry(hash(exit.id), |&(other, _)| other == exit.id)
     {
         *void_entries -= 1;
         entry.get_mut().1 -= 1;
@@ -222,10 +227,10 @@ fn pending(
         }
         return None;
     }
-    index.follow(leaver.id, leaver.place)
+    index.follow(exit.id, exit.place)
 }
 
-impl HeapSize for Tracker {
+impl HeapSize for EventTracker {
     fn heap_size(&self) -> usize {
         self.announced.heap_size()
             + self.leaving.heap_size()

@@ -10,7 +10,7 @@ mod view;
 mod zone_events;
 
 pub(crate) use self::bands::{Bands, LayerBands};
-pub(crate) use self::columns::{FIRST_FREE_COLUMN, Seat};
+pub(crate) use self::columns::{FIRST_FREE_COLUMN, ViewSlot};
 pub(crate) use self::render_distance::RenderDistance;
-pub(crate) use self::union::Combined;
+pub(crate) use self::union::ViewUnion;
 pub(crate) use self::view::{ClipPlanes, View};

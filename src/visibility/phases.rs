@@ -29,7 +29,7 @@ impl View {
         self.is_searching
     }
 
-    /// Works out the limits, and lends the buckets that touch them to `search`.
+    /// Works out the cull tests, and lends the buckets that touch them to `search`.
     pub fn plan(
         &mut self,
         position: usize,
@@ -65,14 +65,14 @@ impl View {
             let mut total = 0;
             for visit in visits.iter_mut() {
                 visit.offset = total;
-                total += visit.bucket.sighting.len;
+                total += visit.bucket.result.len;
                 self.next_stats.regions_fallback +=
                     if visit.bucket.task == Task::Fallback { visit.bucket.unresolved } else { 0 };
             }
             self.next_stats.visible = total as u32;
             reserve_list(&mut self.visible, total, index.len())?;
             if bands.layers != 0 || self.has_bands() {
-                self.bands.try_extend_to(index.slots.span(), || 0)?;
+                self.bands.try_extend_to(index.slots.end(), || 0)?;
                 most[0] = total;
             }
             if self.reports_events() || self.has_bands() {
@@ -87,21 +87,24 @@ impl View {
     }
 
     fn note_changes(&mut self, index: &Index, visits: &[Visit]) -> Allocation {
-        let seen = index.sights.lanes(self.seat);
+        let seen = index.bit_columns.lanes(self.slot);
         let catches_up = self.reports_events() && !self.tracker.is_following();
         for Visit { bucket, .. } in visits {
             let node = &index.nodes[bucket.node as usize];
-            for child in bits::ones(if catches_up { node.all() } else { bucket.sighting.changed }) {
+            for child in bits::ones(if catches_up { node.all() } else { bucket.result.changed }) {
                 let voxel = node.child(child);
                 self.tracker.note(
                     voxel,
                     if catches_up { 0 } else { seen[voxel as usize] },
-                    bucket.sighting.lanes[child],
+                    bucket.result.lanes[child],
                 )?;
             }
         }
-        for &left in
-            index.sights.lit(self.seat).iter().filter(|&&node| !catches_up && !self.culler.has_reached(node))
+        for &left in index
+            .bit_columns
+            .non_empty(self.slot)
+            .iter()
+            .filter(|&&node| !catches_up && !self.culler.has_reached(node))
         {
             for &voxel in index.nodes[left as usize].voxels() {
                 self.tracker.note(voxel, seen[voxel as usize], 0)?;
@@ -141,19 +144,19 @@ impl View {
 
     fn store_lanes(&mut self, index: &mut Index, visits: &[Visit]) {
         let nodes = &index.nodes;
-        index.sights.retain_lit(self.seat, |node, seen| {
+        index.bit_columns.retain_non_empty(self.slot, |node, seen| {
             let is_reached = self.culler.has_reached(node);
             if !is_reached {
                 nodes[node as usize].voxels().iter().for_each(|&voxel| seen[voxel as usize] = 0);
             }
             is_reached
         });
-        for Visit { bucket, .. } in visits.iter().filter(|visit| visit.bucket.sighting.changed != 0) {
-            let (node, seen) = (&nodes[bucket.node as usize], index.sights.lanes_mut(self.seat));
-            for child in bits::ones(bucket.sighting.changed) {
-                seen[node.child(child) as usize] = bucket.sighting.lanes[child];
+        for Visit { bucket, .. } in visits.iter().filter(|visit| visit.bucket.result.changed != 0) {
+            let (node, seen) = (&nodes[bucket.node as usize], index.bit_columns.lanes_mut(self.slot));
+            for child in bits::ones(bucket.result.changed) {
+                seen[node.child(child) as usize] = bucket.result.lanes[child];
             }
-            index.sights.light(1 << self.seat, bucket.node);
+            index.bit_columns.mark_non_empty(1 << self.slot, bucket.node);
         }
     }
 
@@ -162,14 +165,14 @@ impl View {
         let workers = jobs.workers_for(|| self.visible.len() / 2);
         let list = Disjoint::new(Id::as_words(&mut self.visible));
         jobs.for_each(workers, visits, |Visit { offset, bucket, .. }| {
-            let ids = &bucket.sighting.ids[..bucket.sighting.len];
+            let ids = &bucket.result.ids[..bucket.result.len];
             // SAFETY: each visit's offset is the sum of the lengths before it, so no two ranges overlap.
             unsafe { list.range(*offset, ids.len()) }.copy_from_slice(ids);
         });
     }
 
     fn distance_to(&self, index: &Index, at: Location) -> f32 {
-        self.culler.limits.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
+        self.culler.tests.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
     }
 
     /// Reports entries, and gives each its band.
@@ -216,7 +219,7 @@ impl View {
             if bands.edges().is_empty() && !may_have_lost_bands {
                 continue;
             }
-            for (&voxel, lanes) in node.children().iter().zip(bucket.sighting.lanes) {
+            for (&voxel, lanes) in node.children().iter().zip(bucket.result.lanes) {
                 for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
                     let id = index.block(at).id(at.lane);
                     let before = self.bands[id.index()];
@@ -240,7 +243,7 @@ impl View {
         if !self.reports_events() {
             return self.tracker.pause();
         }
-        self.tracker.leave(index, self.seat, now);
+        self.tracker.leave(index, self.slot, now);
         let cutoff = exit_cutoff(now, self.config.exit_delay);
         self.tracker.exit(index, self.id, cutoff, |id| band_in(&self.bands, id), events);
     }

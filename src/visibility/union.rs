@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::columns::UNION;
-use super::events::{Tracker, exit_cutoff};
+use super::events::{EventTracker, exit_cutoff};
 use super::view::{View, reserve_list};
 use crate::api::{Event, Id, ViewId};
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -12,10 +12,10 @@ use crate::cull::{Visit, list_lanes};
 use crate::index::{Index, VOXEL_LANES};
 
 #[derive(Default)]
-pub(crate) struct Combined {
+pub(crate) struct ViewUnion {
     pub visible: Vec<Id>,
     pub events: Vec<Event>,
-    pub tracker: Tracker,
+    pub tracker: EventTracker,
     /// Whether it must be worked out again although no view searched.
     pub is_stale: bool,
     buckets: Vec<u32>,
@@ -23,21 +23,21 @@ pub(crate) struct Combined {
     lanes: Vec<u64>,
 }
 
-impl Combined {
+impl ViewUnion {
     /// Works out the new set beside the old one, and makes room for `commit`.
     pub fn prepare(&mut self, index: &mut Index, views: &[View], visits: &[Visit]) -> Allocation {
         self.is_stale |= !self.tracker.is_following() || views.iter().any(|view| view.is_searching);
         self.tracker.begin();
         if self.is_stale {
-            index.open_sight(UNION)?;
+            index.open_column(UNION)?;
             self.lanes.try_extend_to(index.voxels.capacity(), || 0)?;
             self.buckets.clear();
             self.buckets.try_headroom((views.len() + 1) * index.nodes.capacity())?;
-            self.buckets.extend_from_slice(index.sights.lit(UNION));
+            self.buckets.extend_from_slice(index.bit_columns.non_empty(UNION));
             self.gather(index, views, visits);
             self.buckets.sort_unstable();
             self.buckets.dedup();
-            let (before, mut count) = (index.sights.lanes(UNION), 0);
+            let (before, mut count) = (index.bit_columns.lanes(UNION), 0);
             for &voxel in self.buckets.iter().flat_map(|&bucket| index.nodes[bucket as usize].voxels()) {
                 let lanes = self.lanes[voxel as usize];
                 count += lanes.count_ones() as usize;
@@ -57,16 +57,16 @@ impl Combined {
         for visit in visits.iter().filter(|visit| views[visit.view].drives_updates()) {
             self.buckets.push(visit.bucket.node);
             for (&voxel, lanes) in
-                index.nodes[visit.bucket.node as usize].children().iter().zip(visit.bucket.sighting.lanes)
+                index.nodes[visit.bucket.node as usize].children().iter().zip(visit.bucket.result.lanes)
             {
                 self.lanes[voxel as usize] |= lanes;
             }
         }
         for view in views.iter().filter(|view| view.drives_updates() && !view.is_searching) {
-            for &bucket in index.sights.lit(view.seat) {
+            for &bucket in index.bit_columns.non_empty(view.slot) {
                 self.buckets.push(bucket);
                 for &voxel in index.nodes[bucket as usize].voxels() {
-                    self.lanes[voxel as usize] |= index.sights.lanes(view.seat)[voxel as usize];
+                    self.lanes[voxel as usize] |= index.bit_columns.lanes(view.slot)[voxel as usize];
                 }
             }
         }
@@ -93,21 +93,21 @@ impl Combined {
             }
             self.visible.truncate(len);
 
-            index.sights.retain_lit(UNION, |_, _| false);
+            index.bit_columns.retain_non_empty(UNION, |_, _| false);
             for &bucket in &self.buckets {
                 let mut any = 0;
                 for &voxel in index.nodes[bucket as usize].voxels() {
                     let lanes = core::mem::take(&mut self.lanes[voxel as usize]);
-                    index.sights.lanes_mut(UNION)[voxel as usize] = lanes;
+                    index.bit_columns.lanes_mut(UNION)[voxel as usize] = lanes;
                     any |= lanes;
                 }
-                index.sights.light(u64::from(any != 0) << UNION, bucket);
+                index.bit_columns.mark_non_empty(u64::from(any != 0) << UNION, bucket);
             }
         }
         let drivers = || views.iter().filter(|view| view.drives_updates());
         let lowest_band = |id: Id| {
-            let seeing =
-                drivers().filter(|view| view.has_bands() && index.sights.sees(view.seat, index.location(id)));
+            let seeing = drivers()
+                .filter(|view| view.has_bands() && index.bit_columns.is_set(view.slot, index.location(id)));
             seeing.map(|view| view.band(id)).min().unwrap_or(0)
         };
         let delay = drivers().map(|view| view.config.exit_delay).fold(0.0, f32::max);
@@ -126,7 +126,7 @@ impl Combined {
     }
 }
 
-impl HeapSize for Combined {
+impl HeapSize for ViewUnion {
     fn heap_size(&self) -> usize {
         let parts: [&dyn HeapSize; 5] =
             [&self.visible, &self.events, &self.tracker, &self.buckets, &self.lanes];

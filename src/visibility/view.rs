@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::columns::Seat;
-use super::events::Tracker;
+use super::columns::ViewSlot;
+use super::events::EventTracker;
 use super::render_distance::RenderDistance;
 use super::zone_events::ZoneTracker;
 use crate::api::{
@@ -23,7 +23,7 @@ type Matrices = ([u32; 16], [u32; 16], u32);
 
 pub(crate) struct View {
     pub id: ViewId,
-    pub seat: Seat,
+    pub slot: ViewSlot,
 
     // What the host set.
     pub config: ViewConfig,
@@ -47,7 +47,7 @@ pub(crate) struct View {
     // The latest finished step.
     pub render_distance: RenderDistance,
     pub visible: Vec<Id>,
-    pub tracker: Tracker,
+    pub tracker: EventTracker,
     pub zone_tracker: ZoneTracker,
     /// By an id's index, the band that the host was last told. Empty until some layer has bands.
     pub(super) bands: Vec<u8>,
@@ -55,10 +55,10 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(id: ViewId, seat: Seat, config: &ViewConfig) -> Self {
+    pub fn new(id: ViewId, slot: ViewSlot, config: &ViewConfig) -> Self {
         Self {
             id,
-            seat,
+            slot,
             config: *config,
             camera: None,
             matrices: None,
@@ -73,7 +73,7 @@ impl View {
             next_stats: ViewStats::default(),
             render_distance: RenderDistance::new(config),
             visible: Vec::new(),
-            tracker: Tracker::default(),
+            tracker: EventTracker::default(),
             zone_tracker: ZoneTracker::default(),
             bands: Vec::new(),
             stats: ViewStats::default(),
@@ -112,7 +112,7 @@ impl View {
         self.clip_planes = planes;
     }
 
-    /// The view's own positions.
+    /// The positions that a shift of the origin moves.
     pub fn anchors(&self) -> impl Iterator<Item = DVec3> {
         self.camera.iter().map(|camera| camera.eye).chain(self.focus)
     }
@@ -150,7 +150,8 @@ pub(super) fn band_in(bands: &[u8], id: Id) -> u32 {
     bands.get(id.index()).copied().unwrap_or(0).into()
 }
 
-/// Makes room in a visible list. A small world's gets room for all `objects`, so that no turn allocates.
+/// Makes room in a visible list. In a small world it makes room for all `objects`, so that turning the camera
+/// never allocates.
 #[inline]
 pub(super) fn reserve_list(list: &mut Vec<Id>, len: usize, objects: usize) -> Allocation {
     if len > list.capacity() { list.try_room((2 * len).max(65_536).min(objects)) } else { Ok(()) }

@@ -17,7 +17,7 @@ pub(crate) struct ZoneTracker {
 impl ZoneTracker {
     /// Makes room for `announce`, and returns how many events it will give.
     pub(super) fn reserve(&mut self, zones: &Registry<Zone>, seen: &ViewZones) -> Allocation<usize> {
-        self.announced.reserve(zones.span())?;
+        self.announced.reserve(zones.end())?;
         Ok(zones
             .iter()
             .filter(|zone| seen.is_showing(zone.id) != self.announced.contains(zone.id.index()))

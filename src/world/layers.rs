@@ -70,8 +70,8 @@ impl World {
             time: self.time,
             clock: &self.clock,
             jobs: &self.jobs,
-            ingest_budget: self.config.ingest_budget,
-            ingest_time: &mut self.ingest_time,
+            scoring_budget: self.config.ingest_budget,
+            scoring_time: &mut self.scoring_time,
             scratch: &mut self.scratch,
         };
         self.pulled_layers |= 1 << layer;

@@ -17,7 +17,7 @@ use crate::base::time::GameTime;
 use crate::cull::{Occluder, Search, Zone};
 use crate::index::Index;
 use crate::schedule::{Queue, Scratch, Viewer};
-use crate::visibility::{Combined, LayerBands, View};
+use crate::visibility::{LayerBands, View, ViewUnion};
 
 /// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
 /// on several threads at once, and worlds are independent.
@@ -33,7 +33,7 @@ pub struct World {
     pub(super) occluders: Registry<Occluder>,
     pub(super) zones: Registry<Zone>,
     pub(super) search: Search,
-    pub(super) combined: Combined,
+    pub(super) combined: ViewUnion,
     pub(super) events: Vec<Event>,
     pub(super) zone_events: Vec<ZoneEvent>,
     /// The visible lists of removed views, kept until the next step.
@@ -51,7 +51,7 @@ pub struct World {
     pub(super) queued_layers: u32,
     pub(super) search_time: f32,
     pub(super) report_time: f32,
-    pub(super) ingest_time: f32,
+    pub(super) scoring_time: f32,
     pub(crate) clock: Clock,
     pub(super) jobs: Jobs,
 }
@@ -70,7 +70,7 @@ impl World {
             occluders: Registry::default(),
             zones: Registry::default(),
             search: Search::default(),
-            combined: Combined::default(),
+            combined: ViewUnion::default(),
             events: Vec::new(),
             zone_events: Vec::new(),
             retired_lists: Vec::new(),
@@ -83,7 +83,7 @@ impl World {
             queued_layers: 0,
             search_time: 0.0,
             report_time: 0.0,
-            ingest_time: 0.0,
+            scoring_time: 0.0,
             clock: Clock::default(),
             jobs: Jobs::default(),
         };
@@ -181,7 +181,7 @@ impl World {
             voxel_size: self.index.typical_voxel_size(),
             search_time: self.search_time,
             report_time: self.report_time,
-            ingest_time: self.ingest_time,
+            ingest_time: self.scoring_time,
             ..Stats::default()
         };
         for view in self.views.iter().map(|view| &view.stats) {

@@ -30,7 +30,7 @@ impl World {
         self.report();
         bits::ones(core::mem::take(&mut self.pulled_layers)).for_each(|layer| self.queues[layer].close());
         self.retired_lists.clear();
-        self.ingest_time = 0.0;
+        self.scoring_time = 0.0;
         (self.search_time, self.report_time) = match times {
             Some((start, search_time)) => (search_time, (self.clock.since(start) - search_time).max(0.0)),
             None => (0.0, 0.0),
@@ -108,7 +108,7 @@ impl World {
         let mut load = search_load.max(share(view.stats.visible_cost as f32, view.config.cost_budget));
         let mut fell_back = view.stats.regions_fallback > 0;
         if view.drives_updates() {
-            load = load.max(share(self.ingest_time, self.config.ingest_budget));
+            load = load.max(share(self.scoring_time, self.config.ingest_budget));
             for (wait_load, is_coarse) in
                 bits::ones(view.config.layers & self.pulled_layers).map(|layer| wait_loads[layer])
             {

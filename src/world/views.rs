@@ -11,7 +11,7 @@ use crate::base::memory::TryGrow;
 use crate::base::strided::Strided;
 use crate::cull::Camera;
 use crate::geometry::Plane;
-use crate::visibility::{ClipPlanes, Seat, View};
+use crate::visibility::{ClipPlanes, View, ViewSlot};
 
 impl World {
     /// Adds a view. It sees nothing until it has a camera.
@@ -22,9 +22,10 @@ impl World {
         }
         self.views.reserve()?;
         self.retired_lists.try_room(self.retired_lists.len() + self.views.len())?;
-        let seat = self.views.iter().fold(0u64, |taken, view| taken | 1 << view.seat).trailing_ones() as Seat;
-        self.index.open_sight(seat)?;
-        Ok(ViewId(self.views.insert(|id| View::new(ViewId(id), seat, config))))
+        let slot =
+            self.views.iter().fold(0u64, |taken, view| taken | 1 << view.slot).trailing_ones() as ViewSlot;
+        self.index.open_column(slot)?;
+        Ok(ViewId(self.views.insert(|id| View::new(ViewId(id), slot, config))))
     }
 
     /// Removes a view, without events of its own. The main view cannot be removed.
@@ -33,7 +34,7 @@ impl World {
             return Err(Error::invalid("view", "is the main view, which cannot be removed").got(view.0));
         }
         let removed = self.views.remove(view.0).ok_or_else(|| Error::stale("view", view.0))?;
-        self.index.sights.remove(removed.seat);
+        self.index.bit_columns.remove(removed.slot);
         self.viewers.retain(|viewer| viewer.view != view);
         self.combined.is_stale = true;
         // A C host may still be reading it.
@@ -121,7 +122,7 @@ impl World {
 
     /// Whether a view saw an object in the latest step.
     pub fn is_visible(&self, view: ViewId, id: Id) -> Result<bool> {
-        Ok(self.index.sights.sees(self.view(view)?.seat, self.locate(id)?))
+        Ok(self.index.bit_columns.is_set(self.view(view)?.slot, self.locate(id)?))
     }
 
     /// The latest step's events of objects, for every view: entries, then band changes, then exits.

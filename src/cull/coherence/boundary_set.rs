@@ -1,4 +1,4 @@
-//! The objects of a bucket that are too near a limit for its proof to cover, copied side by side.
+//! The objects of a bucket that are too near a cull test for its proof to cover, copied side by side.
 //! While the proof holds, only these are tested.
 
 use alloc::vec::Vec;
@@ -12,12 +12,12 @@ use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::*;
 use crate::cull::cull_tests::{ALL_PLANES, DISTANCE};
 use crate::cull::kernels;
-use crate::cull::kernels::{Gauge, Kept, Range};
-use crate::cull::leaf::{Lanes, Scene, Sighting};
+use crate::cull::kernels::{Kept, Range, SignedDistance};
+use crate::cull::leaf::{Lanes, LeafResult, Scene};
 use crate::geometry::Sphere;
 use crate::index::{Block, Node};
 
-/// The last run takes all that is left.
+/// Objects are grouped by the tests that they are near. Past this many groups, the last takes all the rest.
 const MOST_RUNS: usize = 12;
 
 #[derive(Clone, Copy, Default)]
@@ -35,16 +35,16 @@ struct Octet {
     boxes: u8,
 }
 
-/// Octets whose objects are near the same limits.
+/// Octets whose objects are near the same cull tests.
 #[derive(Clone, Copy)]
 struct Run {
-    limits: u64,
+    tests: u64,
     end: u32,
     has_boxes: bool,
 }
 
 #[derive(Default)]
-pub(in crate::cull) struct Watch {
+pub(in crate::cull) struct BoundarySet {
     octets: Vec<Octet>,
     runs: SmallVec<[Run; MOST_RUNS]>,
     /// The octets from here on have no flag set.
@@ -52,7 +52,7 @@ pub(in crate::cull) struct Watch {
     magnitude: f32,
 }
 
-impl Watch {
+impl BoundarySet {
     pub fn reserve(&mut self, objects: usize) -> Allocation {
         self.octets.try_extend_to(objects.div_ceil(8), Octet::default)
     }
@@ -86,11 +86,11 @@ impl Watch {
                 .fold(0, |alike, child| alike | u64::from(lanes.near[child] == near) << child);
             let taken = if is_last { left } else { alike };
             left &= !taken;
-            let mut run = Run { limits: 0, end: 0, has_boxes: false };
+            let mut run = Run { tests: 0, end: 0, has_boxes: false };
             for child in bits::ones(taken) {
                 let (voxel, unsure) =
                     (&scene.index.voxels[bucket.child(child) as usize], lanes.unsure(child));
-                run.limits |= lanes.near[child];
+                run.tests |= lanes.near[child];
                 run.has_boxes |= voxel.boxes & unsure != 0;
                 self.magnitude = crate::base::math::max(self.magnitude, bucket.magnitude[child]);
                 let blocks = &scene.index.blocks;
@@ -119,34 +119,34 @@ impl Watch {
         true
     }
 
-    /// Tests the objects, and lists the visible ones after the sighting's proven ones.
+    /// Tests the objects, and lists the visible ones after the leaf result's proven ones.
     #[inline(always)]
-    pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, sighting: &mut Sighting) {
-        let (limits, layer) = (scene.limits, bucket.tree.layer());
-        let doubt = kernels::doubt(Vec2::splat(limits.rounding(DISTANCE)), self.magnitude);
-        let Sighting { lanes, changed, ids, .. } = sighting;
-        let (ids, mut len, mut start) = (&mut ids[..], sighting.proven, 0);
+    pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, result: &mut LeafResult) {
+        let (tests, layer) = (scene.tests, bucket.tree.layer());
+        let doubt = kernels::doubt(Vec2::splat(tests.rounding(DISTANCE)), self.magnitude);
+        let LeafResult { lanes, changed, ids, .. } = result;
+        let (ids, mut len, mut start) = (&mut ids[..], result.proven, 0);
         for run in &self.runs {
             let octets = &mut self.octets[core::mem::replace(&mut start, run.end as usize)..run.end as usize];
-            if run.limits & !ALL_PLANES != 0 || !matches!(run.limits.count_ones(), 1 | 2) || run.has_boxes {
+            if run.tests & !ALL_PLANES != 0 || !matches!(run.tests.count_ones(), 1 | 2) || run.has_boxes {
                 test_generally(simd, scene, layer, run, doubt, octets);
                 continue;
             }
             // The same plane twice, if there is only one.
-            let [first, last] = [run.limits.trailing_zeros(), run.limits.ilog2()];
-            let [first, last] = [first, last].map(|limit| limits.rounded_planes[limit as usize]);
+            let [first, last] = [run.tests.trailing_zeros(), run.tests.ilog2()];
+            let [first, last] = [first, last].map(|test| tests.rounded_planes[test as usize]);
             for octet in octets {
                 let at = octet.spheres(simd);
                 let depth = first.depth(at.x, at.y, at.z).min(last.depth(at.x, at.y, at.z));
                 let kept = kernels::sort_lanes(depth, at.radius, false, doubt);
                 octet.kept = kept.sure as u8;
                 if kept.maybe != kept.sure {
-                    octet.kept |= octet.test_lanes(scene, layer, run.limits, kept.maybe & !kept.sure);
+                    octet.kept |= octet.test_lanes(scene, layer, run.tests, kept.maybe & !kept.sure);
                 }
             }
         }
         for octets in self.octets[..start].chunks_mut(64) {
-            // As a set first, since a branch for each would be mispredicted.
+            // Collect the changed octets in a mask first, since a branch for each would be mispredicted.
             let mut flipped = 0;
             for (position, octet) in octets.iter().enumerate() {
                 flipped |= u64::from(octet.kept != octet.visible) << position;
@@ -154,7 +154,7 @@ impl Watch {
             }
             *changed |= bits::ones(flipped).fold(0, |all, position| all | octets[position].settle(lanes));
         }
-        sighting.len = len;
+        result.len = len;
     }
 }
 
@@ -169,13 +169,13 @@ fn test_generally<S: Simd>(
     octets: &mut [Octet],
 ) {
     const OCTETS_AT_ONCE: usize = 16;
-    let range = Range::new(&scene.limits.focus, scene.limits.reach[layer]);
+    let range = Range::new(&scene.tests.focus, scene.tests.reach[layer]);
     let mut unsure = [0; 8 * OCTETS_AT_ONCE];
     for octets in octets.chunks_mut(OCTETS_AT_ONCE) {
         let (mut count, mut numbers) = (0, u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
         for octet in octets.iter_mut() {
             let at = octet.spheres(simd);
-            let depth = kernels::least_depth(simd, scene.limits, run.limits, &range, &at);
+            let depth = kernels::least_depth(simd, scene.tests, run.tests, &range, &at);
             let Kept { sure, maybe } = kernels::sort_lanes(depth, at.radius, run.has_boxes, doubt);
             octet.kept = (sure & maybe) as u8;
             count = append(simd, &mut unsure, count, numbers.to_array(), (maybe & !sure) as u8);
@@ -184,7 +184,7 @@ fn test_generally<S: Simd>(
         let unsure = unsure[..count].iter().map(|&number| (number as usize / 8, number as usize % 8));
         unsure.clone().for_each(|(octet, lane)| scene.index.prefetch_box(Id(octets[octet].ids[lane])));
         for (octet, lane) in unsure {
-            octets[octet].kept |= u8::from(octets[octet].is_visible(scene, layer, run.limits, lane)) << lane;
+            octets[octet].kept |= u8::from(octets[octet].is_visible(scene, layer, run.tests, lane)) << lane;
         }
     }
 }
@@ -197,7 +197,7 @@ impl Octet {
         Spheres { x, y, z, radius: floats(simd, columns, 3) }
     }
 
-    /// Makes the kept lanes the visible ones, and flips those that changed in the sighting's `lanes`.
+    /// Makes the kept lanes the visible ones, and flips those that changed in the leaf result's `lanes`.
     /// Returns their children.
     #[inline(always)]
     fn settle(&mut self, lanes: &mut [u64; 64]) -> u64 {
@@ -210,24 +210,24 @@ impl Octet {
 
     /// The exact test.
     #[inline(never)]
-    fn is_visible(&self, scene: &Scene, layer: usize, limits: u64, lane: usize) -> bool {
+    fn is_visible(&self, scene: &Scene, layer: usize, tests: u64, lane: usize) -> bool {
         let [x, y, z, radius] = &self.spheres;
         let center = [x[lane], y[lane], z[lane]];
         let shape = match bits::has(self.boxes.into(), lane) {
             true => scene.index.box_at(Id(self.ids[lane]), center).into(),
             false => Sphere::new(center, radius[lane]).into(),
         };
-        scene.limits.first_to_hide(limits, layer, &shape).is_none()
+        scene.tests.first_to_hide(tests, layer, &shape).is_none()
     }
 
     #[cold]
-    fn test_lanes(&self, scene: &Scene, layer: usize, limits: u64, lanes: u64) -> u8 {
+    fn test_lanes(&self, scene: &Scene, layer: usize, tests: u64, lanes: u64) -> u8 {
         bits::ones(lanes)
-            .fold(0, |kept, lane| kept | u8::from(self.is_visible(scene, layer, limits, lane)) << lane)
+            .fold(0, |kept, lane| kept | u8::from(self.is_visible(scene, layer, tests, lane)) << lane)
     }
 }
 
-impl HeapSize for Watch {
+impl HeapSize for BoundarySet {
     fn heap_size(&self) -> usize {
         self.octets.heap_size()
     }

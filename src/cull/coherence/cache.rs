@@ -82,8 +82,9 @@ impl<T: Default> Cache<T> {
         self.by_node.get(node as usize).is_some_and(|entry| entry.is_reached)
     }
 
-    /// Takes the records of nodes that were not reached, whose proofs have missed a charge. If spares
-    /// ran out, it lays in more, up to a record for each of `most` nodes, so that turning allocates nothing.
+    /// Recycles the records of nodes that were not reached, since their proofs have missed a step of drift.
+    /// If the spare records ran out, it allocates more, up to one for each of `most` nodes, so that a camera
+    /// that goes on turning allocates nothing.
     #[inline]
     pub fn end(&mut self, most: usize, prepare: impl Fn(&mut T) -> Allocation) -> Allocation {
         if core::mem::take(&mut self.has_run_out) {

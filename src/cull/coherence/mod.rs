@@ -4,6 +4,6 @@ mod boundary_set;
 mod cache;
 mod proof;
 
-pub(super) use self::boundary_set::Watch;
+pub(super) use self::boundary_set::BoundarySet;
 pub(super) use self::cache::Cache;
 pub(super) use self::proof::Proof;

@@ -1,26 +1,26 @@
 //! Motion proofs: why a node's verdicts still hold after the camera has moved.
 //!
-//! Verdicts are made with a margin under each limit that crosses the node. Every search then charges
-//! each limit's drift over the node's bounds to its margin. While none is overdrawn and the node is
+//! Verdicts are made with a margin under each cull test that crosses the node. Every search then charges
+//! each cull test's drift over the node's bounds to its margin. While none is overdrawn and the node is
 //! unchanged, no verdict can have changed.
 
 use glam::{DVec2, Vec2};
 
 use crate::base::{bits, math};
-use crate::cull::cull_tests::{LIMITS, Limits, ZONES};
+use crate::cull::cull_tests::{CullTests, TESTS, ZONES};
 use crate::cull::verdicts::Margins;
 use crate::geometry::Region;
 use crate::index::Node;
 
-/// A margin is chosen to last this many steps at the limit's present speed, plus up to six so that
-/// neighbours expire in different steps. Longer-lived proofs leave more objects to be watched.
+/// A margin is chosen to last this many steps at its test's present speed, plus up to six so that neighbours
+/// expire in different steps. Longer-lived proofs leave more objects in the boundary set.
 const STEPS_TO_LAST: u32 = 10;
 /// A proof that cannot last this many steps costs more to make than it saves.
 const FEWEST_STEPS: f32 = 2.5;
 /// The smallest and largest margin, as shares of a child's size. The smallest lets a camera start to move.
 const LEAST_MARGIN: f32 = 0.015;
 const MOST_MARGIN: f32 = 0.6;
-/// Every margin lasts this many steps at the fastest limit's speed, as cameras change direction.
+/// Every margin lasts this many steps at the fastest test's speed, as cameras change direction.
 const STEPS_IN_ANY_DIRECTION: f32 = 1.25;
 
 pub(in crate::cull) struct Proof {
@@ -35,7 +35,7 @@ impl Default for Proof {
         Self {
             holds: false,
             version: Self::NEVER,
-            margins: Margins { open: 0, by_limit: [Vec2::ZERO; LIMITS] },
+            margins: Margins { open: 0, by_limit: [Vec2::ZERO; TESTS] },
         }
     }
 }
@@ -46,16 +46,16 @@ impl Proof {
     /// Charges the latest drift, and returns whether the proof still holds. It must be called in every
     /// search, or the proof be `reset`.
     #[inline(always)]
-    pub fn renew(&mut self, node: &Node, limits: &Limits, open: u64) -> bool {
+    pub fn renew(&mut self, node: &Node, tests: &CullTests, open: u64) -> bool {
         self.holds &= self.version == node.version && open & !self.margins.open == 0;
         if self.holds {
             let region = Region::new(&node.bounds);
-            for limit in bits::ones(self.margins.open) {
-                let drift = limits.drift(limit, node.tree.layer(), &region);
+            for test in bits::ones(self.margins.open) {
+                let drift = tests.drift(test, node.tree.layer(), &region);
                 if drift != DVec2::ZERO {
                     // Shaved, so that rounding to single precision never gives margin back.
-                    let left = (self.margins.by_limit[limit].as_dvec2() - drift) * (1.0 - 1e-6);
-                    self.margins.by_limit[limit] = left.min(DVec2::splat(1e30)).as_vec2();
+                    let left = (self.margins.by_limit[test].as_dvec2() - drift) * (1.0 - 1e-6);
+                    self.margins.by_limit[test] = left.min(DVec2::splat(1e30)).as_vec2();
                     self.holds &= left.x >= 0.0 && left.y >= 0.0;
                 }
             }
@@ -64,26 +64,26 @@ impl Proof {
     }
 
     /// Starts over, with margins if a proof is likely to pay, and returns whether it is. Verdicts must
-    /// then be made with `margins`. `boldness` scales the largest margin, and 0 forbids a proof.
+    /// then be made with `margins`. `margin_scale` scales the largest margin, and 0 forbids a proof.
     #[inline(always)]
-    pub fn restart(&mut self, id: u32, node: &Node, limits: &Limits, open: u64, boldness: f32) -> bool {
+    pub fn restart(&mut self, id: u32, node: &Node, tests: &CullTests, open: u64, margin_scale: f32) -> bool {
         let is_being_edited = self.version != node.version && self.version != Self::NEVER;
         (self.margins.open, self.version) = (open, node.version);
-        self.holds = boldness > 0.0 && !is_being_edited && !node.tree.is_mobile();
+        self.holds = margin_scale > 0.0 && !is_being_edited && !node.tree.is_mobile();
         if self.holds && open & !(1 << ZONES) != 0 {
             let (region, size) = (Region::new(&node.bounds), typical_child_size(node));
-            let most = MOST_MARGIN * boldness * size;
+            let most = MOST_MARGIN * margin_scale * size;
             let mut fastest = 0.0;
-            for limit in bits::ones(open & !(1 << ZONES)) {
-                self.margins.by_limit[limit] = limits.drift(limit, node.tree.layer(), &region).as_vec2();
-                fastest = math::max(fastest, self.margins.by_limit[limit].max_element());
+            for test in bits::ones(open & !(1 << ZONES)) {
+                self.margins.by_limit[test] = tests.drift(test, node.tree.layer(), &region).as_vec2();
+                fastest = math::max(fastest, self.margins.by_limit[test].max_element());
             }
             self.holds = fastest * FEWEST_STEPS <= most;
             let steps = (STEPS_TO_LAST + id % 7) as f32 + 0.5;
             let least = math::max(LEAST_MARGIN * size, STEPS_IN_ANY_DIRECTION * fastest);
-            for limit in bits::ones(open & !(1 << ZONES)) {
-                self.margins.by_limit[limit] =
-                    (self.margins.by_limit[limit] * steps).max(Vec2::splat(least)).min(Vec2::splat(most));
+            for test in bits::ones(open & !(1 << ZONES)) {
+                self.margins.by_limit[test] =
+                    (self.margins.by_limit[test] * steps).max(Vec2::splat(least)).min(Vec2::splat(most));
             }
         }
         if !self.holds {
@@ -96,7 +96,7 @@ impl Proof {
     #[inline(always)]
     pub fn abandon(&mut self) {
         self.holds = false;
-        bits::ones(self.margins.open).for_each(|limit| self.margins.by_limit[limit] = Vec2::ZERO);
+        bits::ones(self.margins.open).for_each(|test| self.margins.by_limit[test] = Vec2::ZERO);
     }
 
     pub fn reset(&mut self) {
@@ -107,7 +107,7 @@ impl Proof {
 #[inline(always)]
 fn typical_child_size(node: &Node) -> f32 {
     let size = |eighths: usize| node.child_bounds(eighths * node.len() / 8).size().max_element();
-    // The mean of the middle two, which no stray child spoils.
+    // The mean of the middle two of four samples, so that one outlier does not skew it.
     let [a, b, c, d] = [size(1), size(3), size(5), size(7)];
     (math::max(math::min(a, b), math::min(c, d)) + math::min(math::max(a, b), math::max(c, d))) / 2.0
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 use super::occluder::Occluder;
-use super::volume::Shadow;
+use super::volume::OcclusionVolume;
 use crate::api::{MAX_CLIP_PLANES, MAX_VIEW_OCCLUDERS, ViewConfig};
 use crate::base::bits;
 use crate::base::memory::{Allocation, TryGrow};
@@ -53,7 +53,7 @@ pub(crate) struct Cast {
 /// `before` has the places that were active in the last search. An occluder keeps its place for as long as
 /// it stays chosen, so that the proofs under it live on.
 pub(crate) fn cast(
-    volumes: &mut Vec<Shadow>,
+    volumes: &mut Vec<OcclusionVolume>,
     before: u64,
     occluders: &[Occluder],
     stage: &Stage,
@@ -64,8 +64,9 @@ pub(crate) fn cast(
     if chosen.is_empty() {
         return Ok(cast);
     }
-    volumes.try_extend_to(config.max_occluders as usize, Shadow::default)?;
-    let held_by = |volumes: &[Shadow], id| bits::ones(before).find(|&place| volumes[place].occluder == id);
+    volumes.try_extend_to(config.max_occluders as usize, OcclusionVolume::default)?;
+    let held_by =
+        |volumes: &[OcclusionVolume], id| bits::ones(before).find(|&place| volumes[place].occluder == id);
     let kept = chosen.iter().filter_map(|(_, occluder)| held_by(volumes, occluder.id));
     let mut taken = kept.fold(0u64, |taken, place| taken | 1 << place);
 

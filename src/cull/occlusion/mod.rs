@@ -6,4 +6,4 @@ mod volume;
 
 pub(super) use self::casting::{Stage, cast};
 pub(crate) use self::occluder::Occluder;
-pub(super) use self::volume::Shadow;
+pub(super) use self::volume::OcclusionVolume;

@@ -11,21 +11,22 @@ use smallvec::SmallVec;
 use crate::api::OccluderId;
 use crate::geometry::{Cuboid, Plane, Region, Shape};
 
-/// Three caps and six edges, and room for what the near plane and a clip plane cut.
+/// Three faces and six silhouette edges, and room for what the near plane and clip planes cut. An occluder
+/// that would need more hides nothing, which is safe.
 const MOST_PLANES: usize = 20;
 
 #[derive(Default)]
-pub(crate) struct Shadow {
+pub(crate) struct OcclusionVolume {
     pub occluder: OccluderId,
-    /// Each keeps the side that is out of the shadow.
+    /// Each keeps the side that is outside the volume.
     planes: SmallVec<[Plane; MOST_PLANES]>,
     rounded: SmallVec<[[f32; 4]; MOST_PLANES]>,
     /// How each plane differs from the one in its place in the last search.
     changes: SmallVec<[DVec4; MOST_PLANES]>,
 }
 
-impl Shadow {
-    /// Casts the shadow anew. `cuts` are the near and clip planes. Returns `None` if the box hides
+impl OcclusionVolume {
+    /// Casts the volume anew. `cuts` are the near and clip planes. Returns `None` if the box hides
     /// nothing, else whether the planes are as many as before, so that their drift can be measured.
     pub fn cast(&mut self, solid: &Cuboid, viewpoint: DVec4, cuts: &[Plane], margin: f64) -> Option<bool> {
         let side = |plane: &Plane| plane.coefficients().dot(viewpoint);

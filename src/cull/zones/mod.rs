@@ -3,5 +3,5 @@
 mod shown;
 mod zone;
 
-pub(crate) use self::shown::{Outlook, ViewZones};
+pub(crate) use self::shown::{ViewZones, ZoneVantage};
 pub(crate) use self::zone::Zone;

@@ -23,7 +23,7 @@ pub(crate) struct ViewZones {
 }
 
 /// Where a view looks into zones from.
-pub(crate) enum Outlook {
+pub(crate) enum ZoneVantage {
     NoCamera,
     Everywhere,
     From(DVec3),
@@ -35,20 +35,20 @@ impl ViewZones {
         &mut self,
         zones: &Registry<Zone>,
         revision: u64,
-        outlook: Outlook,
+        vantage: ZoneVantage,
     ) -> Allocation<(bool, bool)> {
         let is_moved = core::mem::replace(&mut self.revision, revision) != revision;
         if zones.is_empty() {
             return Ok((false, is_moved));
         }
         for set in [&mut self.shown, &mut self.showing] {
-            set.reserve(zones.span())?;
+            set.reserve(zones.end())?;
         }
         self.showing.clear();
         let mut count = 0;
         let mut show = |zone: ZoneId| count += usize::from(self.showing.insert(zone.index()));
-        let mut is_confined = matches!(outlook, Outlook::NoCamera);
-        if let Outlook::From(point) = outlook {
+        let mut is_confined = matches!(vantage, ZoneVantage::NoCamera);
+        if let ZoneVantage::From(point) = vantage {
             for zone in zones.iter().filter(|zone| zone.holds(point)) {
                 is_confined = true;
                 show(zone.id);
@@ -111,9 +111,9 @@ fn touching(zone: &Zone, index: &Index, bucket: &Node, child: usize, lanes: u64)
     let magnitude = bucket.magnitude[child]
         + Vec3A::from(zone.shape.center).abs().element_sum()
         + zone.bounds.size().element_sum();
-    let gauge = kernels::Solid::new(&zone.solid);
+    let field = kernels::Solid::new(&zone.solid);
     let found = vectorized!(index.vectors, simd => {
-        kernels::measure_voxel(simd, index, &index.voxels[voxel], &gauge, kernels::doubt(Vec2::splat(1e-18), magnitude))
+        kernels::measure_voxel(simd, index, &index.voxels[voxel], &field, kernels::doubt(Vec2::splat(1e-18), magnitude))
     });
     let unsure = bits::ones(lanes & found.maybe & !found.sure);
     let confirmed = unsure.filter(|&lane| zone.solid.touches(&index.shape(index.at(voxel, lane))));
