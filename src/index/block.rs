@@ -36,6 +36,8 @@ pub(crate) struct Payload {
 }
 
 impl Block {
+    pub(super) const SPHERES_AT: usize = core::mem::offset_of!(Self, quads);
+
     /// The bounding spheres of lanes `8 * half..8 * half + 8`.
     #[inline(always)]
     pub fn spheres<S: Simd>(&self, simd: S, half: usize) -> Spheres<S> {

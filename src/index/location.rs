@@ -41,8 +41,6 @@ impl Place {
 impl Location {
     /// The object is in a mobile tree.
     pub(super) const MOBILE: u32 = 1 << 31;
-    /// A scratch mark, clear between calls.
-    pub(super) const MARK: u32 = 1 << 30;
     const OFFSET_BITS: u32 = 14;
     const OFFSET: u32 = (1 << Self::OFFSET_BITS) - 1 - Self::POSITION;
     const POSITION: u32 = 0b1100;
@@ -91,14 +89,19 @@ impl Centers<'_> {
     /// A lane's x, y and z are elements 0, 4 and 8.
     ///
     /// # Safety
-    /// The slot must be that of a live object of the same index.
+    /// The slot must be that of a live object of the same index, as `Location::store` last wrote it. Its page
+    /// and offset are trusted, since checking them would make a batch of moves half as slow again.
     #[inline(always)]
     pub unsafe fn of(&mut self, slot: Slot) -> &mut [f32; 9] {
-        // SAFETY: `Location::store` made the word from a block in use, so the page exists, and the
-        // offset is that of an x in a quad, with twelve more floats behind it.
+        const { assert!(Block::SPHERES_AT == 0 && size_of::<Block>().is_multiple_of(size_of::<[f32; 16]>())) };
+        let offset = slot.word & Location::OFFSET;
+        debug_assert!(offset / Location::FLOATS_A_BLOCK < BLOCKS_A_PAGE as u32);
+        debug_assert!(offset % Location::FLOATS_A_BLOCK < 4 * BLOCK_LANES as u32 && offset % 16 < 4);
+        // SAFETY: `Location::store` made the word from a block in use, so the page exists. A block starts
+        // with its quads of 16 floats, and the offset is that of an x in one, so nine floats lie there.
         unsafe {
             let page = self.0.page_unchecked(Location::page(slot.word) as usize);
-            &mut *page.as_mut_ptr().cast::<f32>().add((slot.word & Location::OFFSET) as usize).cast()
+            &mut *page.as_mut_ptr().cast::<f32>().add(offset as usize).cast()
         }
     }
 }

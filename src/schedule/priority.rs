@@ -94,12 +94,16 @@ pub(super) fn may_sleep(queued: usize, used: usize) -> bool {
 }
 
 impl Job<'_> {
-    /// Returns how much of the columns it filled. No other call may get any of the same voxels.
-    pub fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
+    /// Returns how much of the columns it filled.
+    ///
+    /// # Safety
+    /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.
+    pub unsafe fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
         let (rates, wake_times) = (self.rates, self.sleep_step.filter(|_| scoring == Scoring::Full));
         let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
         let count = vectorized!(self.index.vectors, simd => {
-            self.list_items(simd, voxels, wake_times, &out, [&mut items, &mut homes])
+            // SAFETY: as the caller promises.
+            unsafe { self.list_items(simd, voxels, wake_times, &out, [&mut items, &mut homes]) }
         });
         let viewers = if scoring == Scoring::Full { self.viewers } else { &[] };
         let (curve, least_wait) = match (scoring, viewers) {
@@ -123,7 +127,8 @@ impl Job<'_> {
                 batch.find_prominence(simd, self, viewers);
                 batch.find_urgency(simd, self.time, curve, cutoff);
                 if wake_times.is_some() {
-                    batch.set_wake_times(simd, self, &out);
+                    // SAFETY: the batch holds only the caller's voxels.
+                    unsafe { batch.set_wake_times(simd, self, &out) };
                 }
                 len = batch.keep(simd, &mut out, len);
             });
@@ -135,8 +140,11 @@ impl Job<'_> {
     }
 
     /// Lists the octets that have queued lanes and are awake, as `Item`s and as in `Batch::homes`.
+    ///
+    /// # Safety
+    /// As for `run`.
     #[inline(always)]
-    fn list_items<S: Simd>(
+    unsafe fn list_items<S: Simd>(
         &self,
         simd: S,
         voxels: &[VoxelLanes],
@@ -154,7 +162,7 @@ impl Job<'_> {
                 !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_SLEEP != 0
             };
             if wake_times.is_some_and(may_sleep) {
-                // SAFETY: a voxel is in one share only, and this borrow ends here.
+                // SAFETY: the caller has the voxel alone, and this borrow ends here.
                 let stamps = u32x8::load_array(simd, unsafe { out.wake_times.range(voxel as usize, 1) }[0]);
                 listed &= self.time.waits(stamps).simd_ge(waking_wait).to_bitmask() as u8;
             }
@@ -228,15 +236,17 @@ impl Batch<'_> {
         }
     }
 
+    /// # Safety
+    /// As for `Job::run`.
     #[inline(always)]
-    fn set_wake_times<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
+    unsafe fn set_wake_times<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
         let (zero, ticks_an_urgency) = (f32x8::splat(simd, 0.0), 1.0 / job.rates.highest());
         for i in 0..self.len() {
             let is_queued = mask32x8::from_bitmask(simd, Item(self.items[i]).lanes().into());
             let most = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero).reduce_max();
             let (ticks, (voxel, octet)) =
                 (crate::base::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
-            // SAFETY: a voxel is in one share only, and this borrow ends here.
+            // SAFETY: the caller has the voxel alone, and this borrow ends here.
             let stamps = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
             stamps[octet] = job.time.stamp.wrapping_sub(ticks << 1);
         }

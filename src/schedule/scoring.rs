@@ -79,11 +79,14 @@ impl Scored {
             // SAFETY: each share starts where the room of the one before ends, and runs once.
             let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
             let voxels = if share.scoring == Scoring::Hidden { hidden } else { visible };
-            share.len = job.run(
-                share.scoring,
-                &voxels[share.voxels.clone()],
-                Out { columns, wake_times: &wake_times },
-            );
+            // SAFETY: the list holds each voxel once, and shares are disjoint parts of it.
+            share.len = unsafe {
+                job.run(
+                    share.scoring,
+                    &voxels[share.voxels.clone()],
+                    Out { columns, wake_times: &wake_times },
+                )
+            };
         };
         let workers = jobs.workers_for(|| 2 * members.in_view + members.hidden / 4);
         let wave = match (deadline.is_limited(), workers) {
