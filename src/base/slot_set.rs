@@ -50,15 +50,21 @@ impl SlotSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        let words = self.0.as_raw_slice().iter().enumerate();
-        words.flat_map(|(i, &word)| {
-            super::bits::ones(word as u64).map(move |bit| i * usize::BITS as usize + bit)
-        })
+        self.0.iter_ones()
     }
 
-    /// Whether both hold the same indices, whatever room they have.
+    pub fn len(&self) -> usize {
+        self.0.count_ones()
+    }
+
+    /// The two must have had the same calls of `reserve`.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0.as_raw_mut_slice().copy_from_slice(other.0.as_raw_slice());
+    }
+
+    /// Likewise.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.iter().eq(other.iter())
+        self.0.as_raw_slice() == other.0.as_raw_slice()
     }
 }
 

@@ -35,7 +35,7 @@ impl Index {
         payload: Payload,
         give_id: &mut dyn FnMut(usize, Id),
     ) -> Allocation {
-        self.slots.reserve(count)?;
+        self.reserve_ids(count)?;
         self.batch.try_room(count)?;
         let mut ids = core::mem::take(&mut self.batch);
         ids.extend((0..count).map(|_| Id(self.slots.insert())));

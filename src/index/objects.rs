@@ -13,7 +13,7 @@ use crate::geometry::{OrientedBox, Shape, Sphere};
 
 impl Index {
     pub fn add(&mut self, shape: &Shape, options: &ObjectOptions, payload: Payload) -> Allocation<Id> {
-        self.slots.reserve(1)?;
+        self.reserve_ids(1)?;
         let voxel = self.prepare_for(self.slots.next_index(), shape, options)?;
         let id = Id(self.slots.insert());
         self.file(id, voxel, shape, options, payload);
@@ -124,11 +124,8 @@ impl Index {
 
     /// The position of the first id that came before. All must be live.
     pub fn first_repeat(&mut self, ids: Strided<Id>) -> Option<usize> {
-        let repeat = ids.iter().position(|id| {
-            let word = &mut self.slots.of_mut(id.0).word;
-            core::mem::replace(word, *word | Location::MARK) & Location::MARK != 0
-        });
-        ids.iter().for_each(|id| self.slots.of_mut(id.0).word &= !Location::MARK);
+        let repeat = ids.iter().position(|id| !self.marks.insert(id.index()));
+        ids.iter().for_each(|id| self.marks.remove(id.index()));
         repeat
     }
 }

@@ -179,7 +179,7 @@ impl Index {
     /// Makes room for `objects` in all, if they fill their voxels as objects usually do.
     pub fn reserve(&mut self, objects: usize) -> Allocation {
         if objects > self.len() {
-            self.slots.reserve(objects - self.len())?;
+            self.reserve_ids(objects - self.len())?;
             self.blocks.reserve_total(objects / 12 + 8)?;
             self.reserve_voxels(objects / 32 + 1)?;
         }

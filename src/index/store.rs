@@ -18,6 +18,7 @@ use crate::api::{Id, ObjectOptions};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, Sparse};
 use crate::base::simd::Vectors;
+use crate::base::slot_set::SlotSet;
 use crate::base::slots::Slots;
 use crate::geometry::{Aabb, OrientedBox, Shape, Sphere};
 
@@ -39,6 +40,9 @@ pub(crate) struct Index {
 
     // By an id's index.
     pub slots: Slots,
+    /// For finding repeats in a batch, and empty between calls. It grows with the slots, since a removal
+    /// must not need memory.
+    pub(super) marks: SlotSet,
     pub costs: Sparse<f32>,
     pub(super) box_parts: Sparse<BoxPart>,
 
@@ -78,6 +82,7 @@ impl Index {
             regroupings: 0,
             departures: 0,
             slots: Slots::default(),
+            marks: SlotSet::default(),
             costs: Sparse::new(1.0),
             box_parts: Sparse::new(BoxPart::default()),
             voxels: Vec::new(),
@@ -98,6 +103,13 @@ impl Index {
             layer_counts: [0; 32],
             steps: 0,
         })
+    }
+
+    /// Makes room for `count` more ids.
+    #[inline]
+    pub(super) fn reserve_ids(&mut self, count: usize) -> Allocation {
+        self.slots.reserve(count)?;
+        self.marks.reserve(self.slots.end() + count + 1)
     }
 
     pub fn len(&self) -> usize {
@@ -220,8 +232,9 @@ impl Index {
 
 impl HeapSize for Index {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 12] = [
+        let parts: [&dyn HeapSize; 13] = [
             &self.slots,
+            &self.marks,
             &self.costs,
             &self.box_parts,
             &self.voxels,

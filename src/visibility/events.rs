@@ -120,7 +120,7 @@ impl EventTracker {
         };
         let appeared: usize = count(|change| change.appeared);
         let vanished: usize =
-            if self.is_following { count(|change| change.vanished) } else { self.announced.iter().count() };
+            if self.is_following { count(|change| change.vanished) } else { self.announced.len() };
         self.announced.reserve(index.slots.end())?;
         let most_leaving = self.leaving.len() + vanished;
         if self.leaving.capacity() < most_leaving.max(appeared / 2) {

@@ -38,11 +38,11 @@ impl ViewZones {
         vantage: ZoneVantage,
     ) -> Allocation<(bool, bool)> {
         let is_moved = core::mem::replace(&mut self.revision, revision) != revision;
-        if zones.is_empty() {
-            return Ok((false, is_moved));
-        }
         for set in [&mut self.shown, &mut self.showing] {
             set.reserve(zones.end())?;
+        }
+        if zones.is_empty() {
+            return Ok((false, is_moved));
         }
         self.showing.clear();
         let mut count = 0;
@@ -62,8 +62,7 @@ impl ViewZones {
     }
 
     pub(crate) fn commit(&mut self) {
-        self.shown.clear();
-        self.showing.iter().for_each(|index| _ = self.shown.insert(index));
+        self.shown.copy_from(&self.showing);
     }
 
     /// Whether the search under way, or else the latest, can see into the zone.
