@@ -13,6 +13,7 @@ mod debugging;
 mod elapsed;
 mod endurance;
 mod events;
+mod layout;
 mod limits;
 mod occluders;
 mod plays;
