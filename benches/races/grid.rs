@@ -6,8 +6,8 @@ use cullis::Sphere;
 use glam::Vec3A;
 
 use crate::Finder;
+use crate::common::scenes::{Scene, Traffic};
 use crate::harness::Contender;
-use crate::scenes::{Scene, Traffic};
 
 #[derive(Clone, Copy)]
 struct Cell {

@@ -1,7 +1,7 @@
 //! Runs two contenders in turns under criterion, and keeps the time of every frame for the table.
 //!
-//! Criterion reports the second contender's time per frame. Taking turns makes both feel the same
-//! machine, so their ratio holds from run to run where the times do not.
+//! Taking turns makes both feel the same machine, so their ratio holds from run to run where the times
+//! do not. Criterion picks the rows, paces them, and keeps baselines of the second contender's time a frame.
 
 use std::time::{Duration, Instant};
 
@@ -125,7 +125,9 @@ impl Races {
             .nresamples(2000)
             .warm_up_time(Duration::from_millis(200))
             .measurement_time(Duration::from_millis(1200))
-            .configure_from_args();
+            .configure_from_args()
+            // The table is the report, and a plot would show only one contender.
+            .without_plots();
         Self { criterion, rows: Vec::new() }
     }
 

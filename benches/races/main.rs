@@ -1,23 +1,22 @@
 //! Races Cullis against what an engine programmer would write instead, and against itself with a
 //! mechanism turned off. `cargo bench --bench races [-- REGEX]` ends with a table of the ratios.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod grid;
 mod harness;
 mod ours;
 mod pool;
-mod scenes;
 mod sweep;
 
 use cullis::Sphere;
 
+use crate::common::scenes::{Camera, Path, Scene, Traffic, ring_of_walls};
 use crate::grid::Grid;
 use crate::harness::{Contender, Races, Rules, Side, side, timed};
 use crate::ours::Cullis;
 use crate::pool::SpinningPool;
-use crate::scenes::{Camera, Path, Scene, Traffic, ring_of_walls};
 use crate::sweep::Sweep;
-
-const UPDATES_A_FRAME: usize = 1000;
 
 const SWEEP: Rules = Rules::against("flat sweep");
 const GRID: Rules = Rules::against("packed grid");

@@ -1,12 +1,13 @@
-//! Cullis as a contender, with default settings except that no time budget binds.
+//! Cullis as a contender.
 
 use cullis::*;
 use fastrand::Rng;
 use glam::Vec3;
 
+use crate::common::scenes::{Camera, FRAME, Scene, Traffic, within};
+use crate::common::worlds::{Shorthand, load};
 use crate::harness::Contender;
-use crate::scenes::{Camera, FRAME, Scene, Traffic, within};
-use crate::{Culler, Finder, UPDATES_A_FRAME};
+use crate::{Culler, Finder};
 
 pub struct Cullis {
     pub world: World,
@@ -18,18 +19,8 @@ pub struct Cullis {
 }
 
 impl Cullis {
-    /// Without events, which a sweep that only culls does not give either.
     pub fn new(scene: &Scene) -> Self {
-        let mut config = WorldConfig::default();
-        (config.search_budget, config.ingest_budget) = (f32::INFINITY, f32::INFINITY);
-        let mut world = World::new(&config).unwrap();
-        let mut view = ViewConfig::default();
-        view.flags &= !VIEW_EVENTS;
-        world.set_view_config(MAIN_VIEW, &view).unwrap();
-        let mut layer = LayerConfig::default();
-        (layer.update_budget, layer.max_updates) = (f32::INFINITY, UPDATES_A_FRAME as u32);
-        world.set_layer_config(0, &layer).unwrap();
-        let ids = scene.shapes.iter().map(|&shape| add(&mut world, shape)).collect();
+        let (world, ids) = load(scene);
         Self {
             world,
             ids,
@@ -51,9 +42,7 @@ impl Cullis {
     }
 
     pub fn without_proofs(mut self) -> Self {
-        let mut config = self.world.config();
-        config.flags |= WORLD_NO_PROOF_CACHE;
-        self.world.set_config(&config).unwrap();
+        self.world.turn_proofs_off();
         self
     }
 
@@ -79,16 +68,9 @@ impl Cullis {
                 self.world.move_object(*id, center.into()).unwrap();
             } else {
                 self.world.remove_object(*id).unwrap();
-                *id = add(&mut self.world, Sphere::new(within(&mut rng, half).into(), radius).into());
+                *id = self.world.add(Sphere::new(within(&mut rng, half).into(), radius).into());
             }
         }
-    }
-}
-
-fn add(world: &mut World, shape: Shape) -> Id {
-    match shape {
-        Shape::Box(shape) => world.add_box(shape, &ObjectOptions::default()).unwrap(),
-        _ => world.add_sphere(shape.bounding_sphere(), &ObjectOptions::default()).unwrap(),
     }
 }
 
@@ -108,17 +90,12 @@ impl Culler for Cullis {
 
     fn cull(&mut self, camera: &Camera) -> usize {
         self.world.set_camera_pose(MAIN_VIEW, &camera.pose).unwrap();
-        self.world.step(FRAME.into()).unwrap();
-        self.world.visible(MAIN_VIEW).unwrap().len()
+        self.world.advance()
     }
 
     fn frame(&mut self, camera: &Camera) -> usize {
         self.cull(camera);
-        let mut total = 0;
-        while let updates @ [_, ..] = self.world.next_updates(0, &mut self.batch).unwrap() {
-            total += updates.len();
-        }
-        total
+        self.world.drain(&mut self.batch)
     }
 }
 

@@ -4,9 +4,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
 use glam::Vec3;
 
+use crate::Culler;
+use crate::common::scenes::{Camera, FRAME, Scene, Traffic};
+use crate::common::worlds::UPDATES_A_FRAME;
 use crate::harness::Contender;
-use crate::scenes::{Camera, FRAME, Scene, Traffic};
-use crate::{Culler, UPDATES_A_FRAME};
 
 pub struct Sweep {
     level: Level,

@@ -55,7 +55,7 @@ impl Scene {
         Self::slab(count, 6.6 * (count as f32).sqrt(), 0.0)
     }
 
-    fn changed<T: Into<Shape>>(self, mut change: impl FnMut(usize, Vec3, f32) -> T) -> Self {
+    pub fn changed<T: Into<Shape>>(self, mut change: impl FnMut(usize, Vec3, f32) -> T) -> Self {
         let shapes = self.spheres().enumerate().map(|(i, s)| change(i, s.center.into(), s.radius).into());
         Self { shapes: shapes.collect(), ..self }
     }
