@@ -20,6 +20,14 @@ fail() {
     exit 1
 }
 
+# skip PART REASON: says that a part of a check cannot run here, also in the summary of tools/test.
+# The part `everything` ends the script.
+skip() {
+    echo "SKIPPED $1: $2" >&2
+    [[ -z ${CULLIS_SKIP_LOG:-} ]] || echo "$1: $2" >>"$CULLIS_SKIP_LOG"
+    [[ $1 != everything ]] || exit 0
+}
+
 # need_packages PACKAGE...: installs the Debian packages that are missing, or fails and names them.
 need_packages() {
     local package missing=() as_root=()
@@ -74,7 +82,7 @@ declared_functions() {
 # memcheck PROGRAM: runs it under valgrind, and fails on any bad access or leak.
 memcheck() {
     if [[ $(uname) != Linux ]]; then
-        echo "SKIPPED valgrind on ${1##*/}: it needs Linux" >&2
+        skip valgrind "it needs Linux"
         return
     fi
     need_command valgrind
