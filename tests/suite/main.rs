@@ -20,6 +20,7 @@ mod plays;
 mod queries;
 mod query_cases;
 mod render_distance;
+mod shrinking;
 mod throttle;
 mod views;
 mod workers;

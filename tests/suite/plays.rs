@@ -1,71 +1,25 @@
 //! Long random plays against the oracle, in twin worlds with and without the proof cache.
 
-use std::cell::RefCell;
-use std::ops::Range;
-
 use cullis::{MAIN_VIEW, WORLD_NO_PROOF_CACHE};
 use glam::DVec3;
 use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::support::camera::Camera;
 use crate::support::director::{Act, EDITS, Edits, MOTIONS, Motion};
 use crate::support::play::{Layout, Play, Setting, Tally};
-use crate::support::{FRAME, from_environment};
-use crate::support::{unbudgeted, with};
+use crate::support::script::{Scene, scenes, scripts, settings};
+use crate::support::{FRAME, property, unbudgeted, with};
 
-const LAYOUTS: [Layout; 4] = [Layout::Cube, Layout::Flat, Layout::Towns, Layout::Piles];
 const CALM: [Edits; 5] = [Edits::None, Edits::None, Edits::None, Edits::Few, Edits::Scenery];
 
-fn settings(objects: Range<usize>, base: Setting) -> impl Strategy<Value = Setting> {
-    let (scales, distances) = (select(&[1.0, 0.01, 0.3, 100.0][..]), select(&[0.0, 0.0, 1e6][..]));
-    (any::<u64>().no_shrink(), objects, select(&LAYOUTS[..]), scales, distances).prop_map(
-        move |(seed, objects, layout, scale, distance_from_origin)| Setting {
-            seed,
-            objects,
-            layout,
-            scale,
-            distance_from_origin,
-            ..base
-        },
-    )
-}
-
-fn acts(count: usize, steps: Range<usize>, edits: &'static [Edits]) -> impl Strategy<Value = Vec<Act>> {
-    let act = (steps, select(&MOTIONS[..]), select(edits));
-    prop::collection::vec(act.prop_map(|(steps, motion, edits)| Act { steps, motion, edits }), count)
-}
-
 /// Gives a tally for each play.
+#[track_caller]
 fn run(
     cases: u32,
     settings: impl Strategy<Value = Setting>,
-    acts: impl Strategy<Value = Vec<Act>>,
+    scenes: impl Strategy<Value = Vec<Scene>>,
 ) -> Vec<Tally> {
-    let config = Config {
-        cases: cases * from_environment("CULLIS_TEST_EFFORT", 1),
-        rng_seed: RngSeed::Fixed(u64::from(from_environment("CULLIS_TEST_SEED", 1)) << 32 | u64::from(cases)),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Config::default()
-    };
-    let tallies = RefCell::new(Vec::new());
-    let outcome = TestRunner::new(config).run(&(settings, acts), |(setting, acts)| {
-        let mut play = Play::twins(setting);
-        for act in acts {
-            if play.dice.chance(0.3) {
-                play.refit_views();
-            }
-            play.act(act);
-        }
-        tallies.borrow_mut().push(play.tally);
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| {
-        panic!("{}", failure.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
-    });
-    tallies.into_inner()
+    property::check(cases, scripts(settings, scenes), |script| script.perform().tally)
 }
 
 fn total(tallies: &[Tally], field: fn(&Tally) -> u64) -> u64 {
@@ -80,56 +34,61 @@ fn assert_proofs_were_used(tallies: &[Tally]) {
 
 #[test]
 fn tiny_worlds_match_the_oracle() {
-    let tallies = run(60, settings(1..60, Setting::PLAIN), acts(10, 1..40, &EDITS));
+    let tallies = run(60, settings(1..=60, Setting::PLAIN), scenes(10, 1..=40, &EDITS));
     assert!(total(&tallies, |tally| tally.visible) > 10_000);
 }
 
 #[test]
 fn busy_worlds_match_the_oracle() {
-    let tallies = run(24, settings(200..2500, Setting::PLAIN), acts(10, 5..50, &EDITS));
+    let tallies = run(24, settings(200..=2500, Setting::PLAIN), scenes(10, 5..=50, &EDITS));
     assert!(total(&tallies, |tally| tally.updates) > 100_000);
     assert!(total(&tallies, |tally| tally.band_changes) > 100);
 }
 
 #[test]
 fn large_calm_worlds_match_the_oracle() {
-    let tallies = run(8, settings(5000..30_000, Setting::PLAIN), acts(8, 15..50, &CALM));
+    let tallies = run(8, settings(5000..=30_000, Setting::PLAIN), scenes(8, 15..=50, &CALM));
     assert_proofs_were_used(&tallies);
 }
 
 #[test]
 fn large_busy_worlds_match_the_oracle() {
-    let tallies = run(4, settings(5000..15_000, Setting::PLAIN), acts(10, 10..40, &EDITS));
+    let tallies = run(4, settings(5000..=15_000, Setting::PLAIN), scenes(10, 10..=40, &EDITS));
     assert!(total(&tallies, |tally| tally.proven) > 0);
 }
 
 #[test]
 fn spent_budgets_lose_no_object() {
     let base = Setting { spent_budgets: true, views: 2, occluders: 2, zones: 2, ..Setting::PLAIN };
-    let tallies = run(5, settings(3000..12_000, base), acts(8, 5..25, &EDITS));
+    let tallies = run(5, settings(3000..=12_000, base), scenes(8, 5..=25, &EDITS));
     assert!(total(&tallies, |tally| tally.fallback) > 1000);
+    assert!(total(&tallies, |tally| tally.compared) > 100, "the twins were hardly compared");
 }
 
 #[test]
 fn several_views_match_the_oracle() {
     let tallies =
-        run(10, settings(100..3000, Setting { views: 4, ..Setting::PLAIN }), acts(8, 5..30, &EDITS));
+        run(10, settings(100..=3000, Setting { views: 4, ..Setting::PLAIN }), scenes(8, 5..=30, &EDITS));
     assert!(total(&tallies, |tally| tally.visible) > 100_000);
 }
 
 #[test]
-fn occluders_hide_nothing_with_a_sightline() {
+fn occluders_hide_what_one_covers_and_nothing_with_a_sightline() {
     let base = Setting { occluders: 10, ..Setting::PLAIN };
-    let busy = run(14, settings(300..1500, base), acts(8, 5..30, &EDITS));
-    let calm = run(3, settings(5000..9000, base), acts(8, 10..30, &CALM));
-    assert!(total(&busy, |tally| tally.occluded) > 10_000 && total(&calm, |tally| tally.occluded) > 10_000);
+    let busy = run(14, settings(300..=1500, base), scenes(8, 5..=30, &EDITS));
+    let calm = run(3, settings(5000..=9000, base), scenes(8, 10..=30, &CALM));
+    for tallies in [&busy, &calm] {
+        let (occluded, covered) =
+            (total(tallies, |tally| tally.occluded), total(tallies, |tally| tally.covered));
+        assert!(covered > 10_000 && covered * 2 > occluded, "{covered} of {occluded} had to be hidden");
+    }
     assert_proofs_were_used(&calm);
 }
 
 #[test]
 fn zones_match_the_oracle() {
     let base = Setting { zones: 7, views: 2, ..Setting::PLAIN };
-    let tallies = run(9, settings(300..5000, base), acts(8, 5..25, &EDITS));
+    let tallies = run(9, settings(300..=5000, base), scenes(8, 5..=25, &EDITS));
     assert!(total(&tallies, |tally| tally.zoned_out) > 10_000);
 }
 

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use cullis::*;
 
+use super::history::History;
+use super::ledger::Ledger;
 use super::oracle::{Oracle, zones_show};
 use super::play::{LAYERS, Object, Play, Tally, View, Zone, retry};
 use super::solid::Solid;
-use super::{sorted, with};
+use super::{ids_of, sorted, with};
 
 impl Play {
     /// Steps every world, and checks all that they report.
@@ -15,66 +17,67 @@ impl Play {
         self.each(|world| world.step(dt));
         self.time += dt;
         self.steps += 1;
-        let mut views = std::mem::take(&mut self.views);
-        let mut driving = Vec::new();
+        let (mut views, mut ledgers) = (std::mem::take(&mut self.views), std::mem::take(&mut self.ledgers));
+        let judged = self.judged_worlds();
+        let mut driving = vec![Vec::new(); judged];
         for view in &mut views {
-            let visible = self.check_view(view);
-            if view.config.flags & VIEW_DRIVES_UPDATES != 0 {
-                driving.extend(visible);
+            let oracle = view.sight.oracle(view.config.margin.into());
+            self.check_zones(view, &oracle);
+            for (world, ledger) in ledgers[..judged].iter_mut().enumerate() {
+                let visible = self.check_view(world, view, &oracle, ledger.views.entry(view.id).or_default());
+                if view.config.flags & VIEW_DRIVES_UPDATES != 0 {
+                    driving[world].extend(visible);
+                }
             }
         }
         self.views = views;
-        driving.sort_unstable();
-        driving.dedup();
-        self.check_combined(&driving);
+        for (world, driving) in driving.iter_mut().enumerate() {
+            driving.sort_unstable();
+            driving.dedup();
+            self.check_combined(&self.worlds[world], driving, &mut ledgers[world].combined);
+        }
+        self.compare_views();
         for layer in LAYERS {
             // A queue that is not read in some steps must keep its dts all the same.
             if self.dice.chance(0.9) {
-                self.check_updates(layer, &driving);
+                let updates = self.drain_each(layer);
+                for (world, driving) in driving.iter().enumerate() {
+                    self.check_updates(layer, &updates[world], driving, &mut ledgers[world]);
+                }
+                self.compare_updates(&updates);
+                self.tally.updates += updates[0].len() as u64;
             }
         }
+        self.ledgers = ledgers;
         if self.steps % 16 == 1 {
             self.check_contents();
         }
     }
 
-    /// Spent budgets and occluders may show more with proofs than without, or less.
-    fn others_must_agree(&self) -> &[World] {
-        let may_differ = self.setting.spent_budgets
-            || self.setting.occluders > 0 && self.worlds[0].config() != self.worlds.last().unwrap().config();
-        if may_differ { &[] } else { &self.worlds[1..] }
+    /// How many worlds meet the oracle. That is slow, and the rest must equal the first in every step.
+    fn judged_worlds(&self) -> usize {
+        let are_unlike = self.worlds.iter().any(|world| world.config() != self.worlds[0].config());
+        if self.setting.spent_budgets || self.setting.occluders > 0 && are_unlike {
+            self.worlds.len()
+        } else {
+            1
+        }
     }
 
-    fn check_view(&mut self, view: &mut View) -> Vec<Id> {
-        let oracle = view.sight.oracle(view.config.margin.into());
-        self.check_zones(view, &oracle);
-        let world = &self.worlds[0];
+    fn check_view(&mut self, number: usize, view: &View, oracle: &Oracle, history: &mut History) -> Vec<Id> {
+        let world = &self.worlds[number];
         let visible = sorted(world.visible(view.id).unwrap());
         assert!(visible.windows(2).all(|pair| pair[0] != pair[1]), "an object is listed twice");
         let mut tally = self.tally;
-        self.check_visible(world, view, &oracle, &mut tally);
-        for other in self.others_must_agree() {
-            assert!(
-                sorted(other.visible(view.id).unwrap()) == visible,
-                "visible sets differ in step {}",
-                self.steps
-            );
-            assert!(other.events() == world.events(), "events differ in step {}", self.steps);
-            assert_eq!(other.zone_events(), world.zone_events());
-        }
-        if self.others_must_agree().is_empty() {
-            self.worlds[1..]
-                .iter()
-                .for_each(|other| self.check_visible(other, view, &oracle, &mut Tally::default()));
-        }
+        self.check_visible(world, view, oracle, &mut tally);
 
         let events = world.events().iter().filter(|event| event.view == view.id);
         for event in events.clone() {
             assert_eq!(event.user_data, self.object(event.id).options.user_data);
             tally.band_changes += u64::from(event.kind == EVENT_BAND);
         }
-        view.history.follow(events, &visible, self.time, view.config.exit_delay);
-        visible.iter().for_each(|&id| self.check_band(view, &oracle, self.object(id)));
+        history.follow(events, &visible, self.time, view.config.exit_delay);
+        visible.iter().for_each(|&id| self.check_band(history, oracle, self.object(id)));
 
         let stats = world.view_stats(view.id).unwrap();
         assert_eq!(stats.visible as usize, visible.len());
@@ -85,7 +88,9 @@ impl Play {
         tally.proven += u64::from(stats.regions_proven);
         tally.fallback += u64::from(stats.regions_fallback);
         tally.reused += u64::from(stats.reused);
-        self.tally = tally;
+        if number == 0 {
+            self.tally = tally;
+        }
         visible
     }
 
@@ -100,6 +105,8 @@ impl Play {
         }
         let occludes = view.config.flags & VIEW_OCCLUSION != 0;
         let occluders: Vec<Solid> = self.occluders.iter().filter(|_| occludes).map(|o| o.1.into()).collect();
+        let most_occluders = if stats.regions_fallback == 0 { view.config.max_occluders as usize } else { 0 };
+        let casting = oracle.sure_to_cast(&occluders, most_occluders, stats.render_distance.into());
         let zone = |zone: &Zone| (zone.shape.into(), view.shown_zones.contains(&zone.id));
         let zones: Vec<_> =
             self.zones.iter().filter(|_| view.config.flags & VIEW_ZONES != 0).map(zone).collect();
@@ -122,6 +129,11 @@ impl Play {
                     "in hidden zones, but reported in {}",
                     context()
                 );
+                assert!(
+                    !oracle.is_covered(solid, &casting),
+                    "behind an occluder, but reported in {}",
+                    context()
+                );
             } else if !is_reported && clearance > 1e-6 * solid.bounding_radius + 1e-12 * solid.center.length()
             {
                 if zones_show(&zones, solid, -oracle.rounding(solid)) {
@@ -131,6 +143,7 @@ impl Play {
                         context()
                     );
                     tally.occluded += 1;
+                    tally.covered += u64::from(oracle.is_covered(solid, &casting));
                 } else {
                     tally.zoned_out += 1;
                 }
@@ -167,9 +180,9 @@ impl Play {
         }
     }
 
-    fn check_band(&self, view: &View, oracle: &Oracle, object: &Object) {
+    fn check_band(&self, history: &History, oracle: &Oracle, object: &Object) {
         let (edges, hysteresis) = self.worlds[0].bands(object.options.layer).unwrap();
-        let (band, distance) = (view.history.band(object.id) as usize, oracle.distance(object.solid.center));
+        let (band, distance) = (history.band(object.id) as usize, oracle.distance(object.solid.center));
         let slack = f64::from(hysteresis) + oracle.rounding(&object.solid);
         let is_too_near =
             band > 0 && edges.get(band - 1).is_none_or(|&edge| distance < f64::from(edge) - slack);
@@ -177,8 +190,7 @@ impl Play {
         assert!(!is_too_near && !is_too_far, "band {band} of {edges:?} at {distance}: {object:?}");
     }
 
-    fn check_combined(&mut self, driving: &[Id]) {
-        let world = &self.worlds[0];
+    fn check_combined(&self, world: &World, driving: &[Id], history: &mut History) {
         if world.config().flags & WORLD_COMBINE_VIEWS != 0 {
             assert!(
                 sorted(world.combined_visible().unwrap()) == driving,
@@ -189,11 +201,11 @@ impl Play {
             // Plays give the main view the longest delay, and it always drives updates.
             let without_bands = |&event: &Event| with!(event, band = 0, previous_band = 0);
             let events: Vec<_> = events.iter().map(without_bands).collect();
-            self.combined.follow(events.iter(), driving, self.time, self.views[0].config.exit_delay);
+            history.follow(events.iter(), driving, self.time, self.views[0].config.exit_delay);
         }
     }
 
-    fn check_updates(&mut self, layer: u32, driving: &[Id]) {
+    fn drain_each(&mut self, layer: u32) -> Vec<Vec<Update>> {
         let mut batch = vec![Update::default(); self.dice.pick(&[3, 64, 1000])];
         let mut drain = |world: &mut World| {
             let mut updates = Vec::new();
@@ -204,30 +216,27 @@ impl Play {
             }
             updates
         };
-        let sequences: Vec<_> = self.worlds.iter_mut().map(&mut drain).collect();
-        for other in &sequences[1..=self.others_must_agree().len()] {
-            let difference = sequences[0].iter().zip(other).find(|(a, b)| a != b);
-            assert!(*other == sequences[0], "updates differ in step {}: {difference:?}", self.steps);
-        }
+        self.worlds.iter_mut().map(&mut drain).collect()
+    }
 
+    fn check_updates(&self, layer: u32, updates: &[Update], driving: &[Id], ledger: &mut Ledger) {
         let config = self.layers[layer as usize];
         let is_active = |object: &Object| {
             object.options.flags == OBJECT_ALWAYS_ACTIVE || driving.binary_search(&object.id).is_ok()
         };
         let mut active_updates = 0;
-        for update in &sequences[0] {
+        for update in updates {
             let object = self.object(update.id);
             let context = || format!("step {}: {update:?} of {object:?}", self.steps);
             assert_eq!((object.options.layer, object.options.user_data), (layer, update.user_data));
             assert_eq!(object.options.flags & OBJECT_DISABLED, 0, "{}", context());
             assert_eq!(update.flags & UPDATE_HIDDEN == 0, is_active(object), "{}", context());
             assert!(is_active(object) || config.hidden_rate > 0.0, "{}", context());
-            let dt = self.time - object.last_update;
+            let dt = self.time - std::mem::replace(&mut ledger.last_updates[update.id.index()], self.time);
             assert!((update.dt - dt).abs() <= 1e-4, "dt is {dt} in {}", context());
             active_updates += usize::from(is_active(object));
-            self.objects[self.places[update.id.index()]].last_update = self.time;
         }
-        let ids = sorted(&sequences[0].iter().map(|update| update.id).collect::<Vec<_>>());
+        let ids = sorted(&ids_of(updates));
         assert!(ids.windows(2).all(|pair| pair[0] != pair[1]), "an object is handed out twice in a step");
         assert!(ids.len() <= config.max_updates as usize);
         if ids.len() < config.max_updates as usize && config.flags & LAYER_CAP_RATE == 0 {
@@ -235,7 +244,6 @@ impl Play {
                 self.objects.iter().filter(|object| object.options.layer == layer && is_active(object));
             assert_eq!(active_updates, active.count(), "with room to spare in step {}", self.steps);
         }
-        self.tally.updates += ids.len() as u64;
     }
 
     pub fn check_contents(&self) {

@@ -102,14 +102,7 @@ impl Play {
             self.each(|world| world.add_view(&config))
         };
         let (rig, sight) = (Camera::PLAIN.into(), Sight::new(&Camera::PLAIN, None, &[]));
-        self.views.push(View {
-            id,
-            config,
-            rig,
-            sight,
-            history: <_>::default(),
-            shown_zones: <_>::default(),
-        });
+        self.views.push(View { id, config, rig, sight, shown_zones: <_>::default() });
         self.cut(self.views.len() - 1);
         self.refit(self.views.len() - 1);
     }

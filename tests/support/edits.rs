@@ -14,6 +14,8 @@ impl Play {
             let count = self.dice.below(200.min(self.setting.objects / 8 + 1)) + 1;
             self.add_objects(count.min(self.setting.objects - self.objects.len()));
         }
+        // New dice, so that a failing play keeps its cameras and scenery while its objects are shrunk.
+        self.dice = Dice::new(!self.setting.seed);
         (0..self.setting.views).for_each(|_| self.add_view());
         (0..self.setting.occluders).for_each(|_| self.add_occluder());
         (0..self.setting.zones).for_each(|_| self.add_zone());
@@ -116,7 +118,8 @@ impl Play {
         self.places.resize(self.places.len().max(id.index() + 1), usize::MAX);
         assert_eq!(self.places[id.index()], usize::MAX, "the index of {id:?} is in use");
         self.places[id.index()] = self.objects.len();
-        self.objects.push(Object { id, shape, solid: shape.into(), options, last_update: self.time });
+        self.objects.push(Object { id, shape, solid: shape.into(), options });
+        self.ledgers.iter_mut().for_each(|ledger| ledger.add(id, self.time));
     }
 
     fn forget(&mut self, id: Id) {
@@ -124,8 +127,7 @@ impl Play {
         self.places[self.objects.last().unwrap().id.index()] = place;
         self.places[id.index()] = usize::MAX;
         self.objects.swap_remove(place);
-        self.views.iter_mut().for_each(|view| view.history.forget(id));
-        self.combined.forget(id);
+        self.ledgers.iter_mut().for_each(|ledger| ledger.forget(id));
     }
 
     fn note_shape(&mut self, id: Id, shape: Shape) {
@@ -266,6 +268,7 @@ impl Play {
             5 if self.views.len() > 1 => {
                 let view = self.views.swap_remove(1 + self.dice.below(self.setting.views - 1)).id;
                 self.each(|world| world.remove_view(view));
+                self.ledgers.iter_mut().for_each(|ledger| _ = ledger.views.remove(&view));
                 self.add_view();
             }
             6 => self.set_any_bands(layer),

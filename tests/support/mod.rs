@@ -1,14 +1,18 @@
 //! What the test binaries share: a double-precision model of a world, random plays that are checked
 //! against it, and a made-up clock.
 
+mod agreement;
 pub mod camera;
 mod checks;
 pub mod dice;
 pub mod director;
 mod edits;
 pub mod history;
+mod ledger;
 pub mod oracle;
 pub mod play;
+pub mod property;
+pub mod script;
 pub mod service;
 pub mod solid;
 

@@ -52,6 +52,7 @@ impl Sight {
             eye: self.view.inverse().transform_point3(eye_in_view),
             axis: orthographic.then_some(near.normal),
             focus: self.focus,
+            margin,
         }
     }
 }
@@ -67,6 +68,7 @@ pub struct Oracle {
     /// The way that an orthographic view looks.
     axis: Option<DVec3>,
     focus: Option<DVec3>,
+    margin: f64,
 }
 
 impl Oracle {
@@ -100,10 +102,11 @@ impl Oracle {
 
     /// Whether an occluder stands between a point and the eye, in the part that is not cut away.
     pub fn is_behind(&self, occluder: &Solid, point: DVec3) -> bool {
-        self.blocks(occluder, point, &self.cuts)
+        self.blocks(occluder, point, &self.cuts, 1e-6)
     }
 
-    fn blocks(&self, occluder: &Solid, point: DVec3, cuts: &[Plane]) -> bool {
+    /// The occluder is grown by `growth` times its radius.
+    fn blocks(&self, occluder: &Solid, point: DVec3, cuts: &[Plane], growth: f64) -> bool {
         let past_occluder = || point.distance(occluder.center) + occluder.bounding_radius;
         let mut end = self.axis.map_or(self.eye, |axis| point - axis * past_occluder());
         for cut in cuts {
@@ -114,7 +117,7 @@ impl Oracle {
                 end = point.lerp(end, from / (from - to));
             }
         }
-        occluder.blocks(point, end, 1e-6 * occluder.bounding_radius)
+        occluder.blocks(point, end, growth * occluder.bounding_radius)
             && (self.axis.is_some() || occluder.gap(&Solid::ball(self.eye, 0.0)) >= 0.0)
     }
 
@@ -123,7 +126,37 @@ impl Oracle {
         solid.samples().any(|point| {
             let is_on_screen = self.screen.iter().all(|plane| plane.height(point) >= 0.0);
             let cuts = if is_on_screen { &self.cuts[..] } else { &[] };
-            !occluders.iter().any(|occluder| self.blocks(occluder, point, cuts))
+            !occluders.iter().any(|occluder| self.blocks(occluder, point, cuts, 1e-6))
+        })
+    }
+
+    /// The occluders that must cast a shadow, in a view that picks the `most` prominent within `reach`.
+    pub fn sure_to_cast(&self, occluders: &[Solid], most: usize, reach: f64) -> Vec<Solid> {
+        let prominence = |occluder: &Solid| match self.axis {
+            Some(_) => occluder.bounding_radius,
+            None => occluder.bounding_radius / occluder.center.distance(self.eye),
+        };
+        let is_sure = |occluder: &&Solid| {
+            let rounding = self.rounding(occluder);
+            let rank = occluders.iter().filter(|other| prominence(other) >= 0.999 * prominence(occluder));
+            let cuts = self
+                .cuts
+                .iter()
+                .filter(|cut| cut.height(occluder.center) < occluder.reach(cut.normal) + rounding);
+            rank.count() <= most
+                && self.clearance(occluder, reach) > rounding
+                && occluder.height(self.eye) > rounding
+                // A shadow has room for the planes of three cuts, and with more it may be given up.
+                && cuts.count() <= 3
+        };
+        occluders.iter().filter(is_sure).copied().collect()
+    }
+
+    /// Whether the solid is clearly inside one shadow. Shadows are convex, so the corners of a box decide.
+    pub fn is_covered(&self, solid: &Solid, casting: &[Solid]) -> bool {
+        casting.iter().any(|occluder| {
+            let mut corners = solid.corners(self.margin + self.rounding(solid));
+            corners.all(|corner| self.blocks(occluder, corner, &self.cuts, -1e-6))
         })
     }
 }

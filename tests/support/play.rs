@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::dice::Dice;
 use super::director::Rig;
-use super::history::History;
+use super::ledger::Ledger;
 use super::oracle::Sight;
 use super::solid::Solid;
 use super::{MadeUpClock, unbudgeted, unbudgeted_layer, with};
@@ -77,7 +77,6 @@ pub struct Object {
     pub shape: Shape,
     pub solid: Solid,
     pub options: ObjectOptions,
-    pub last_update: f64,
 }
 
 pub struct View {
@@ -85,7 +84,6 @@ pub struct View {
     pub config: ViewConfig,
     pub rig: Rig,
     pub sight: Sight,
-    pub history: History,
     pub shown_zones: BTreeSet<ZoneId>,
 }
 
@@ -100,6 +98,10 @@ pub struct Zone {
 pub struct Tally {
     pub visible: u64,
     pub occluded: u64,
+    /// Those of the occluded that it would have been a failure to report.
+    pub covered: u64,
+    /// Visible sets that had to equal a twin's.
+    pub compared: u64,
     pub zoned_out: u64,
     pub band_changes: u64,
     pub updates: u64,
@@ -122,7 +124,10 @@ pub struct Play {
     pub occluders: Vec<(OccluderId, OrientedBox)>,
     pub zones: Vec<Zone>,
     pub layers: [LayerConfig; MAX_LAYERS as usize],
-    pub combined: History,
+    /// One for each world.
+    pub(super) ledgers: Vec<Ledger>,
+    /// Whether a spent budget has given the worlds different pasts.
+    pub(super) have_parted: bool,
     pub time: f64,
     pub steps: u64,
     pub tally: Tally,
@@ -160,7 +165,8 @@ impl Play {
             occluders: Vec::new(),
             zones: Vec::new(),
             layers: [unbudgeted_layer(); MAX_LAYERS as usize],
-            combined: History::default(),
+            ledgers: flags_of_each_world.iter().map(|_| Ledger::default()).collect(),
+            have_parted: false,
             time: 0.0,
             steps: 0,
             tally: Tally::default(),

@@ -135,6 +135,14 @@ impl Solid {
         })
     }
 
+    /// The corners of a box that holds this solid with `pad` to spare on every side.
+    pub fn corners(&self, pad: f64) -> impl Iterator<Item = DVec3> {
+        let half = if self.round { [self.bounding_radius; 3] } else { self.half };
+        let offset =
+            move |corner: usize, i: usize| self.axes[i] * (half[i] + pad) * [-1.0, 1.0][corner >> i & 1];
+        (0..8).map(move |corner| self.center + offset(corner, 0) + offset(corner, 1) + offset(corner, 2))
+    }
+
     /// Whether the segment meets this box, grown by `pad`.
     pub fn blocks(&self, from: DVec3, to: DVec3, pad: f64) -> bool {
         let (mut enter, mut leave) = (0.0f64, 1.0f64);
