@@ -21,6 +21,7 @@ mod queries;
 mod query_cases;
 mod render_distance;
 mod shrinking;
+mod sleeping;
 mod throttle;
 mod views;
 mod workers;
