@@ -20,6 +20,7 @@ mod plays;
 mod queries;
 mod query_cases;
 mod render_distance;
+mod scheduler_twin;
 mod shrinking;
 mod sleeping;
 mod throttle;
