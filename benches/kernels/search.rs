@@ -76,13 +76,18 @@ fn assert_searches_anew(world: &mut World, visible: usize) {
 /// Some objects graze a clip plane, and the rest are far behind it. The plane trembles, so that no step can
 /// reuse the last, but too little to end a proof.
 fn watching() -> impl FnMut() -> usize {
-    const GRAZE: f32 = 0.5;
+    // Well outside the band of doubt, or the exact test would take much of the time.
+    const GRAZE: f32 = 0.1;
     let scene = Sheet::scene().changed(|i, center, _| {
-        let grazing = GAP + GRAZE * (2.0 * i as f32 / OBJECTS as f32 - 1.0);
+        let grazing = match i / ONE_WATCHED_IN % 64 {
+            0 => GAP,
+            1..32 => GAP + 2.0 * GRAZE,
+            _ => GAP - 2.0 * GRAZE,
+        };
         Sphere::new(center.into(), if i % ONE_WATCHED_IN == 0 { grazing } else { 1.0 })
     });
     let (mut world, _) = in_full_view(&scene);
-    let mut next = in_turn([GAP, GAP + GRAZE / 100.0].map(Sheet::plane).into());
+    let mut next = in_turn([GAP - GRAZE, GAP + GRAZE].map(Sheet::plane).into());
     let mut step = move |world: &mut World| {
         world.set_clip_planes(MAIN_VIEW, &[next()]).unwrap();
         world.advance()
