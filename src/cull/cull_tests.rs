@@ -17,7 +17,7 @@ use crate::base::bits;
 use crate::base::memory::Allocation;
 use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 
-/// CullTests below this number are planes: the camera's, then the clip planes.
+/// Tests below this number are planes: the camera's, then the clip planes.
 pub(crate) const PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
 pub(crate) const DISTANCE: usize = PLANES;
 pub(crate) const ZONES: usize = DISTANCE + 1;

@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 
-use super::rates::Rates;
 use super::state::{ENTERED, QUEUED, Waits};
 use super::viewer::Viewer;
 use crate::base::bits;
@@ -88,14 +87,15 @@ impl Members {
         index: &mut Index,
         layer: usize,
         viewers: &[Viewer],
-        rates: &Rates,
+        has_hidden: bool,
+        entry_wait: u32,
         time: GameTime,
     ) -> Allocation {
         index.open_column(QUEUED)?;
         let columns = viewers.iter().fold(0, |columns, viewer| columns | 1 << viewer.slot);
-        self.list_buckets(index, layer, columns | 1 << QUEUED, rates.has_hidden())?;
-        vectorized!(index.vectors, _simd => self.compare(index, columns, rates.has_hidden()));
-        let entry_stamp = time.stamp.wrapping_sub(rates.entry_wait << 1) | ENTERED;
+        self.list_buckets(index, layer, columns | 1 << QUEUED, has_hidden)?;
+        vectorized!(index.vectors, _simd => self.compare(index, columns, has_hidden));
+        let entry_stamp = time.stamp.wrapping_sub(entry_wait << 1) | ENTERED;
         let queued = index.bit_columns.lanes_mut(QUEUED);
         for entry in &mut self.visible_voxels {
             let (voxel, arrivals) = (entry.voxel as usize, entry.lanes & !queued[entry.voxel as usize]);

@@ -111,7 +111,14 @@ impl Queue {
         let wants_hidden =
             self.rates.has_hidden() && (is_first || self.hidden_quota.has_room() && !self.is_in_overtime);
         if is_first {
-            members.admit(frame.index, layer, frame.viewers, &self.rates, frame.time)?;
+            members.admit(
+                frame.index,
+                layer,
+                frame.viewers,
+                self.rates.has_hidden(),
+                self.rates.entry_wait,
+                frame.time,
+            )?;
             self.range.follow(frame.index, members, frame.viewers, self.steps);
         } else {
             members.list_again(frame.index, layer, wants_visible, wants_hidden)?;

@@ -209,7 +209,8 @@ impl EventTracker {
     }
 }
 
-/// Where a exit is, if its oldest entry in `leaving`, which is being dropped or kept, still stands.
+/// Where the object of an entry in `leaving` is, or `None` if it has come back or been removed since. An
+/// object's entries must be asked about oldest first.
 #[inline]
 fn pending(
     returned: &mut HashTable<(Id, u32)>,
