@@ -96,12 +96,27 @@ pub(crate) fn baseline() -> impl Simd {
 /// Hints that memory will be read soon. Any address is allowed.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+    #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse"))]
+    // SAFETY: a prefetch never faults, and the target has SSE.
     unsafe {
-        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        #[cfg(target_arch = "x86")]
+        use core::arch::x86::{_MM_HINT_T0, _mm_prefetch};
+        #[cfg(target_arch = "x86_64")]
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    // ARM's intrinsics for this are not stable, and Miri runs no assembly.
+    #[cfg(all(target_arch = "aarch64", not(miri)))]
+    // SAFETY: a prefetch never faults, and changes no register or memory.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
+    }
+    // Stable Rust does not tell the version of 32-bit ARM. Android and hard floats both imply one with PLD.
+    #[cfg(all(target_arch = "arm", any(target_os = "android", target_abi = "eabihf"), not(miri)))]
+    // SAFETY: as above.
+    unsafe {
+        core::arch::asm!("pld [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
+    }
     let _ = address;
 }
 
