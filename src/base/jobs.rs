@@ -5,12 +5,17 @@ use core::ffi::c_void;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::clock::HostContext;
+#[cfg(feature = "std")]
+use super::panics;
 
 /// The host's threads, lent to a world by [`World::set_job_system`](crate::World::set_job_system).
 pub trait JobSystem: Send + Sync {
     /// Calls `task` up to `workers` times, side by side, and returns when all the calls have. The
     /// calling thread may make one of them. Each call takes work until none is left, so fewer calls
     /// are only slower.
+    ///
+    /// With the `std` feature `task` never unwinds: a panic in it goes on in the thread that called the
+    /// world, once `run` has returned.
     fn run(&self, workers: usize, task: &(dyn Fn() + Sync));
 }
 
@@ -94,12 +99,17 @@ impl Jobs {
                 let indices = core::iter::repeat_with(|| taken[worker].0.fetch_add(1, Ordering::Relaxed));
                 for index in indices.take_while(|&index| index < share).map(|index| worker * share + index) {
                     if index < count {
+                        #[cfg(all(test, feature = "std"))]
+                        panics::fail_if_thread_is_faulty();
                         // SAFETY: the counters give each index to one thread, once.
                         work(unsafe { &mut items.range(index, 1)[0] });
                     }
                 }
             }
         };
+        #[cfg(feature = "std")]
+        panics::relay(&task, |task| system.run(workers, task));
+        #[cfg(not(feature = "std"))]
         system.run(workers, &task);
         // Finds nothing, unless the host made none of the calls.
         task();
@@ -131,5 +141,48 @@ impl<'a, T> Disjoint<'a, T> {
         assert!(start <= self.len && len <= self.len - start);
         // SAFETY: the range is inside the borrowed slice, and the caller holds it alone.
         unsafe { core::slice::from_raw_parts_mut(self.start.add(start), len) }
+    }
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
+    use std::sync::Barrier;
+    use std::thread;
+    use std::vec::Vec;
+
+    use super::*;
+
+    /// Ignores how its threads end, as many pools do.
+    struct ForgivingPool;
+
+    impl JobSystem for ForgivingPool {
+        fn run(&self, workers: usize, task: &(dyn Fn() + Sync)) {
+            thread::scope(|scope| {
+                let threads: Vec<_> = (0..workers).map(|_| scope.spawn(task)).collect();
+                threads.into_iter().for_each(|thread| _ = thread.join());
+            });
+        }
+    }
+
+    #[test]
+    fn a_workers_panic_reaches_the_caller_once_the_other_workers_have_finished() {
+        const WORKERS: usize = 4;
+        let jobs = Jobs { runner: Runner::Boxed(Box::new(ForgivingPool)), workers: WORKERS };
+        for faulty in 1..=WORKERS {
+            let mut items: Vec<_> = (0..WORKERS).map(|number| (number, false)).collect();
+            // Each worker holds one item until all have one.
+            let all_busy = Barrier::new(WORKERS);
+            let work = |(number, is_done): &mut (usize, bool)| {
+                all_busy.wait();
+                if *number < faulty {
+                    panic_any(*number);
+                }
+                *is_done = true;
+            };
+            let payload = catch_unwind(AssertUnwindSafe(|| jobs.for_each(WORKERS, &mut items, work)));
+            assert!(payload.unwrap_err().downcast::<usize>().is_ok_and(|number| *number < faulty));
+            assert!(items.iter().all(|&(number, is_done)| is_done == (number >= faulty)));
+        }
     }
 }

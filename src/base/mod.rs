@@ -5,6 +5,8 @@ pub(crate) mod clock;
 pub(crate) mod jobs;
 pub(crate) mod math;
 pub(crate) mod memory;
+#[cfg(feature = "std")]
+pub(crate) mod panics;
 pub(crate) mod registry;
 pub(crate) mod simd;
 pub(crate) mod slot_set;

@@ -10,6 +10,8 @@
 #![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 
 mod handle;
+#[cfg(all(test, feature = "std"))]
+mod job_panic_tests;
 mod pointer;
 mod versioned;
 
