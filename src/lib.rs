@@ -2,25 +2,29 @@
 //! and which are near a place.
 //!
 //! ```
-//! use cullis::{MAIN_VIEW, ObjectOptions, Sphere, Update, World, WorldConfig};
+//! use cullis::{MAIN_VIEW, ObjectOptions, Sphere, World, WorldConfig};
+//! use glam::{Vec2, Vec3};
 //!
-//! let mut world = World::new(&WorldConfig::default())?;
-//! let coin = world.add_sphere(Sphere::new([5.0, 5.0, 0.0], 1.0), &ObjectOptions::default())?;
+//! let mut world = World::new(&WorldConfig::new().with_capacity(1000))?;
+//! let options = ObjectOptions::new().with_user_data(7);
+//! let coin = world.add_sphere(Sphere::at(Vec3::new(5.0, 5.0, 0.0), 1.0), &options)?;
 //!
-//! world.set_camera_2d(MAIN_VIEW, [0.0, 0.0], [16.0, 9.0])?;
+//! world.set_camera_2d_between(MAIN_VIEW, Vec2::ZERO, Vec2::new(16.0, 9.0))?;
 //! world.step(1.0 / 60.0)?;
 //! assert_eq!(world.visible(MAIN_VIEW)?, [coin]);
 //!
-//! let mut batch = [Update::default(); 64];
-//! while let updates @ [_, ..] = world.next_updates(0, &mut batch)? {
-//!     assert_eq!(updates[0].id, coin);
+//! for update in world.updates(0)? {
+//!     assert_eq!((update.id, update.user_data), (coin, 7));
 //! }
 //! # Ok::<(), cullis::Error>(())
 //! ```
 //!
 //! Lengths are in the host's own unit, times in seconds, rates in hertz and angles in radians.
 //! Quaternions are x, y, z, w. Matrices are column-major, for column vectors. A call that fails
-//! changes nothing.
+//! changes nothing. The guide is `docs/rust.md`, in the crate's source.
+//!
+//! On `wasm32-unknown-unknown`, and without the `std` feature, there is no clock: no time passes, and so
+//! no time budget ends, until [`World::set_clock`] gives one.
 #![no_std]
 
 extern crate alloc;
@@ -45,3 +49,8 @@ pub use api::*;
 pub use base::jobs::JobSystem;
 pub use geometry::{OrientedBox, Shape, Sphere};
 pub use world::World;
+pub use world::updates::Updates;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Guide;

@@ -30,6 +30,13 @@ pub struct WorldConfig {
 
 impl Default for WorldConfig {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl WorldConfig {
+    /// The defaults, which the `with_` methods change.
+    pub const fn new() -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
             flags: 0,
@@ -39,9 +46,7 @@ impl Default for WorldConfig {
             ingest_budget: 0.0012,
         }
     }
-}
 
-impl WorldConfig {
     pub(crate) fn check(&self) -> Result {
         check::known_flags("config.flags", self.flags, WORLD_NO_PROOF_CACHE | WORLD_COMBINE_VIEWS)?;
         if self.capacity > MAX_OBJECTS {
@@ -77,6 +82,13 @@ pub struct ObjectOptions {
 
 impl Default for ObjectOptions {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ObjectOptions {
+    /// The defaults, which the `with_` methods change.
+    pub const fn new() -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
             layer: 0,
@@ -87,9 +99,7 @@ impl Default for ObjectOptions {
             reserved: 0,
         }
     }
-}
 
-impl ObjectOptions {
     #[inline]
     pub(crate) fn check(&self) -> Result {
         check::layer("options.layer", self.layer)?;
@@ -131,6 +141,15 @@ pub struct ViewConfig {
 
 impl Default for ViewConfig {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ViewConfig {
+    const ALL_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
+
+    /// The defaults, which the `with_` methods change.
+    pub const fn new() -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
             flags: Self::ALL_FLAGS,
@@ -143,10 +162,6 @@ impl Default for ViewConfig {
             max_occluders: 8,
         }
     }
-}
-
-impl ViewConfig {
-    const ALL_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
 
     pub(crate) fn check(&self) -> Result {
         check::known_flags("config.flags", self.flags, Self::ALL_FLAGS)?;
@@ -200,6 +215,13 @@ pub struct LayerConfig {
 
 impl Default for LayerConfig {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl LayerConfig {
+    /// The defaults, which the `with_` methods change.
+    pub const fn new() -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
             flags: 0,
@@ -212,9 +234,7 @@ impl Default for LayerConfig {
             max_dt: f32::INFINITY,
         }
     }
-}
 
-impl LayerConfig {
     pub(crate) fn check(&self) -> Result {
         check::known_flags("config.flags", self.flags, LAYER_STRICT | LAYER_CAP_RATE)?;
         check_rate("config.best_rate", self.best_rate)?;

@@ -1,5 +1,6 @@
-//! The public plain types, which C sees too, and the checks of their values.
+//! The public plain types, which C sees too, the checks of their values, and their forms for Rust alone.
 
+mod builders;
 pub(crate) mod check;
 mod config;
 pub(crate) mod debug;
@@ -10,6 +11,8 @@ mod limits;
 mod query;
 mod report;
 mod stats;
+mod typed_flags;
+mod typed_kinds;
 
 pub use self::config::*;
 pub use self::debug::*;
@@ -21,3 +24,5 @@ pub use self::limits::*;
 pub use self::query::*;
 pub use self::report::*;
 pub use self::stats::*;
+pub use self::typed_flags::*;
+pub use self::typed_kinds::*;

@@ -27,6 +27,16 @@ impl Ray {
         let span = Vec3::from(to).as_dvec3() - Vec3::from(from).as_dvec3();
         Self { origin: from, direction: span.as_vec3().into(), max_distance: span.length() as f32 }
     }
+
+    /// As [`new`](Self::new), from any vector type.
+    pub fn along(origin: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Self {
+        Self::new(origin.into(), direction.into())
+    }
+
+    /// As [`segment`](Self::segment), from any vector type.
+    pub fn between(from: impl Into<[f32; 3]>, to: impl Into<[f32; 3]>) -> Self {
+        Self::segment(from.into(), to.into())
+    }
 }
 
 /// An object that a ray or a search for the nearest found.

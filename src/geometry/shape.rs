@@ -42,6 +42,11 @@ impl Sphere {
         Self { center, radius }
     }
 
+    /// As [`new`](Self::new), from any vector type.
+    pub fn at(center: impl Into<[f32; 3]>, radius: f32) -> Self {
+        Self::new(center.into(), radius)
+    }
+
     #[inline]
     pub(crate) fn checked(self) -> Result<Self> {
         check::coordinates("sphere.center", &self.center)?;
@@ -59,6 +64,17 @@ impl OrientedBox {
     /// A box that is not rotated.
     pub const fn aligned(center: [f32; 3], half_extents: [f32; 3]) -> Self {
         Self::new(center, half_extents, [0.0, 0.0, 0.0, 1.0])
+    }
+
+    /// As [`aligned`](Self::aligned), from any vector type.
+    pub fn at(center: impl Into<[f32; 3]>, half_extents: impl Into<[f32; 3]>) -> Self {
+        Self::aligned(center.into(), half_extents.into())
+    }
+
+    /// Replaces [`rotation`](Self::rotation), from any quaternion type.
+    #[must_use]
+    pub fn with_rotation(self, rotation: impl Into<[f32; 4]>) -> Self {
+        Self { rotation: rotation.into(), ..self }
     }
 
     /// The same box with a unit rotation and no negative extent.

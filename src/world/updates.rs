@@ -1,0 +1,98 @@
+//! A layer's updates as an iterator.
+
+use core::fmt;
+use core::iter::FusedIterator;
+
+use super::World;
+use super::update_batch::UpdateBatch;
+use crate::api::{Result, Update};
+
+impl World {
+    /// The layer's most urgent objects, for as long as its budget lasts. Do each one's work in the loop:
+    /// that work is what the budget measures.
+    ///
+    /// This call makes the first pull, which works out the step's queue, so it can run out of memory.
+    pub fn updates(&mut self, layer: u32) -> Result<Updates<'_>> {
+        let mut batch = UpdateBatch::new();
+        let has_ended = !batch.pull(self, layer)?;
+        Ok(Updates { world: self, layer, batch, has_ended })
+    }
+}
+
+/// The iterator of [`World::updates`]. It pulls batches into a buffer of its own, and allocates nothing.
+/// When it is dropped, as by `break`, the updates that it has not yielded keep their place and their `dt`.
+///
+/// To edit the world in the loop, borrow it back:
+///
+/// ```
+/// # use cullis::*;
+/// # let mut world = World::new(&WorldConfig::new())?;
+/// # let options = ObjectOptions::new().with_flags(ObjectFlags::ALWAYS_ACTIVE);
+/// # let spark = world.add_sphere(Sphere::default(), &options)?;
+/// # world.step(0.01)?;
+/// let mut updates = world.updates(0)?;
+/// while let Some(update) = updates.try_next()? {
+///     updates.world_mut().remove_object(update.id)?;
+/// }
+/// # drop(updates);
+/// # assert!(!world.is_tracked(spark));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Panics
+/// A later pull may have to lengthen the queue. If that runs out of memory, [`next`](Iterator::next) has no
+/// way to say so but to panic, while [`try_next`](Self::try_next) returns the error.
+#[must_use = "the updates are given back unless they are read"]
+pub struct Updates<'w> {
+    world: &'w mut World,
+    layer: u32,
+    batch: UpdateBatch,
+    has_ended: bool,
+}
+
+impl Updates<'_> {
+    /// The next update, or `None` once the queue or the budget has ended. After an error it may be called again.
+    #[inline]
+    pub fn try_next(&mut self) -> Result<Option<Update>> {
+        while !self.has_ended {
+            if let Some(update) = self.batch.take(self.world) {
+                return Ok(Some(update));
+            }
+            self.has_ended = !self.batch.pull(self.world, self.layer)?;
+        }
+        Ok(None)
+    }
+
+    /// The world, for edits, queries and other layers' loops. An object that is removed is not yielded later.
+    ///
+    /// Do not step it, or pull or return this same layer's updates: only a layer's latest pull can be given
+    /// back, so a loop that then ends early would leave some objects with a wrong `dt`.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        self.batch.may_be_stale = true;
+        self.world
+    }
+}
+
+impl Iterator for Updates<'_> {
+    type Item = Update;
+
+    #[inline]
+    fn next(&mut self) -> Option<Update> {
+        self.try_next().unwrap_or_else(|error| panic!("could not pull more updates: {error}"))
+    }
+}
+
+impl FusedIterator for Updates<'_> {}
+
+impl Drop for Updates<'_> {
+    fn drop(&mut self) {
+        self.batch.give_back(self.world);
+    }
+}
+
+impl fmt::Debug for Updates<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Updates").field("layer", &self.layer).finish_non_exhaustive()
+    }
+}
