@@ -39,7 +39,7 @@ fn fate(world: &World, id: Id) -> Result<usize, Error> {
 
 fn standing(center: Vec2, half: Vec2, height: f32) -> OrientedBox {
     // It reaches below the ground, so that nothing shows beneath it.
-    OrientedBox::aligned([center.x, 0.0, center.y], [half.x, height, half.y])
+    OrientedBox::at(center.extend(0.0).xzy(), half.extend(height).xzy())
 }
 
 fn grid(columns: usize, rows: usize) -> impl Iterator<Item = Vec2> + Clone {
@@ -47,7 +47,7 @@ fn grid(columns: usize, rows: usize) -> impl Iterator<Item = Vec2> + Clone {
 }
 
 fn build_city() -> Result<World, Error> {
-    let (mut world, mut rng) = (World::new(&WorldConfig::default())?, fastrand::Rng::with_seed(4));
+    let (mut world, mut rng) = (World::new(&WorldConfig::new())?, fastrand::Rng::with_seed(4));
     let mut solids = Vec::new();
     for block in grid(3 * DISTRICTS[0], 3 * DISTRICTS[1]) {
         // The other blocks are parks.
@@ -75,37 +75,29 @@ fn build_city() -> Result<World, Error> {
         world.set_zone_sees(zone, &neighbours.map(|&(_, zone)| zone).collect::<Vec<_>>())?;
     }
 
-    let mut options = ObjectOptions::default();
     while world.count_objects(u32::MAX) < 24_000 {
         let place = Vec2::new(rng.f32(), rng.f32()) * CITY;
         let holds = |solid: &OrientedBox| {
             (place - Vec3::from(solid.center).xz()).abs().cmple(Vec3::from(solid.half_extents).xz()).all()
         };
         if !solids.iter().any(holds) {
-            let radius;
-            (options.layer, radius) = if rng.f32() < 0.3 { (LITTER, 0.3) } else { (PROPS, 1.0) };
-            world.add_sphere(Sphere::new([place.x, radius, place.y], radius), &options)?;
+            let (layer, radius) = if rng.f32() < 0.3 { (LITTER, 0.3) } else { (PROPS, 1.0) };
+            let sphere = Sphere::at(place.extend(radius).xzy(), radius);
+            world.add_sphere(sphere, &ObjectOptions::new().with_layer(layer))?;
         }
     }
 
-    let (mut litter, mut view) = (world.layer_config(LITTER)?, world.view_config(MAIN_VIEW)?);
-    (litter.max_distance, view.max_occluders) = (110.0, 8);
-    world.set_layer_config(LITTER, &litter)?;
-    world.set_view_config(MAIN_VIEW, &view)?;
+    world.set_layer_config(LITTER, &LayerConfig::new().with_max_distance(110.0))?;
+    world.set_view_config(MAIN_VIEW, &ViewConfig::new().with_max_occluders(8))?;
     Ok(world)
 }
 
 /// Eastwards along a street, looking from side to side.
 fn camera(frame: usize) -> CameraPose {
     let seconds = frame as f32 / 60.0;
-    CameraPose {
-        position: [60.0 + 10.0 * seconds, 1.8, 4.0 * BLOCK + 4.0],
-        rotation: Quat::from_rotation_y(-1.6 + 0.3 * (0.65 * seconds).sin()).into(),
-        vertical_fov: 0.7,
-        aspect: 16.0 / 9.0,
-        near_distance: 0.1,
-        far_distance: FAR,
-    }
+    CameraPose::perspective(0.7, 16.0 / 9.0, 0.1, FAR)
+        .with_position(Vec3::new(60.0 + 10.0 * seconds, 1.8, 4.0 * BLOCK + 4.0))
+        .with_rotation(Quat::from_rotation_y(-1.6 + 0.3 * (0.65 * seconds).sin()))
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -129,14 +121,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let center = Vec3::from(world.shape(id)?.bounding_sphere().center);
         picture.dot(center.xz(), 0.95, FATES[fate(&world, id)?].1);
     }
-    for (flags, width) in [
-        (LINES_VOXELS, 0.2),
-        (LINES_SHADOWS, 0.4),
-        (LINES_ZONES, 1.0),
-        (LINES_OCCLUDERS, 1.6),
-        (LINES_FRUSTUM, 1.2),
+    for (kinds, width) in [
+        (LineFlags::VOXELS, 0.2),
+        (LineFlags::SHADOWS, 0.4),
+        (LineFlags::ZONES, 1.0),
+        (LineFlags::OCCLUDERS, 1.6),
+        (LineFlags::FRUSTUM, 1.2),
     ] {
-        picture.outline(&world, flags, FAR, 1, width)?;
+        picture.outline(&world, kinds, FAR, 1, width)?;
     }
     let title =
         "A city from above, with the view's debug lines: voxels, shadows, zones, occluders and frustum";

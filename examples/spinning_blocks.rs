@@ -6,7 +6,7 @@ use std::hint::black_box;
 
 use common::{Picture, Stopwatch, row};
 use cullis::{
-    CameraPose, LINES_FRUSTUM, MAIN_VIEW, ObjectOptions, Sphere, UPDATE_ENTERED, Update, World, WorldConfig,
+    CameraPose, LayerConfig, LineFlags, MAIN_VIEW, ObjectOptions, Sphere, UpdateFlags, World, WorldConfig,
 };
 use glam::{Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
 
@@ -64,42 +64,32 @@ fn scatter_blocks() -> Vec<Block> {
 
 fn camera(frame: u32) -> CameraPose {
     let seconds = frame as f32 * DT as f32;
-    CameraPose {
-        position: [-700.0 + 25.0 * seconds, 0.0, 20.0 * seconds.sin()],
-        rotation: Quat::from_rotation_y(-1.17 - 0.04 * seconds).into(),
-        vertical_fov: 0.6,
-        aspect: 16.0 / 9.0,
-        near_distance: 0.1,
-        far_distance: FAR,
-    }
+    CameraPose::perspective(0.6, 16.0 / 9.0, 0.1, FAR)
+        .with_position(Vec3::new(-700.0 + 25.0 * seconds, 0.0, 20.0 * seconds.sin()))
+        .with_rotation(Quat::from_rotation_y(-1.17 - 0.04 * seconds))
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut blocks = scatter_blocks();
-    let mut world = World::new(&WorldConfig::default())?;
-    let mut options = ObjectOptions::default();
+    let mut world = World::new(&WorldConfig::new())?;
     for (index, block) in blocks.iter().enumerate() {
-        options.user_data = index as u64;
         // A sphere around the block holds it however it turns, so a spin is no edit.
-        world.add_sphere(Sphere::new(block.position.into(), block.size * 0.866), &options)?;
+        let sphere = Sphere::at(block.position, block.size * 0.866);
+        world.add_sphere(sphere, &ObjectOptions::new().with_user_data(index as u64))?;
     }
-    let mut layer = world.layer_config(0)?;
-    (layer.worst_rate, layer.max_updates) = (10.0, 2400);
-    world.set_layer_config(0, &layer)?;
+    world.set_layer_config(0, &LayerConfig::new().with_worst_rate(10.0).with_max_updates(2400))?;
 
-    let (mut throttled, mut batch) = (Stopwatch::default(), [Update::default(); 256]);
+    let mut throttled = Stopwatch::default();
     let (mut visible, mut updated, mut proven, mut tested) = (0, 0, 0, 0);
     for frame in 0..FRAMES {
         throttled.time(|| {
             world.set_camera_pose(MAIN_VIEW, &camera(frame))?;
             world.step(DT)?;
-            while let updates @ [_, ..] = world.next_updates(0, &mut batch)? {
-                for update in updates {
-                    let block = &mut blocks[update.user_data as usize];
-                    block.update(update.dt as f32);
-                    if update.flags & UPDATE_ENTERED == 0 {
-                        block.period += 0.2 * (update.dt as f32 - block.period);
-                    }
+            for update in world.updates(0)? {
+                let block = &mut blocks[update.user_data as usize];
+                block.update(update.dt as f32);
+                if !update.flags().contains(UpdateFlags::ENTERED) {
+                    block.period += 0.2 * (update.dt as f32 - block.period);
                 }
             }
             Ok::<_, cullis::Error>(())
@@ -132,7 +122,7 @@ fn show_rates(world: &World, blocks: &[Block]) -> Result<(), Box<dyn std::error:
         picture.dot(block.position.xz(), 1.1 * block.size, RATES[block.rate_class()].2);
         counts[block.rate_class()] += 1;
     }
-    picture.outline(world, LINES_FRUSTUM, FAR, 1, 1.0)?;
+    picture.outline(world, LineFlags::FRUSTUM, FAR, 1, 1.0)?;
     for ((_, name, _), count) in RATES.iter().zip(counts) {
         row(&format!("Blocks at {name} in the last frame"), count);
     }

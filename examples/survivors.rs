@@ -3,11 +3,9 @@
 mod common;
 
 use common::{Picture, Stopwatch, row};
-use cullis::{
-    Error, Hit, Id, LINES_FRUSTUM, MAIN_VIEW, ObjectOptions, Pair, Ray, Sphere, World, WorldConfig,
-};
+use cullis::{Error, Hit, Id, LineFlags, MAIN_VIEW, ObjectOptions, Pair, Ray, Sphere, World, WorldConfig};
 use fastrand::Rng;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 const FRAMES: usize = 900;
 const DT: f32 = 1.0 / 60.0;
@@ -28,20 +26,20 @@ struct Game {
     enemies: Vec<Id>,
     /// By an enemy's id's index, like any component array.
     positions: Vec<Vec2>,
-    centers: Vec<[f32; 3]>,
+    centers: Vec<Vec3>,
     pairs: Vec<Pair>,
     kills: usize,
     collected: usize,
 }
 
-fn flat(point: Vec2) -> [f32; 3] {
-    [point.x, point.y, 0.0]
+fn flat(point: Vec2) -> Vec3 {
+    point.extend(0.0)
 }
 
 impl Game {
     fn new() -> Result<Self, Error> {
         let mut game = Self {
-            world: World::new(&WorldConfig::default())?,
+            world: World::new(&WorldConfig::new())?,
             rng: Rng::with_seed(1),
             player: Vec2::ZERO,
             aim: Vec2::X,
@@ -68,9 +66,8 @@ impl Game {
     }
 
     fn spawn(&mut self, layer: u32, radius: f32, least_distance: f32) -> Result<(Id, Vec2), Error> {
-        let (position, mut options) = (self.somewhere(least_distance), ObjectOptions::default());
-        options.layer = layer;
-        Ok((self.world.add_sphere(Sphere::new(flat(position), radius), &options)?, position))
+        let (position, options) = (self.somewhere(least_distance), ObjectOptions::new().with_layer(layer));
+        Ok((self.world.add_sphere(Sphere::at(flat(position), radius), &options)?, position))
     }
 
     fn chase(&mut self) {
@@ -106,7 +103,7 @@ impl Game {
     fn act(&mut self, fires: bool) -> Result<(), Error> {
         let (mut pickups, mut hits) = ([Id::default(); 16], [Hit::default(); 6]);
         let count = self.world.query_sphere(
-            Sphere::new(flat(self.player), MAGNET_RADIUS),
+            Sphere::at(flat(self.player), MAGNET_RADIUS),
             1 << PICKUPS,
             &mut pickups,
         )?;
@@ -115,9 +112,9 @@ impl Game {
             self.spawn(PICKUPS, PICKUP_RADIUS, 200.0)?;
             self.collected += 1;
         }
-        if self.world.query_nearest(flat(self.player), BEAM_LENGTH, 1 << ENEMIES, &mut hits[..1])? == 1 {
+        if self.world.query_nearest_to(flat(self.player), BEAM_LENGTH, 1 << ENEMIES, &mut hits[..1])? == 1 {
             self.aim = (self.positions[hits[0].id.index()] - self.player).normalize_or(Vec2::X);
-            let beam = Ray::segment(flat(self.player), flat(self.player + self.aim * BEAM_LENGTH));
+            let beam = Ray::between(flat(self.player), flat(self.player + self.aim * BEAM_LENGTH));
             let count = if fires { self.world.query_ray_all(beam, 1 << ENEMIES, &mut hits)? } else { 0 };
             for hit in hits.iter().take(count) {
                 self.positions[hit.id.index()] = self.somewhere(750.0);
@@ -146,7 +143,7 @@ impl Game {
                 );
             }
         }
-        picture.outline(&self.world, LINES_FRUSTUM, 1.0, 2, 1.0)?;
+        picture.outline(&self.world, LineFlags::FRUSTUM, 1.0, 2, 1.0)?;
         picture.dot(self.player, MAGNET_RADIUS, 0x58d6ff40);
         picture.line(self.player, self.player + self.aim * BEAM_LENGTH, 2.5, LEGEND[0].1);
         picture.dot(self.player, 14.0, LEGEND[0].1);
@@ -161,13 +158,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for frame in 0..FRAMES {
         game.player += Vec2::from_angle(0.25 * frame as f32 * DT) * 90.0 * DT;
         game.chase();
-        moving.time(|| game.world.move_objects(&game.enemies, &game.centers))?;
+        moving.time(|| game.world.move_objects_to(&game.enemies, &game.centers))?;
         let overlaps = pairing.time(|| game.find_overlaps())?;
         game.push_apart(overlaps);
         acting.time(|| game.act(frame % 4 == 0))?;
         culling.time(|| {
             let (min, max) = (game.player - HALF_SCREEN, game.player + HALF_SCREEN);
-            game.world.set_camera_2d(MAIN_VIEW, min.into(), max.into())?;
+            game.world.set_camera_2d_between(MAIN_VIEW, min, max)?;
             game.world.step(DT.into())
         })?;
         all_overlaps += overlaps;

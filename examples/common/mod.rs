@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use cullis::{Error, Line, MAIN_VIEW, World};
+use cullis::{Error, Line, LineFlags, MAIN_VIEW, World};
 use glam::Vec2;
 
 const WIDTH: f32 = 960.0;
@@ -44,17 +44,17 @@ impl Picture {
         let _ = writeln!(self.marks, r#"<path d="{path}" stroke-width="{width}" {stroke}/>"#);
     }
 
-    /// Draws what a view gives for these `LINES_` flags, seen along the axis `up`: 1 for y, 2 for z.
+    /// Draws what a view gives for these kinds of line, seen along the axis `up`: 1 for y, 2 for z.
     pub fn outline(
         &mut self,
         world: &World,
-        flags: u32,
+        kinds: LineFlags,
         reach: f32,
         up: usize,
         width: f32,
     ) -> Result<(), Error> {
-        let mut lines = vec![Line::default(); world.debug_lines(MAIN_VIEW, flags, reach, &mut [])?];
-        world.debug_lines(MAIN_VIEW, flags, reach, &mut lines)?;
+        let mut lines = vec![Line::default(); world.debug_lines_of(MAIN_VIEW, kinds, reach, &mut [])?];
+        world.debug_lines_of(MAIN_VIEW, kinds, reach, &mut lines)?;
         let flat = |point: [f32; 3]| Vec2::new(point[0], point[3 - up]);
         lines.iter().for_each(|line| self.line(flat(line.start), flat(line.finish), width, line.color));
         Ok(())
