@@ -68,21 +68,25 @@ impl<'a> Deadline<'a> {
     }
 }
 
-#[cfg(all(feature = "std", not(feature = "ffi")))]
+#[cfg(all(feature = "std", not(feature = "ffi"), not(all(target_family = "wasm", target_os = "unknown"))))]
 fn system_seconds() -> f64 {
     static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
     START.elapsed().as_secs_f64()
 }
 
-/// Without a clock no time passes, so no positive time budget binds.
-#[cfg(not(any(feature = "std", feature = "ffi")))]
+/// Without a clock no time passes, so no positive time budget binds. Bare WebAssembly has none even with
+/// `std`: `Instant::now` panics there, and any other clock would be an import that every host must supply.
+#[cfg(any(not(any(feature = "std", feature = "ffi")), all(target_family = "wasm", target_os = "unknown")))]
 fn system_seconds() -> f64 {
     0.0
 }
 
 // The C libraries ask the platform directly, so that they keep time alike with and without `std`.
 
-#[cfg(all(feature = "ffi", not(any(windows, target_os = "emscripten"))))]
+#[cfg(all(
+    feature = "ffi",
+    not(any(windows, target_os = "emscripten", all(target_family = "wasm", target_os = "unknown")))
+))]
 fn system_seconds() -> f64 {
     // Apple's CLOCK_MONOTONIC only ticks in microseconds.
     #[cfg(target_vendor = "apple")]
