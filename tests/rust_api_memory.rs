@@ -2,7 +2,6 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cullis::*;
 use glam::{Vec2, Vec3, Vec3A};
@@ -22,7 +21,7 @@ static ALLOCATOR: Watched = Watched;
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        if !std::thread::panicking() && REFUSALS.replace(REFUSALS.get().saturating_sub(1)) > 0 {
+        if REFUSALS.replace(REFUSALS.get().saturating_sub(1)) > 0 {
             return std::ptr::null_mut();
         }
         // SAFETY: the caller's promises are passed on.
@@ -115,8 +114,9 @@ fn a_for_loop_does_not_end_quietly_when_memory_does() {
     let (mut world, mut count) = (with_a_short_queue(), 0);
     let updates = world.updates(0).unwrap();
     REFUSALS.set(u32::MAX);
-    let outcome = catch_unwind(AssertUnwindSafe(|| updates.for_each(|_| count += 1)));
+    updates.for_each(|_| count += 1);
     REFUSALS.set(0);
-    assert!(outcome.unwrap_err().downcast::<String>().unwrap().contains("out of memory"));
+    assert!(count < LARGE);
+    assert_eq!(world.updates(0).unwrap_err().kind(), ErrorKind::OutOfMemory);
     assert_eq!(count + world.updates(0).unwrap().count(), LARGE);
 }

@@ -2,6 +2,9 @@
 //!
 //! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those that
 //! *maybe* are, and the rest. The range of doubt between them covers its rounding and any proof's margin.
+//!
+//! They are not inlined in a debug build for WebAssembly, where the caller would get more locals than a
+//! browser accepts.
 
 use glam::{Vec2, Vec3};
 
@@ -13,7 +16,7 @@ use crate::geometry::{Cuboid, KERNEL_ERROR};
 use crate::index::{BlocksRef, Index, Node, Voxel};
 
 /// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
     margins * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
 }
@@ -24,7 +27,7 @@ pub(super) trait SignedDistance {
 }
 
 impl SignedDistance for [f32; 4] {
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         x.mul_add(self[0], y.mul_add(self[1], z.mul_add(self[2], self[3])))
     }
@@ -37,14 +40,14 @@ pub(super) struct Range {
 }
 
 impl Range {
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     pub fn new(focus: &Focus, reach: f32) -> Self {
         Self { point: focus.point.as_vec3(), axis: focus.axis.as_vec3(), reach }
     }
 }
 
 impl SignedDistance for Range {
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         -squared_distance(self.point, self.axis, x, y, z).sqrt() + self.reach
     }
@@ -65,7 +68,7 @@ impl Solid {
 }
 
 impl SignedDistance for Solid {
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         let (x, y, z) = (x - self.center.x, y - self.center.y, z - self.center.z);
         let zero = f32x8::splat(x.simd, 0.0);
@@ -88,7 +91,7 @@ pub(super) struct Kept {
 
 impl Kept {
     /// Adds eight of a node's children, given the least and the greatest depth in each one's bounds.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn add_octet<S: Simd>(
         &mut self,
         node: &Node,
@@ -105,7 +108,7 @@ impl Kept {
 
 /// Sorts eight objects by the depth of their centres. A box may fall short of its bounding sphere, so
 /// where there may be boxes only the centre can make an object sure.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: bool, doubt: Vec2) -> Kept {
     let clearance = depth + radius;
     let least = if has_boxes { depth } else { clearance };
@@ -113,7 +116,7 @@ pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: 
 }
 
 /// Lanes past the voxel's last get any answer.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn measure_voxel<S: Simd>(
     simd: S,
     index: &Index,
@@ -134,7 +137,7 @@ pub(super) fn measure_voxel<S: Simd>(
 }
 
 /// `measure_voxel` for a plane, which is most of a search's work.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn measure_voxel_by_plane<S: Simd>(
     blocks: BlocksRef,
     voxel: &Voxel,
@@ -159,7 +162,7 @@ pub(super) fn measure_voxel_by_plane<S: Simd>(
 }
 
 /// Sorts a node's children under one cull test. Children that are not in `wanted` get any answer.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn measure_children<S: Simd>(
     simd: S,
     node: &Node,
@@ -205,13 +208,13 @@ pub(super) fn measure_children<S: Simd>(
     kept
 }
 
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 fn corner<S: Simd>(simd: S, [x, y, z]: [&[f32; 64]; 3], octet: usize) -> [f32x8<S>; 3] {
     [floats(simd, x, octet), floats(simd, y, octet), floats(simd, z, octet)]
 }
 
 /// The least depth of eight centres under some cull tests, which must not include the zones.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn least_depth<S: Simd>(
     simd: S,
     tests: &CullTests,

@@ -2,7 +2,6 @@
 
 use super::block::{Lane, Payload, Record};
 use super::lanes::Member;
-use super::location::Location;
 use super::store::{BoxPart, Index};
 use super::tree::TreeKey;
 use crate::api::{Id, ObjectOptions};

@@ -1,7 +1,7 @@
 //! The calls that take arrays and plain flags, again for any maths library's types and for typed flags.
 //! The first forms cannot become generic, since callers infer types from them, as in `position.into()`.
 
-use super::World;
+use super::state::World;
 use crate::api::{DepthRange, Error, Hit, Id, Line, LineFlags, Result, ViewId, check};
 use crate::base::strided::Strided;
 

@@ -52,6 +52,8 @@ pub struct World {
     pub(super) search_time: f32,
     pub(super) report_time: f32,
     pub(super) scoring_time: f32,
+    /// What ended a `for` loop over updates, which has no way to return it.
+    pub(super) deferred_error: Option<Error>,
     pub(crate) clock: Clock,
     pub(super) jobs: Jobs,
 }
@@ -84,6 +86,7 @@ impl World {
             search_time: 0.0,
             report_time: 0.0,
             scoring_time: 0.0,
+            deferred_error: None,
             clock: Clock::default(),
             jobs: Jobs::default(),
         };

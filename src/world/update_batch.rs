@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::World;
+use super::state::World;
 use crate::api::{Result, Update};
 
 /// Enough that a pull and its reading of the clock cost little for each update.

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::iter::FusedIterator;
 
-use super::World;
+use super::state::World;
 use super::update_batch::UpdateBatch;
 use crate::api::{Result, Update};
 
@@ -13,6 +13,7 @@ impl World {
     ///
     /// This call makes the first pull, which works out the step's queue, so it can run out of memory.
     pub fn updates(&mut self, layer: u32) -> Result<Updates<'_>> {
+        self.deferred_error.take().map_or(Ok(()), Err)?;
         let mut batch = UpdateBatch::new();
         let has_ended = !batch.pull(self, layer)?;
         Ok(Updates { world: self, layer, batch, has_ended })
@@ -39,9 +40,9 @@ impl World {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Panics
-/// A later pull may have to lengthen the queue. If that runs out of memory, [`next`](Iterator::next) has no
-/// way to say so but to panic, while [`try_next`](Self::try_next) returns the error.
+/// A later pull may have to lengthen the queue. If that runs out of memory, [`try_next`](Self::try_next) returns
+/// the error. [`next`](Iterator::next) cannot, so it ends the loop, and the next loop returns the error instead
+/// of starting. The objects stay in the queue.
 #[must_use = "the updates are given back unless they are read"]
 pub struct Updates<'w> {
     world: &'w mut World,
@@ -79,7 +80,10 @@ impl Iterator for Updates<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Update> {
-        self.try_next().unwrap_or_else(|error| panic!("could not pull more updates: {error}"))
+        self.try_next().unwrap_or_else(|error| {
+            (self.world.deferred_error, self.has_ended) = (Some(error), true);
+            None
+        })
     }
 }
 
