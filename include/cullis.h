@@ -131,6 +131,20 @@
 // Object flag: scheduled as if visible, wherever it is.
 #define CULLIS_OBJECT_ALWAYS_ACTIVE 2
 
+// Object flag: while it is visible or always active, it goes first in every step, whatever the layer's rates.
+// It counts towards the time budgets and `max_updates`, and only such objects can pass them. Unseen, it is
+// like any other.
+#define CULLIS_OBJECT_EVERY_STEP 4
+
+// Restart flag: views forget the object without an event, as on removal. It will enter anew.
+#define CULLIS_RESTART_SIGHT 1
+
+// Restart flag: its next `dt` counts from now.
+#define CULLIS_RESTART_TIME 2
+
+// Restart flag: it has no past to rewind into.
+#define CULLIS_RESTART_HISTORY 4
+
 // View flag, on by default: report entries, exits, band changes and zones.
 #define CULLIS_VIEW_EVENTS 1
 
@@ -236,7 +250,33 @@ typedef struct CullisWorldConfig {
     float search_budget;
     // Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
     float ingest_budget;
+    // Seconds the host may spend in a step on the updates of all layers together. Default: infinity.
+    float update_budget;
 } CullisWorldConfig;
+
+// Names an object. Below 2^31, and 0 for none.
+typedef uint32_t CullisId;
+
+// An object that the host should update now.
+typedef struct CullisUpdate {
+    // The object's user data.
+    uint64_t user_data;
+    // Seconds of game time since the object was last handed out, or added.
+    double dt;
+    // The object.
+    CullisId id;
+    // CULLIS_UPDATE_ flags.
+    uint32_t flags;
+    // From the focus to the centre, in the view where the object is largest; 0 without a camera.
+    float distance;
+    // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
+    // 0 without a camera.
+    float screen_size;
+    // The object's distance band in that view.
+    uint32_t band;
+    // Always 0.
+    uint32_t reserved;
+} CullisUpdate;
 
 // A share of the library's work, for a thread of the host's to call with its `task_context`.
 typedef void (*CullisTask)(void *task_context);
@@ -248,9 +288,6 @@ typedef void *(*CullisEnqueueFn)(CullisTask task, void *task_context, uint32_t c
 
 // Returns once every call of `handle` has returned or been cancelled. It may make them itself.
 typedef void (*CullisFinishFn)(void *handle, void *context);
-
-// Names an object. Below 2^31, and 0 for none.
-typedef uint32_t CullisId;
 
 // Names a view. Below 2^31, and 0 for none.
 typedef uint32_t CullisViewId;
@@ -339,7 +376,7 @@ typedef struct CullisObjectOptions {
     uint32_t layer;
     // CULLIS_OBJECT_ flags. Default: none.
     uint32_t flags;
-    // Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+    // Multiplies screen size to give the prominence that its update rate follows. Default: 1.
     float importance;
     // The host's own value, which comes back in events and updates. Default: 0.
     uint64_t user_data;
@@ -347,6 +384,10 @@ typedef struct CullisObjectOptions {
     float cost;
     // Must be 0.
     uint32_t reserved;
+    // The work of one update of it, beside the layer's other objects, from 0 to 1e12. Default: 1.
+    float update_cost;
+    // Must be 0.
+    uint32_t reserved2;
 } CullisObjectOptions;
 
 // A sphere. With radius 0 it is a point.
@@ -453,11 +494,11 @@ typedef struct CullisLayerConfig {
     uint32_t struct_size;
     // CULLIS_LAYER_ flags. Default: none.
     uint32_t flags;
-    // The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz.
-    // Default: 60.
+    // The rate at which an object is due. Sooner than that, it only gets room that is left over. Rates are
+    // from 1/3600 to 1000000 hertz. Default: 60.
     float best_rate;
-    // The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is
-    // overdue. Default: 15.
+    // The rate that every object keeps if there is room for that, at most `best_rate`. An object that has
+    // waited this period is overdue. Default: 15.
     float worst_rate;
     // The rate of objects that no view sees. Default: 0, for no updates.
     float hidden_rate;
@@ -470,27 +511,6 @@ typedef struct CullisLayerConfig {
     // The largest `dt` that an update carries, in seconds. Default: infinity.
     float max_dt;
 } CullisLayerConfig;
-
-// An object that the host should update now.
-typedef struct CullisUpdate {
-    // The object's user data.
-    uint64_t user_data;
-    // Seconds of game time since the object was last handed out, or added.
-    double dt;
-    // The object.
-    CullisId id;
-    // CULLIS_UPDATE_ flags.
-    uint32_t flags;
-    // From the focus to the centre, in the view where the object is largest; 0 without a camera.
-    float distance;
-    // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
-    // 0 without a camera.
-    float screen_size;
-    // The object's distance band in that view.
-    uint32_t band;
-    // Always 0.
-    uint32_t reserved;
-} CullisUpdate;
 
 // The latest step of one layer. All but `objects` are 0 until the layer's first pull of the step.
 typedef struct CullisLayerStats {
@@ -656,6 +676,17 @@ CullisStatus cullis_world_set_config(CullisWorld *world, const CullisWorldConfig
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_world_step(CullisWorld *world, double dt);
 
+// As cullis_layer_next_updates, for the most urgent of a mask of layers. A batch is of one layer, which is
+// written to `layer`, or 0 with a count of 0; give updates back to that layer. Each layer's own limits hold
+// too, and its budget counts its own batches only: to let layers share the world's `update_budget`, raise
+// theirs. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_world_next_updates(CullisWorld *world,
+                                       uint32_t layers,
+                                       CullisUpdate *updates,
+                                       uint32_t capacity,
+                                       uint32_t *count,
+                                       uint32_t *layer);
+
 // Replaces the clock that measures budgets. `seconds` counts from any fixed moment, and is called only by
 // the thread that steps or pulls; null goes back to the system's clock. `context` may be null, and is
 // kept until the clock is replaced.
@@ -752,11 +783,20 @@ CullisStatus cullis_object_get_options(const CullisWorld *world,
                                        CullisObjectOptions *options,
                                        uint32_t size);
 
-// Replaces an object's layer, flags, importance, user data and cost. Errors: CULLIS_ERROR_STALE_ID,
+// Replaces an object's layer, flags, importance, user data and costs. Errors: CULLIS_ERROR_STALE_ID,
 // CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_object_set_options(CullisWorld *world,
                                        CullisId id,
                                        const CullisObjectOptions *options);
+
+// Reads the `dt` that an update of the object would carry now, so that a host can draw it ahead of its last
+// update. Errors: CULLIS_ERROR_STALE_ID.
+CullisStatus cullis_object_get_elapsed(const CullisWorld *world, CullisId id, double *seconds);
+
+// Makes an object new in the respects that the CULLIS_RESTART_ flags name, under the same id. A pool wants all of
+// them, and a teleport CULLIS_RESTART_HISTORY alone. Borrowed arrays keep its id.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_object_restart(CullisWorld *world, CullisId id, uint32_t flags);
 
 // Whether the id names an object of this world. False for a null or poisoned `world`.
 bool cullis_object_is_tracked(const CullisWorld *world, CullisId id);

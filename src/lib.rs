@@ -49,7 +49,7 @@ pub use api::*;
 pub use base::jobs::JobSystem;
 pub use geometry::{OrientedBox, Shape, Sphere};
 pub use world::World;
-pub use world::updates::Updates;
+pub use world::updates::{MostUrgentUpdates, Updates};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

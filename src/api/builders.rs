@@ -29,6 +29,7 @@ builders! {
     with_voxel_size(voxel_size: f32),
     with_search_budget(search_budget: f32),
     with_ingest_budget(ingest_budget: f32),
+    with_update_budget(update_budget: f32),
 }
 
 builders! {
@@ -38,6 +39,7 @@ builders! {
     with_importance(importance: f32),
     with_user_data(user_data: u64),
     with_cost(cost: f32),
+    with_update_cost(update_cost: f32),
 }
 
 builders! {

@@ -5,7 +5,7 @@ use super::error::{Error, ErrorKind, Result};
 use super::flags::*;
 use super::limits::{MAX_OBJECTS, MAX_VIEW_OCCLUDERS};
 
-/// Once an hour. Waits are kept in 31 bits, which a much longer period would outgrow.
+/// Once an hour. Waits are counted in ticks for only a little longer.
 const MIN_RATE: f32 = 1.0 / 3600.0;
 const MAX_RATE: f32 = 1e6;
 
@@ -26,6 +26,8 @@ pub struct WorldConfig {
     pub search_budget: f32,
     /// Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
     pub ingest_budget: f32,
+    /// Seconds the host may spend in a step on the updates of all layers together. Default: infinity.
+    pub update_budget: f32,
 }
 
 impl Default for WorldConfig {
@@ -44,6 +46,7 @@ impl WorldConfig {
             voxel_size: 0.0,
             search_budget: 0.0008,
             ingest_budget: 0.0012,
+            update_budget: f32::INFINITY,
         }
     }
 
@@ -56,7 +59,8 @@ impl WorldConfig {
         }
         check::magnitude("config.voxel_size", self.voxel_size)?;
         check::not_negative("config.search_budget", self.search_budget)?;
-        check::not_negative("config.ingest_budget", self.ingest_budget)
+        check::not_negative("config.ingest_budget", self.ingest_budget)?;
+        check::not_negative("config.update_budget", self.update_budget)
     }
 }
 
@@ -70,7 +74,7 @@ pub struct ObjectOptions {
     pub layer: u32,
     /// `OBJECT_` flags. Default: none.
     pub flags: u32,
-    /// Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+    /// Multiplies screen size to give the prominence that its update rate follows. Default: 1.
     pub importance: f32,
     /// The host's own value, which comes back in events and updates. Default: 0.
     pub user_data: u64,
@@ -78,6 +82,10 @@ pub struct ObjectOptions {
     pub cost: f32,
     /// Must be 0.
     pub(crate) reserved: u32,
+    /// The work of one update of it, beside the layer's other objects, from 0 to 1e12. Default: 1.
+    pub update_cost: f32,
+    /// Must be 0.
+    pub(crate) reserved2: u32,
 }
 
 impl Default for ObjectOptions {
@@ -97,18 +105,26 @@ impl ObjectOptions {
             user_data: 0,
             cost: 1.0,
             reserved: 0,
+            update_cost: 1.0,
+            reserved2: 0,
         }
     }
 
     #[inline]
     pub(crate) fn check(&self) -> Result {
         check::layer("options.layer", self.layer)?;
-        check::known_flags("options.flags", self.flags, OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE)?;
+        check::known_flags(
+            "options.flags",
+            self.flags,
+            OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE | OBJECT_EVERY_STEP,
+        )?;
         check::magnitude("options.importance", self.importance)?;
         check::magnitude("options.cost", self.cost)?;
-        match self.reserved {
-            0 => Ok(()),
-            reserved => Err(Error::invalid("options.reserved", "must be 0").got(reserved)),
+        check::magnitude("options.update_cost", self.update_cost)?;
+        match (self.reserved, self.reserved2) {
+            (0, 0) => Ok(()),
+            (0, reserved) => Err(Error::invalid("options.reserved2", "must be 0").got(reserved)),
+            (reserved, _) => Err(Error::invalid("options.reserved", "must be 0").got(reserved)),
         }
     }
 }
@@ -195,11 +211,11 @@ pub struct LayerConfig {
     pub(crate) struct_size: u32,
     /// `LAYER_` flags. Default: none.
     pub flags: u32,
-    /// The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz.
-    /// Default: 60.
+    /// The rate at which an object is due. Sooner than that, it only gets room that is left over. Rates are
+    /// from 1/3600 to 1000000 hertz. Default: 60.
     pub best_rate: f32,
-    /// The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is
-    /// overdue. Default: 15.
+    /// The rate that every object keeps if there is room for that, at most `best_rate`. An object that has
+    /// waited this period is overdue. Default: 15.
     pub worst_rate: f32,
     /// The rate of objects that no view sees. Default: 0, for no updates.
     pub hidden_rate: f32,

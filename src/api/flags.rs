@@ -17,6 +17,17 @@ pub const WORLD_COMBINE_VIEWS: u32 = 2;
 pub const OBJECT_DISABLED: u32 = 1;
 /// Object flag: scheduled as if visible, wherever it is.
 pub const OBJECT_ALWAYS_ACTIVE: u32 = 2;
+/// Object flag: while it is visible or always active, it goes first in every step, whatever the layer's rates.
+/// It counts towards the time budgets and `max_updates`, and only such objects can pass them. Unseen, it is
+/// like any other.
+pub const OBJECT_EVERY_STEP: u32 = 4;
+
+/// Restart flag: views forget the object without an event, as on removal. It will enter anew.
+pub const RESTART_SIGHT: u32 = 1;
+/// Restart flag: its next `dt` counts from now.
+pub const RESTART_TIME: u32 = 2;
+/// Restart flag: it has no past to rewind into.
+pub const RESTART_HISTORY: u32 = 4;
 
 /// View flag, on by default: report entries, exits, band changes and zones.
 pub const VIEW_EVENTS: u32 = 1;

@@ -24,6 +24,19 @@ bitflags! {
         const DISABLED = OBJECT_DISABLED;
         /// Scheduled as if visible, wherever it is.
         const ALWAYS_ACTIVE = OBJECT_ALWAYS_ACTIVE;
+        /// While it is visible or always active, it goes first in every step, whatever the rates and limits.
+        const EVERY_STEP = OBJECT_EVERY_STEP;
+    }
+
+    /// The respects in which [`World::restart_object`](crate::World::restart_object) makes an object new.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct RestartFlags: u32 {
+        /// Views forget it without an event, as on removal. It will enter anew.
+        const SIGHT = RESTART_SIGHT;
+        /// Its next `dt` counts from now.
+        const TIME = RESTART_TIME;
+        /// It has no past to rewind into.
+        const HISTORY = RESTART_HISTORY;
     }
 
     /// The flags of a [`ViewConfig`]. These four are on by default.

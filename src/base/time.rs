@@ -7,8 +7,8 @@ pub(crate) struct GameTime {
     pub seconds: f64,
     /// The latest step's length.
     pub dt: f32,
-    /// Wrapping ticks in the upper 31 bits, which span nine hours; the lowest bit is 0. Every step adds
-    /// at least one, so a lane with this stamp was stamped in this step.
+    /// Wrapping ticks, above `SPARE_BITS` zeros. They span four and a half hours. Every step adds at least
+    /// one, so whatever has this stamp was stamped in this step.
     pub stamp: u32,
     /// The part of a tick that has passed and is not in `stamp`.
     remainder: f64,
@@ -17,8 +17,11 @@ pub(crate) struct GameTime {
 impl GameTime {
     pub const TICKS_PER_SECOND: f32 = 65536.0;
 
-    /// Longer than any period, and short enough that a wait does not wrap at once.
-    const MOST_TICKS_A_STEP: u32 = 1 << 28;
+    /// The lowest bits of a stamp, which are its holder's to use.
+    pub const SPARE_BITS: u32 = 2;
+    const SPARE: u32 = (1 << Self::SPARE_BITS) - 1;
+    /// A quarter of the stamps' range, so that one step cannot wrap a recent stamp.
+    pub const MOST_TICKS_A_STEP: u32 = 1 << 28;
 
     pub fn after(self, dt: f64) -> Self {
         let ticks = self.remainder + dt * f64::from(Self::TICKS_PER_SECOND);
@@ -26,19 +29,34 @@ impl GameTime {
         Self {
             seconds: self.seconds + dt,
             dt: dt as f32,
-            stamp: self.stamp.wrapping_add(whole.max(1) << 1),
+            stamp: self.stamp.wrapping_add(whole.max(1) << Self::SPARE_BITS),
             remainder: if whole < Self::MOST_TICKS_A_STEP { ticks - f64::from(whole) } else { 0.0 },
         }
     }
 
+    /// Rounded down.
     #[inline(always)]
-    pub fn ticks_since(&self, stamp: u32) -> u32 {
-        (self.stamp | 1).wrapping_sub(stamp) >> 1
+    pub fn ticks(seconds: f32) -> u32 {
+        (seconds * Self::TICKS_PER_SECOND) as u32
     }
 
-    /// `ticks_since` for eight stamps.
+    /// Which stretch of `MOST_TICKS_A_STEP` the stamp is in, from 0 to 3.
+    pub fn quarter(&self) -> u32 {
+        self.stamp >> 30
+    }
+
     #[inline(always)]
-    pub fn waits<S: Simd>(&self, stamps: u32x8<S>) -> i32x8<S> {
-        ((u32x8::splat(stamps.simd, self.stamp | 1) - stamps) >> 1).bitcast()
+    pub fn stamp_before(&self, ticks: u32) -> u32 {
+        self.stamp.wrapping_sub(ticks << Self::SPARE_BITS)
+    }
+
+    #[inline(always)]
+    pub fn ticks_since(&self, stamp: u32) -> u32 {
+        (self.stamp | Self::SPARE).wrapping_sub(stamp) >> Self::SPARE_BITS
+    }
+
+    #[inline(always)]
+    pub fn ticks_since_each<S: Simd>(&self, stamps: u32x8<S>) -> i32x8<S> {
+        ((u32x8::splat(stamps.simd, self.stamp | Self::SPARE) - stamps) >> Self::SPARE_BITS).bitcast()
     }
 }

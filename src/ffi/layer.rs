@@ -1,10 +1,10 @@
 //! `cullis_layer_*`.
 
 use super::handle::{Handle, edit, read};
-use super::pointer::{Buffer, Output, batch, not_null};
+use super::pointer::{Buffer, Output, batch, update_room};
 use super::status::{Status, fine_status};
 use super::versioned::{CONFIG, load, store};
-use crate::{Error, LayerConfig, LayerStats, MAX_OBJECTS, Update};
+use crate::{LayerConfig, LayerStats, Update};
 
 /// Fills the first `size` bytes of `config` with the defaults. Errors: `ERROR_STRUCT_SIZE`.
 #[unsafe(no_mangle)]
@@ -87,12 +87,7 @@ pub unsafe extern "C" fn cullis_layer_next_updates(
     count: *mut u32,
 ) -> Status {
     edit(world, |world| {
-        not_null("updates", updates)?;
-        if !updates.is_aligned() {
-            return Err(Error::invalid("updates", "must be aligned as a CullisUpdate").into());
-        }
-        // No pull gives more, and a longer slice might not fit a 32-bit address space.
-        let room = core::slice::from_raw_parts_mut(updates.cast(), capacity.min(MAX_OBJECTS) as usize);
+        let room = update_room(updates, capacity)?;
         Output::new("count", count)?.put(world.pull(layer, room)? as u32)
     })
 }

@@ -4,7 +4,7 @@ use super::handle::{Handle, edit, read};
 use super::pointer::{Output, input};
 use super::status::{Status, fine_status};
 use super::versioned::{OPTIONS, load, load_or_default, store};
-use crate::{Id, ObjectOptions, OrientedBox, Shape, Sphere};
+use crate::{Id, ObjectOptions, OrientedBox, RestartFlags, Shape, Sphere};
 
 /// Shape kind: a sphere.
 pub const SHAPE_SPHERE: u32 = 1;
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn cullis_object_get_options(
     read(world, |world| store(world.object_options(id)?, options, size))
 }
 
-/// Replaces an object's layer, flags, importance, user data and cost. Errors: `ERROR_STALE_ID`,
+/// Replaces an object's layer, flags, importance, user data and costs. Errors: `ERROR_STALE_ID`,
 /// `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_object_set_options(
@@ -133,6 +133,25 @@ pub unsafe extern "C" fn cullis_object_set_options(
     edit(world, |world| {
         Ok(world.set_object_options(id, &load(OPTIONS, options, || world.object_options(id))?)?)
     })
+}
+
+/// Reads the `dt` that an update of the object would carry now, so that a host can draw it ahead of its last
+/// update. Errors: `ERROR_STALE_ID`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_object_get_elapsed(
+    world: *const Handle,
+    id: Id,
+    seconds: *mut f64,
+) -> Status {
+    read(world, |world| Output::new("seconds", seconds)?.put(world.elapsed(id)?))
+}
+
+/// Makes an object new in the respects that the `RESTART_` flags name, under the same id. A pool wants all of
+/// them, and a teleport `RESTART_HISTORY` alone. Borrowed arrays keep its id.
+/// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_object_restart(world: *mut Handle, id: Id, flags: u32) -> Status {
+    edit(world, |world| Ok(world.restart_object(id, RestartFlags::from_bits_retain(flags))?))
 }
 
 /// Whether the id names an object of this world. False for a null or poisoned `world`.

@@ -1,7 +1,9 @@
 //! The host's pointers, checked before a call does anything. They may have any alignment.
 
-use super::status;
-use super::status::{Failure, Outcome};
+use core::mem::MaybeUninit;
+
+use super::status::{self, Failure, Outcome};
+use crate::api::{Error, MAX_OBJECTS, Update};
 use crate::base::strided::Strided;
 use crate::query::Results;
 
@@ -53,6 +55,20 @@ pub(super) fn checked_step<T>(
         return Ok(step);
     };
     Err(Failure::new(status::ERROR_INVALID_ARGUMENT, stride_name, problem).got(stride))
+}
+
+/// The host's room for a batch of updates. Unlike other memory of the host's, it must be aligned.
+#[inline(always)]
+pub(super) unsafe fn update_room<'a>(
+    updates: *mut Update,
+    capacity: u32,
+) -> Outcome<&'a mut [MaybeUninit<Update>]> {
+    not_null("updates", updates)?;
+    if !updates.is_aligned() {
+        return Err(Error::invalid("updates", "must be aligned as a CullisUpdate").into());
+    }
+    // No pull gives more, and a longer slice might not fit a 32-bit address space.
+    Ok(core::slice::from_raw_parts_mut(updates.cast(), capacity.min(MAX_OBJECTS) as usize))
 }
 
 /// A place for one result.

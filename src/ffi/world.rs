@@ -4,14 +4,15 @@ use alloc::boxed::Box;
 use core::ffi::{c_char, c_void};
 
 use super::handle::{Handle, catch_panic, edit, read, refusal};
-use super::pointer::{Output, lend};
+use super::pointer::{Output, lend, update_room};
 use super::status;
 use super::status::{Failure, Status, fine_status};
 use super::versioned::{CONFIG, load, load_or_default, store};
 use crate::base::clock::{Clock, HostContext};
 use crate::base::jobs::{ForeignJobs, Runner};
 use crate::base::memory::try_box;
-use crate::{Error, Event, Id, Stats, World, WorldConfig, ZoneEvent};
+use crate::schedule::Pull;
+use crate::{Error, Event, Id, Stats, Update, World, WorldConfig, ZoneEvent};
 
 /// A share of the library's work, for a thread of the host's to call with its `task_context`.
 pub type Task = unsafe extern "C" fn(task_context: *mut c_void);
@@ -81,6 +82,28 @@ pub unsafe extern "C" fn cullis_world_set_config(world: *mut Handle, config: *co
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_world_step(world: *mut Handle, dt: f64) -> Status {
     edit(world, |world| Ok(world.step(dt)?))
+}
+
+/// As cullis_layer_next_updates, for the most urgent of a mask of layers. A batch is of one layer, which is
+/// written to `layer`, or 0 with a count of 0; give updates back to that layer. Each layer's own limits hold
+/// too, and its budget counts its own batches only: to let layers share the world's `update_budget`, raise
+/// theirs. Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_world_next_updates(
+    world: *mut Handle,
+    layers: u32,
+    updates: *mut Update,
+    capacity: u32,
+    count: *mut u32,
+    layer: *mut u32,
+) -> Status {
+    edit(world, |world| {
+        let room = update_room(updates, capacity)?;
+        let (count, layer) = (Output::new("count", count)?, Output::new("layer", layer)?);
+        let pulled = world.pull_from(Pull::MostUrgent(layers), room)?;
+        count.put(pulled.0 as u32)?;
+        layer.put(pulled.1 as u32)
+    })
 }
 
 /// Replaces the clock that measures budgets. `seconds` counts from any fixed moment, and is called only by

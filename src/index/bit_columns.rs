@@ -38,6 +38,17 @@ impl BitColumns {
         Ok(())
     }
 
+    #[inline]
+    pub fn is_open(&self, column: BitColumn) -> bool {
+        bits::has(self.open, column)
+    }
+
+    /// Whether a bucket is among the column's `non_empty` ones.
+    #[inline]
+    pub fn lists(&self, column: BitColumn, bucket: u32) -> bool {
+        bits::has(self.non_empty_in[bucket as usize], column)
+    }
+
     pub fn remove(&mut self, column: BitColumn) {
         self.retain_non_empty(column, |_, _| false);
         self.columns[column] = Column::default();
@@ -119,7 +130,7 @@ impl BitColumns {
 
 impl HeapSize for BitColumns {
     fn heap_size(&self) -> usize {
-        let own = self.columns.iter().map(|sight| sight.lanes.heap_size() + sight.non_empty.heap_size());
+        let own = self.columns.iter().map(|column| column.lanes.heap_size() + column.non_empty.heap_size());
         own.sum::<usize>() + self.columns.heap_size() + self.non_empty_in.heap_size()
     }
 }

@@ -57,7 +57,7 @@ impl Index {
 
     /// Marks a voxel's objects as edited, so that nobody trusts what they cached about its bucket.
     #[inline]
-    pub(super) fn touch(&mut self, voxel: usize) {
+    pub fn touch(&mut self, voxel: usize) {
         self.nodes[self.voxels[voxel].bucket as usize].version += 1;
         self.revision += 1;
     }

@@ -28,7 +28,7 @@ impl Index {
     ) -> Allocation<usize> {
         self.blocks.reserve_importance(options.importance)?;
         self.reserve_shape(index, shape)?;
-        self.reserve_cost(index, options.cost)?;
+        self.reserve_costs(index, options)?;
         let tree = TreeKey::new(options.layer, options.flags);
         self.voxel_with_room(&self.grid.key(shape.center().into(), Id(index as u32), tree))
     }
@@ -46,6 +46,7 @@ impl Index {
         let lane = Lane { center, radius, id, record, hot_payload: payload.hot };
         let is_box = self.store_box_part(id, shape);
         self.costs.set(id.index(), options.cost);
+        self.update_costs.set(id.index(), options.update_cost);
         self.put(voxel, &Member { lane, importance: options.importance, is_box, columns: 0 });
         self.cover(voxel, center.into(), radius);
         self.layer_counts[options.layer as usize] += 1;
@@ -58,8 +59,14 @@ impl Index {
     }
 
     #[inline]
-    fn reserve_cost(&mut self, index: usize, cost: f32) -> Allocation {
-        if cost == self.costs.get(index) { Ok(()) } else { self.costs.reserve(index) }
+    fn reserve_costs(&mut self, index: usize, options: &ObjectOptions) -> Allocation {
+        for (costs, cost) in [(&mut self.costs, options.cost), (&mut self.update_costs, options.update_cost)]
+        {
+            if cost != costs.get(index) {
+                costs.reserve(index)?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns whether the shape is a box.
@@ -93,7 +100,7 @@ impl Index {
     }
 
     pub fn set_options(&mut self, id: Id, options: &ObjectOptions) -> Allocation {
-        self.reserve_cost(id.index(), options.cost)?;
+        self.reserve_costs(id.index(), options)?;
         self.blocks.reserve_importance(options.importance)?;
         let at = self.location(id);
         let old = self.voxels[at.voxel].tree;
@@ -110,6 +117,7 @@ impl Index {
         self.blocks[at.block].record_mut(at.lane).user_data = options.user_data;
         self.revision += u64::from(self.costs.get(id.index()) != options.cost);
         self.costs.set(id.index(), options.cost);
+        self.update_costs.set(id.index(), options.update_cost);
         Ok(())
     }
 

@@ -44,6 +44,7 @@ pub(crate) struct Index {
     /// must not need memory.
     pub(super) marks: SlotSet,
     pub costs: Sparse<f32>,
+    pub update_costs: Sparse<f32>,
     pub(super) box_parts: Sparse<BoxPart>,
 
     // By voxel.
@@ -84,6 +85,7 @@ impl Index {
             slots: Slots::default(),
             marks: SlotSet::default(),
             costs: Sparse::new(1.0),
+            update_costs: Sparse::new(1.0),
             box_parts: Sparse::new(BoxPart::default()),
             voxels: Vec::new(),
             loose_bounds: Vec::new(),
@@ -205,6 +207,7 @@ impl Index {
             importance: self.importance(at),
             user_data: lane.record.user_data,
             cost: self.costs.get(lane.id.index()),
+            update_cost: self.update_costs.get(lane.id.index()),
             ..ObjectOptions::default()
         }
     }
@@ -224,6 +227,20 @@ impl Index {
         }
     }
 
+    pub fn set_bits(&mut self, column: BitColumn, voxel: usize, lanes: u64) {
+        self.bit_columns.lanes_mut(column)[voxel] |= lanes;
+        self.bit_columns.mark_non_empty(u64::from(lanes != 0) << column, self.voxels[voxel].bucket);
+    }
+
+    /// Returns whether it was set.
+    pub fn clear_bit(&mut self, column: BitColumn, at: Location) -> bool {
+        let was_set = self.bit_columns.is_open(column) && self.bit_columns.is_set(column, at);
+        if was_set {
+            self.bit_columns.lanes_mut(column)[at.voxel] ^= 1 << at.lane;
+        }
+        was_set
+    }
+
     /// Starts to carry a column, with no bit set, unless it is carried already.
     pub fn open_column(&mut self, column: BitColumn) -> Allocation {
         self.bit_columns.open(column, self.voxels.capacity(), self.nodes.capacity())
@@ -232,10 +249,11 @@ impl Index {
 
 impl HeapSize for Index {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 13] = [
+        let parts: [&dyn HeapSize; 14] = [
             &self.slots,
             &self.marks,
             &self.costs,
+            &self.update_costs,
             &self.box_parts,
             &self.voxels,
             &self.loose_bounds,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::api::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED};
+use crate::api::{OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED, OBJECT_EVERY_STEP};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
@@ -18,13 +18,15 @@ impl TreeKey {
     const SIZE_CLASS: u16 = 0b11;
     const MOBILE: u16 = 0b100;
     const ALWAYS_ACTIVE: u16 = 0b1000;
-    const DISABLED: u16 = 0b1_0000;
-    const KIND_BITS: u32 = 5;
+    const EVERY_STEP: u16 = 0b1_0000;
+    const DISABLED: u16 = 0b10_0000;
+    const KIND_BITS: u32 = 6;
 
     pub(super) fn new(layer: u32, flags: u32) -> Self {
         Self((layer as u16) << Self::KIND_BITS)
             .with(Self::DISABLED, flags & OBJECT_DISABLED != 0)
             .with(Self::ALWAYS_ACTIVE, flags & OBJECT_ALWAYS_ACTIVE != 0)
+            .with(Self::EVERY_STEP, flags & OBJECT_EVERY_STEP != 0)
     }
 
     fn with(self, bit: u16, on: bool) -> Self {
@@ -44,6 +46,7 @@ impl TreeKey {
     pub(super) fn flags(self) -> u32 {
         (OBJECT_DISABLED * u32::from(self.is_disabled()))
             | (OBJECT_ALWAYS_ACTIVE * u32::from(self.is_always_active()))
+            | (OBJECT_EVERY_STEP * u32::from(self.is_every_step()))
     }
 
     #[inline]
@@ -54,6 +57,11 @@ impl TreeKey {
     #[inline]
     pub fn is_always_active(self) -> bool {
         self.0 & Self::ALWAYS_ACTIVE != 0
+    }
+
+    #[inline]
+    pub fn is_every_step(self) -> bool {
+        self.0 & Self::EVERY_STEP != 0
     }
 
     /// Moving objects are kept apart, so that what clients cache about the still ones stays valid.
@@ -91,7 +99,7 @@ pub(super) struct Tree {
 pub(crate) struct Trees {
     trees: Vec<Tree>,
     /// For each layer, a bit for each of its trees that has objects.
-    kinds: [u32; 32],
+    kinds: [u64; 32],
     /// The layers that have objects.
     layers: u32,
 }
@@ -110,9 +118,14 @@ impl Trees {
 
     pub(super) fn set_root(&mut self, key: TreeKey, root: u32) {
         self.get_mut(key).root = root;
-        let (kinds, kind) = (&mut self.kinds[key.layer()], 1 << (key.index() & 31));
+        let (kinds, kind) = (&mut self.kinds[key.layer()], 1 << (key.index() & 63));
         *kinds = if root == NONE { *kinds & !kind } else { *kinds | kind };
         self.layers = self.layers & !(1 << key.layer()) | u32::from(*kinds != 0) << key.layer();
+    }
+
+    /// A bit for each layer that has objects.
+    pub fn layers(&self) -> u32 {
+        self.layers
     }
 
     /// The roots of the trees of objects that are not disabled, in a mask of layers.
@@ -123,11 +136,11 @@ impl Trees {
 
     /// The roots of all trees in a mask of layers.
     pub(super) fn all_roots(&self, layers: u32) -> Roots<'_> {
-        self.roots_of_kinds(layers, u32::MAX)
+        self.roots_of_kinds(layers, u64::MAX)
     }
 
     #[inline(always)]
-    fn roots_of_kinds(&self, layers: u32, wanted: u32) -> Roots<'_> {
+    fn roots_of_kinds(&self, layers: u32, wanted: u64) -> Roots<'_> {
         Roots {
             trees: self,
             wanted,
@@ -141,7 +154,7 @@ impl Trees {
 #[derive(Clone)]
 pub(crate) struct Roots<'a> {
     trees: &'a Trees,
-    wanted: u32,
+    wanted: u64,
     layers: bits::Ones,
     layer: usize,
     kinds: bits::Ones,

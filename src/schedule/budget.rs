@@ -1,4 +1,6 @@
-//! Sizes batches so that the host's work between pulls keeps within a layer's budget.
+//! Sizes batches so that the host's work between pulls keeps within its budgets.
+//!
+//! *Work* is the sum of the objects' `update_cost`s, which by default is their number.
 
 use crate::base::clock::seconds_between;
 use crate::base::math;
@@ -20,43 +22,78 @@ const STEPS_TO_FORGET: u32 = 120;
 const FIRST_BATCH: usize = 16;
 const GROWTH: usize = 4;
 
-pub(super) struct BatchSizer {
-    /// Decaying sums of the measured seconds, and of the updates that they were for.
+/// Overdue objects may take a layer this far past its budget.
+const OVERRUN: f64 = 1.15;
+/// And this far past the world's, which leaves some of that for the one update that each layer is owed.
+const WORLD_OVERRUN: f64 = 1.1;
+/// While less than this share of a budget is spent, a costly update goes although it does not fit.
+const WELL_USED: f64 = 0.85;
+
+/// Updates that have been handed out.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Given {
+    pub count: usize,
+    pub work: f64,
+}
+
+/// The two budgets that a layer's batch must keep within, in seconds.
+#[derive(Clone, Copy)]
+pub(super) struct Budgets {
+    pub layer: f64,
+    pub world: f64,
+    /// What the other layers have spent of the world's.
+    pub spent_by_others: f64,
+    /// Whether each budget has yet to give the one update that a positive one always does.
+    pub layer_owes_one: bool,
+    pub world_owes_one: bool,
+    /// Whether objects differ in cost.
+    pub costs_differ: bool,
+}
+
+impl Budgets {
+    pub fn least(&self) -> f64 {
+        self.layer.min(self.world)
+    }
+}
+
+/// Learns what a layer's work costs, and counts what this step has spent on it.
+pub(super) struct CostMeter {
+    /// Decaying sums of the measured seconds, and of the work that they were for.
     seconds: f64,
-    updates: f64,
+    work: f64,
     /// The shortest time above 0 that the clock has shown for a batch.
     shortest: f64,
     steps_since_standstill: u32,
-    /// Seconds an update, as the host reported them.
+    /// Seconds a unit of work, as the host reported them.
     reported: f64,
     steps_since_report: u32,
 
     // This step.
     last_reading: Option<f64>,
-    /// Updates handed out up to that reading.
-    measured: usize,
+    /// What was handed out up to that reading.
+    measured: Given,
     pub elapsed: f64,
-    /// The part of it that passed over updates, and their number.
+    /// The part of it that passed over updates, and their work.
     busy: f64,
     timed: f64,
-    /// Seconds an update as learnt before this step, and in its latest batch.
+    /// Seconds a unit of work as learnt before this step, and in its latest batch.
     usual_cost: f64,
     latest_cost: f64,
-    /// Seconds an update in the step before.
+    /// Seconds a unit of work in the step before.
     previous_cost: f64,
 }
 
-impl Default for BatchSizer {
+impl Default for CostMeter {
     fn default() -> Self {
         Self {
             seconds: 0.0,
-            updates: 0.0,
+            work: 0.0,
             shortest: f64::INFINITY,
             steps_since_standstill: STEPS_TO_FORGET,
             reported: 0.0,
             steps_since_report: STEPS_TO_FORGET,
             last_reading: None,
-            measured: 0,
+            measured: Given::default(),
             elapsed: 0.0,
             busy: 0.0,
             timed: 0.0,
@@ -67,10 +104,11 @@ impl Default for BatchSizer {
     }
 }
 
-impl BatchSizer {
+impl CostMeter {
     pub fn open(&mut self) {
-        (self.last_reading, self.measured, self.elapsed, self.latest_cost) = (None, 0, 0.0, 0.0);
-        self.usual_cost = self.seconds / self.updates.max(f64::MIN_POSITIVE);
+        (self.last_reading, self.measured, self.elapsed, self.latest_cost) =
+            (None, Given::default(), 0.0, 0.0);
+        self.usual_cost = self.seconds / self.work.max(f64::MIN_POSITIVE);
     }
 
     pub fn close(&mut self) {
@@ -78,47 +116,52 @@ impl BatchSizer {
         let expected = timed * self.usual_cost;
         let tick = if self.usual_cost > 0.0 { self.shortest } else { LONGEST_TICK };
         if busy - tick > SURPRISE * expected.max(tick / 4.0) {
-            (self.seconds, self.updates) = (self.seconds / 2.0, self.updates / 2.0);
+            (self.seconds, self.work) = (self.seconds / 2.0, self.work / 2.0);
         }
         // A stall in the very first update would weigh the most, with nothing else to go by.
-        let most_surprise = if self.updates > 0.0 { MOST_SURPRISE } else { 1.0 };
+        let most_surprise = if self.work > 0.0 { MOST_SURPRISE } else { 1.0 };
         self.seconds += busy.min(most_surprise * (expected + tick));
-        self.updates += timed;
-        self.previous_cost = busy / timed.max(1.0);
+        self.work += timed;
+        self.previous_cost = if timed > 0.0 { busy / timed } else { 0.0 };
         let is_slow = self.steps_since_standstill < STEPS_TO_FORGET && tick > LONGEST_TICK;
         let slowness = if is_slow { math::min(tick / LONGEST_TICK, MOST_SLOWNESS) } else { 1.0 };
         // Not all the way to 0, where sums turn subnormal and slow.
-        let memory = if self.updates > 1.0 { 1.0 - 1.0 / (STEPS_OF_MEMORY * slowness) } else { 1.0 };
-        (self.seconds, self.updates) =
-            (if self.seconds > 1e-30 { self.seconds * memory } else { 0.0 }, self.updates * memory);
+        let memory = if self.work > 1e-15 { 1.0 - 1.0 / (STEPS_OF_MEMORY * slowness) } else { 1.0 };
+        (self.seconds, self.work) =
+            (if self.seconds > 1e-30 { self.seconds * memory } else { 0.0 }, self.work * memory);
         self.steps_since_standstill = STEPS_TO_FORGET.min(self.steps_since_standstill + 1);
         self.steps_since_report = STEPS_TO_FORGET.min(self.steps_since_report + 1);
     }
 
-    pub fn report(&mut self, seconds: f64, updates: usize) {
-        if updates > 0 {
-            let cost = seconds / updates as f64;
+    pub fn report(&mut self, seconds: f64, work: f64) {
+        if work > 0.0 {
+            let cost = seconds / work;
             self.reported =
                 if self.steps_since_report < STEPS_TO_FORGET { (self.reported + cost) / 2.0 } else { cost };
             self.steps_since_report = 0;
         }
     }
 
-    /// Takes the clock's reading at a pull, when `handed_out` updates of this step have been done.
-    pub fn read(&mut self, now: f64, handed_out: usize) {
+    /// Takes the clock's reading at a pull, when all that was `given` in this step has been done.
+    pub fn read(&mut self, now: f64, given: Given) {
         let seconds = self.last_reading.replace(now).map_or(0.0, |last| seconds_between(last, now));
-        let updates = handed_out.saturating_sub(core::mem::replace(&mut self.measured, handed_out)) as f64;
+        let work = given.work - core::mem::replace(&mut self.measured, given).work;
         self.elapsed += seconds;
-        if updates > 0.0 {
+        if work > 0.0 {
             self.busy += seconds;
-            self.timed += updates;
-            self.latest_cost = seconds / updates;
+            self.timed += work;
+            self.latest_cost = seconds / work;
             if seconds > 0.0 {
                 self.shortest = self.shortest.min(seconds);
             } else {
                 self.steps_since_standstill = 0;
             }
         }
+    }
+
+    /// Starts the time anew from a reading, or with `None` stops it, for the batches of other layers.
+    pub fn set_reading(&mut self, now: Option<f64>) {
+        self.last_reading = now;
     }
 
     /// Leaves out of the host's time what the library itself took since the last reading.
@@ -131,27 +174,65 @@ impl BatchSizer {
         self.steps_since_standstill < STEPS_TO_FORGET && self.shortest > budget / 8.0
     }
 
-    /// How many more updates to hand out now, to keep within `budget`.
-    pub fn batch(&self, budget: f64) -> usize {
-        let done = self.measured as f64;
-        let (spent, cost) = if self.steps_since_report < STEPS_TO_FORGET {
+    /// The seconds that this step has spent so far, and those that a unit of work is likely to take.
+    pub fn estimate(&self, budget: f64) -> (f64, f64) {
+        let done = self.measured.work;
+        if self.steps_since_report < STEPS_TO_FORGET {
             (self.elapsed.max(done * self.reported), self.reported)
         } else if self.is_coarse(budget) && self.usual_cost > 0.0 {
             // One tick says little about this step, so it goes by count, unless even the clock is sure.
             ((self.elapsed - self.shortest).max(done * self.usual_cost), self.usual_cost)
-        } else if self.elapsed > 0.0 {
-            (self.elapsed, (self.elapsed / done.max(1.0)).max(self.latest_cost))
-        } else if self.measured == 0 {
-            (0.0, self.usual_cost.max(self.previous_cost))
+        } else if self.elapsed > 0.0 && done > 0.0 {
+            (self.elapsed, (self.elapsed / done).max(self.latest_cost))
+        } else if self.measured.count == 0 {
+            (self.elapsed, self.usual_cost.max(self.previous_cost))
         } else {
-            (0.0, self.usual_cost)
-        };
-        if spent >= budget {
-            return 0;
+            (self.elapsed, self.usual_cost)
         }
-        // Half of what fits, so that an error in the cost can still be made up for.
-        let fits = ((budget - spent) / cost + 1e-3) as usize;
-        let first = if self.updates + self.timed > 0.0 { FIRST_BATCH } else { 1 };
-        fits.div_ceil(2).min(first.max(GROWTH * self.measured)).max(usize::from(self.measured == 0))
     }
+
+    /// The work for a batch whose first update is this much work, or `None` if that one must not go.
+    pub fn work_in_time(&self, budgets: &Budgets, first: f64) -> Option<f64> {
+        let (spent, cost) = self.estimate(budgets.least());
+        let passes = |budget: f64, spent: f64, owes_one: bool, may_straddle: bool| {
+            work_within(budget - spent, cost).is_some_and(|work| work >= first)
+                || owes_one && budget > 0.0
+                || may_straddle && spent < WELL_USED * budget
+        };
+        let left = budgets.layer.min(budgets.world - budgets.spent_by_others) - spent;
+        let goes = passes(budgets.layer, spent, budgets.layer_owes_one, budgets.costs_differ)
+            && passes(budgets.world, spent + budgets.spent_by_others, budgets.world_owes_one, true);
+        // Half of what fits, so that an error in the cost can still be made up for.
+        goes.then(|| (work_within(left, cost).unwrap_or(0.0) / 2.0).max(first))
+    }
+
+    /// The same for overdue objects, once a budget has ended.
+    pub fn work_in_overtime(&self, budgets: &Budgets, first: f64) -> Option<f64> {
+        // The error in a cost that a coarse clock has taught takes up the room for an overrun.
+        if self.is_coarse(budgets.least()) {
+            return None;
+        }
+        let (spent, cost) = self.estimate(budgets.least());
+        let left =
+            (budgets.layer * OVERRUN).min(budgets.world * WORLD_OVERRUN - budgets.spent_by_others) - spent;
+        work_within(left, cost).filter(|&work| work >= first).map(|work| (work / 2.0).max(first))
+    }
+
+    /// What this step's updates are likely to have cost each, or 0 if nothing is known.
+    pub fn seconds_an_update(&self, given: Given) -> f32 {
+        let cost = if self.steps_since_report < STEPS_TO_FORGET { self.reported } else { self.usual_cost };
+        (if given.count > 0 { cost * given.work / given.count as f64 } else { cost }) as f32
+    }
+
+    /// The most updates in the next batch, whatever they are thought to cost.
+    pub fn most_updates(&self) -> usize {
+        let first = if self.work + self.timed > 0.0 { FIRST_BATCH } else { 1 };
+        first.max(GROWTH * self.measured.count)
+    }
+}
+
+/// `None` if no time is left.
+fn work_within(seconds: f64, cost: f64) -> Option<f64> {
+    // A little more, so that rounding does not leave out an update that fits exactly.
+    (seconds > 0.0).then(|| seconds / cost * (1.0 + 1e-6))
 }

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use super::select::Entry;
-use super::state::{ENTERED, Waits};
+use super::state::{Schedule, Wait};
 use super::viewer::Viewer;
 use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
 use crate::base::math;
@@ -17,7 +17,7 @@ const AT_ONCE: usize = 32;
 pub(super) struct Undo {
     /// Its place among the entries.
     pub position: u32,
-    pub waiting_since: u32,
+    pub wait: Wait,
     pub updated_at: f64,
 }
 
@@ -32,10 +32,10 @@ impl Emitter {
     /// The update lacks what depends on a view.
     #[inline(always)]
     pub fn emit(&self, block: &mut Block, lane: usize, id: Id, position: usize) -> (Update, Undo) {
-        let (user_data, waiting_since, updated_at) = self.restart(block, lane);
-        let (dt, flags) = (self.dt(updated_at), self.flags(waiting_since));
+        let (user_data, wait, updated_at) = self.restart(block, lane);
+        let (dt, flags) = (self.dt(updated_at), self.flags(wait));
         let update = Update { user_data, dt, id, flags, ..Update::default() };
-        (update, Undo { position: position as u32, waiting_since, updated_at })
+        (update, Undo { position: position as u32, wait, updated_at })
     }
 
     /// Writes an update and an undo record for each entry, the first of which is at `position`. They must
@@ -51,7 +51,7 @@ impl Emitter {
     ) {
         let mut blocks = blocks.as_mut();
         let [mut x, mut y, mut z, mut radius] = [[0.0; AT_ONCE]; 4];
-        let (mut stamps, mut times) = ([0; AT_ONCE], [0.0; AT_ONCE]);
+        let (mut waits, mut times) = ([Wait(0); AT_ONCE], [0.0; AT_ONCE]);
         let mut user_data = [0; AT_ONCE];
         for start in (0..entries.len()).step_by(AT_ONCE) {
             let len = (entries.len() - start).min(AT_ONCE);
@@ -60,12 +60,12 @@ impl Emitter {
             for i in 0..len {
                 let (block, lane) = (blocks.at(entries[i].place.block()), entries[i].place.lane());
                 ([x[i], y[i], z[i]], radius[i]) = (block.center(lane), block.radius(lane));
-                (user_data[i], stamps[i], times[i]) = self.restart(block, lane);
+                (user_data[i], waits[i], times[i]) = self.restart(block, lane);
             }
 
             let (mut flags, mut measures) = ([0; AT_ONCE], [(0.0, 0.0); AT_ONCE]);
             for i in 0..AT_ONCE {
-                flags[i] = self.flags(stamps[i]);
+                flags[i] = self.flags(waits[i]);
                 measures[i] = viewer.measure_plainly([x[i], y[i], z[i]], radius[i]);
             }
             if !viewer.is_plain {
@@ -87,24 +87,24 @@ impl Emitter {
                     band: 0,
                     reserved: 0,
                 });
-                undos[i].write(Undo { position, waiting_since: stamps[i], updated_at: times[i] });
+                undos[i].write(Undo { position, wait: waits[i], updated_at: times[i] });
             }
         }
     }
 
-    /// Returns the object's user data, and its stamp and time as they were.
+    /// Returns the object's user data, and its wait and time as they were.
     #[inline(always)]
-    fn restart(&self, block: &mut Block, lane: usize) -> (u64, u32, f64) {
-        let waiting_since = core::mem::replace(block.waiting_since_mut(lane), self.time.stamp);
-        let updated_at = block.updated_at(lane);
+    fn restart(&self, block: &mut Block, lane: usize) -> (u64, Wait, f64) {
+        let (wait, updated_at) = (block.wait(lane), block.updated_at(lane));
+        block.set_wait(lane, Wait::starting(self.time));
         block.set_updated_at(lane, self.time.seconds);
-        (block.record(lane).user_data, waiting_since, updated_at)
+        (block.record(lane).user_data, wait, updated_at)
     }
 
     #[inline(always)]
-    fn flags(&self, waiting_since: u32) -> u32 {
-        let is_overdue = self.time.ticks_since(waiting_since) >= self.overdue_wait;
-        (UPDATE_ENTERED * (waiting_since & ENTERED)) | (UPDATE_OVERDUE * u32::from(is_overdue))
+    fn flags(&self, wait: Wait) -> u32 {
+        let is_overdue = wait.has_entered() | (wait.ticks(self.time) >= self.overdue_wait);
+        (UPDATE_ENTERED * u32::from(wait.has_entered())) | (UPDATE_OVERDUE * u32::from(is_overdue))
     }
 
     #[inline(always)]

@@ -1,173 +1,155 @@
-//! Lists the voxels that hold a layer's queued objects, and starts the waits of those new to the queue.
+//! Lists the voxels that hold a layer's queued objects. Those that join the queue have their waits resumed,
+//! and those that leave it have theirs paused.
 
 use alloc::vec::Vec;
 
-use super::state::{ENTERED, QUEUED, Waits};
+use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits};
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::base::time::GameTime;
-use crate::index::{Index, Node};
+use crate::index::{BitColumn, Index, Location, Node};
 
 /// Some lanes of a voxel.
 #[derive(Clone, Copy)]
 pub(super) struct VoxelLanes {
     pub voxel: u32,
-    /// Whether any joined the queue in this step.
+    /// Whether any joined this part of the queue in this step.
     pub has_arrivals: bool,
     pub lanes: u64,
+}
+
+/// One part of a queue.
+#[derive(Default)]
+pub(super) struct Part {
+    pub voxels: Vec<VoxelLanes>,
+    pub objects: usize,
+}
+
+impl Part {
+    fn clear(&mut self, room: usize) -> Allocation {
+        self.voxels.clear();
+        self.objects = 0;
+        self.voxels.try_headroom(room)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, voxel: u32, lanes: u64) {
+        self.voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
+        self.objects += lanes.count_ones() as usize;
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Members {
     buckets: Vec<u32>,
-    /// Objects that are visible or always active.
-    visible_voxels: Vec<VoxelLanes>,
-    pub in_view: usize,
-    /// How many of those are new to the queue.
+    /// Objects that are visible or always active, and go in every step.
+    pub every_step: Part,
+    /// The others that are visible or always active.
+    pub visible: Part,
+    pub hidden: Part,
+    /// How many objects came into view in this step.
     pub arrivals: usize,
-    hidden_voxels: Vec<VoxelLanes>,
-    pub hidden: usize,
 }
 
 impl Members {
-    pub fn visible_voxels(&self) -> &[VoxelLanes] {
-        &self.visible_voxels
-    }
-
-    pub fn hidden_voxels(&self) -> &[VoxelLanes] {
-        &self.hidden_voxels
-    }
-
-    /// Lists the layer's buckets that are non-empty in `columns`, or whose objects are all queued.
-    fn list_buckets(&mut self, index: &Index, layer: usize, columns: u64, wants_hidden: bool) -> Allocation {
+    /// Lists the layer's buckets that are non-empty in `columns`, or whose objects are all queued, and makes
+    /// room for their voxels.
+    fn list_buckets(&mut self, index: &Index, layer: usize, columns: u64, lists_all: bool) -> Allocation {
         self.buckets.clear();
-        for &bucket in bits::ones(columns).flat_map(|slot| index.bit_columns.non_empty(slot)) {
+        for &bucket in bits::ones(columns).flat_map(|column| index.bit_columns.non_empty(column)) {
             let node = &index.nodes[bucket as usize];
             if node.tree.layer() == layer && node.is_bucket() {
                 self.buckets.try_push(bucket)?;
             }
         }
         for root in index.trees.roots(1 << layer) {
-            if wants_hidden || index.nodes[root as usize].tree.is_always_active() {
+            if lists_all || index.nodes[root as usize].tree.is_always_active() {
                 index.for_each_bucket(root, &mut |bucket| self.buckets.try_push(bucket))?;
             }
         }
         // Which buckets are listed as non-empty, and in what order, depends on proofs. The queue must not.
         self.buckets.sort_unstable();
         self.buckets.dedup();
-        let voxels = self.buckets.iter().map(|&bucket| index.nodes[bucket as usize].len()).sum();
-        self.visible_voxels.clear();
-        self.visible_voxels.try_headroom(voxels)?;
-        self.hidden_voxels.clear();
-        (self.in_view, self.arrivals, self.hidden) = (0, 0, 0);
-        self.hidden_voxels.try_headroom(if wants_hidden { voxels } else { 0 })
-    }
-
-    #[inline(always)]
-    fn add_visible(&mut self, voxel: u32, lanes: u64) {
-        if lanes != 0 {
-            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
-            self.in_view += lanes.count_ones() as usize;
+        let (mut voxels, mut of_every_step) = (0, 0);
+        for node in self.buckets.iter().map(|&bucket| &index.nodes[bucket as usize]) {
+            voxels += node.len();
+            of_every_step += if node.tree.is_every_step() { node.len() } else { 0 };
         }
+        self.arrivals = 0;
+        self.every_step.clear(of_every_step)?;
+        self.visible.clear(voxels)?;
+        self.hidden.clear(if bits::has(columns, QUEUED_HIDDEN) { voxels } else { 0 })
     }
 
-    #[inline(always)]
-    fn add_hidden(&mut self, voxel: u32, lanes: u64) {
-        if lanes != 0 {
-            self.hidden_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
-            self.hidden += lanes.count_ones() as usize;
-        }
-    }
-
-    /// Makes the queue what the viewers see, and lists it.
+    /// Makes the queue what the viewers see, and lists it. With a `hidden_period`, in ticks, the rest of the
+    /// layer is queued too.
     pub fn admit(
         &mut self,
         index: &mut Index,
         layer: usize,
         viewers: &[Viewer],
-        has_hidden: bool,
-        entry_wait: u32,
+        hidden_period: Option<u32>,
         time: GameTime,
     ) -> Allocation {
         index.open_column(QUEUED)?;
-        let columns = viewers.iter().fold(0, |columns, viewer| columns | 1 << viewer.slot);
-        self.list_buckets(index, layer, columns | 1 << QUEUED, has_hidden)?;
-        vectorized!(index.vectors, _simd => self.compare(index, columns, has_hidden));
-        let entry_stamp = time.stamp.wrapping_sub(entry_wait << 1) | ENTERED;
-        let queued = index.bit_columns.lanes_mut(QUEUED);
-        for entry in &mut self.visible_voxels {
-            let (voxel, arrivals) = (entry.voxel as usize, entry.lanes & !queued[entry.voxel as usize]);
-            entry.has_arrivals = arrivals != 0;
-            for lane in bits::ones(arrivals) {
-                let stamp = index.blocks[index.voxels[voxel].block_of(lane)].waiting_since_mut(lane);
-                // One that was added or handed out in this step joins in the next.
-                if time.ticks_since(*stamp) == 0 {
-                    entry.lanes &= !(1 << lane);
-                    self.in_view -= 1;
-                } else {
-                    *stamp = entry_stamp;
-                    self.arrivals += 1;
-                }
-            }
-            queued[voxel] = entry.lanes;
+        if hidden_period.is_some() {
+            index.open_column(QUEUED_HIDDEN)?;
         }
-        self.visible_voxels.retain(|entry| entry.lanes != 0);
-        let nodes = &index.nodes;
-        index.bit_columns.retain_non_empty(QUEUED, |node, queued| {
-            let node = &nodes[node as usize];
-            node.tree.layer() != layer || node.voxels().iter().any(|&voxel| queued[voxel as usize] != 0)
+        let views = viewers.iter().fold(0, |views, viewer| views | 1 << viewer.slot);
+        let own = 1 << QUEUED | u64::from(index.bit_columns.is_open(QUEUED_HIDDEN)) << QUEUED_HIDDEN;
+        self.list_buckets(index, layer, views | own, hidden_period.is_some())?;
+        vectorized!(index.vectors, _simd => {
+            self.compare(index, views, hidden_period.is_some());
+            for part in [&mut self.every_step, &mut self.visible] {
+                self.arrivals += admit_visible(index, part, hidden_period.is_some(), time);
+            }
         });
+        admit_hidden(index, &mut self.hidden, hidden_period.unwrap_or(0), time);
+
+        let nodes = &index.nodes;
+        for column in bits::ones(own) {
+            index.bit_columns.retain_non_empty(column, |node, lanes| {
+                let node = &nodes[node as usize];
+                node.tree.layer() != layer || node.voxels().iter().any(|&voxel| lanes[voxel as usize] != 0)
+            });
+        }
         Ok(())
     }
 
-    /// Lists what `columns` see, and the voxels that have left their sight too.
+    /// Lists each voxel that has objects in a part of the queue, or had at the last pull.
     #[inline(always)]
-    fn compare(&mut self, index: &mut Index, columns: u64, has_hidden: bool) {
-        for position in 0..self.buckets.len() {
-            let (bucket, before) = (self.buckets[position], self.in_view);
-            let (node, sights) = (&index.nodes[bucket as usize], &index.bit_columns);
-            let is_active = node.tree.is_always_active() && !node.tree.is_disabled();
-            let columns = if node.tree.is_disabled() { 0 } else { columns };
-            if columns.is_power_of_two() && !is_active && !has_hidden {
-                let seen = sights.lanes(columns.trailing_zeros() as usize);
-                self.compare_bucket(index, node, false, |voxel| seen[voxel]);
+    fn compare(&mut self, index: &mut Index, views: u64, has_hidden: bool) {
+        for &bucket in &self.buckets {
+            let (node, columns) = (&index.nodes[bucket as usize], &index.bit_columns);
+            let part = if node.tree.is_every_step() { &mut self.every_step } else { &mut self.visible };
+            let (before, is_enabled) = (part.objects, !node.tree.is_disabled());
+            let seen = |voxel: usize| match (is_enabled, node.tree.is_always_active()) {
+                (false, _) => 0,
+                (_, true) => index.voxels[voxel].all(),
+                _ => bits::ones(views).fold(0, |seen, view| seen | columns.lanes(view)[voxel]),
+            };
+            if views.is_power_of_two() && is_enabled && !node.tree.is_always_active() {
+                let seen = columns.lanes(views.trailing_zeros() as usize);
+                compare_bucket(index, node, QUEUED, part, |voxel| seen[voxel]);
             } else {
-                self.compare_bucket(index, node, has_hidden && !node.tree.is_disabled(), |voxel| {
-                    match is_active {
-                        true => index.voxels[voxel].all(),
-                        false => bits::ones(columns).fold(0, |seen, slot| seen | sights.lanes(slot)[voxel]),
-                    }
-                });
+                compare_bucket(index, node, QUEUED, part, seen);
             }
-            index.bit_columns.mark_non_empty(u64::from(self.in_view > before) << QUEUED, bucket);
+            let (mut listed, before_hidden) =
+                (u64::from(part.objects > before) << QUEUED, self.hidden.objects);
+            if has_hidden || columns.lists(QUEUED_HIDDEN, bucket) {
+                compare_bucket(index, node, QUEUED_HIDDEN, &mut self.hidden, |voxel| {
+                    if has_hidden && is_enabled { index.voxels[voxel].all() & !seen(voxel) } else { 0 }
+                });
+                listed |= u64::from(self.hidden.objects > before_hidden) << QUEUED_HIDDEN;
+            }
+            index.bit_columns.mark_non_empty(listed, bucket);
         }
     }
 
-    #[inline(always)]
-    fn compare_bucket(
-        &mut self,
-        index: &Index,
-        bucket: &Node,
-        has_hidden: bool,
-        seen: impl Fn(usize) -> u64,
-    ) {
-        let (queued, voxels) = (index.bit_columns.lanes(QUEUED), bucket.children());
-        let is_listed = |&voxel: &u32| seen(voxel as usize) | queued[voxel as usize] != 0;
-        // Collect the voxels in a mask first, since a branch for each would be mispredicted.
-        let listed = voxels.iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
-        for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
-            let lanes = seen(voxel as usize);
-            self.visible_voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
-            self.in_view += lanes.count_ones() as usize;
-        }
-        for &voxel in voxels.iter().take_while(|_| has_hidden) {
-            self.add_hidden(voxel, index.voxels[voxel as usize].all() & !seen(voxel as usize));
-        }
-    }
-
-    /// Lists the queue as it is now, after whatever the host has done since `admit`.
+    /// Lists some parts of the queue as they are now, after whatever the host has done since `admit`. The
+    /// objects of every step have gone by then, so they are not set apart.
     pub fn list_again(
         &mut self,
         index: &Index,
@@ -175,31 +157,112 @@ impl Members {
         wants_visible: bool,
         wants_hidden: bool,
     ) -> Allocation {
-        self.list_buckets(index, layer, 1 << QUEUED, wants_hidden)?;
-        let queued = index.bit_columns.lanes(QUEUED);
-        for position in 0..self.buckets.len() {
-            let node = &index.nodes[self.buckets[position] as usize];
-            for &voxel in node.children().iter().filter(|_| !node.tree.is_disabled()) {
-                let lanes = queued[voxel as usize];
-                self.add_visible(voxel, if wants_visible { lanes } else { 0 });
-                self.add_hidden(
-                    voxel,
-                    if wants_hidden { index.voxels[voxel as usize].all() & !lanes } else { 0 },
-                );
+        let columns = u64::from(wants_visible) << QUEUED | u64::from(wants_hidden) << QUEUED_HIDDEN;
+        self.list_buckets(index, layer, columns, false)?;
+        for column in bits::ones(columns) {
+            let part = if column == QUEUED { &mut self.visible } else { &mut self.hidden };
+            let (nodes, lanes) = (
+                self.buckets.iter().map(|&bucket| &index.nodes[bucket as usize]),
+                index.bit_columns.lanes(column),
+            );
+            for node in nodes.filter(|node| !node.tree.is_disabled()) {
+                compare_bucket(index, node, column, part, |voxel| lanes[voxel]);
             }
         }
         Ok(())
     }
 }
 
-/// Takes from the queues of layers that were not pulled what the viewers no longer see, as a pull would
-/// have, so that its time out of view is no wait. Returns the layers that still have objects queued.
-pub(crate) fn drop_unseen(index: &mut Index, layers: u32, viewers: &[Viewer]) -> u32 {
+/// Adds to `part` the voxels that have lanes in `wanted` or in the column.
+#[inline(always)]
+fn compare_bucket(
+    index: &Index,
+    bucket: &Node,
+    column: BitColumn,
+    part: &mut Part,
+    wanted: impl Fn(usize) -> u64,
+) {
+    let before = index.bit_columns.lanes(column);
+    let is_listed = |&voxel: &u32| wanted(voxel as usize) | before[voxel as usize] != 0;
+    // Collect the voxels in a mask first, since a branch for each would be mispredicted.
+    let listed =
+        bucket.children().iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
+    for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
+        part.add(voxel, wanted(voxel as usize));
+    }
+}
+
+/// Makes the column of the visible what `part` lists, and returns how many objects that added.
+#[inline(always)]
+fn admit_visible(index: &mut Index, part: &mut Part, has_hidden: bool, time: GameTime) -> usize {
+    let (mut count, may_be_hidden) = (0, index.bit_columns.is_open(QUEUED_HIDDEN));
+    for entry in &mut part.voxels {
+        let voxel = entry.voxel as usize;
+        let before = index.bit_columns.lanes(QUEUED)[voxel];
+        if before == entry.lanes {
+            continue;
+        }
+        leave_view(index, voxel, before & !entry.lanes, has_hidden, time);
+        let mut paused = entry.lanes & !before;
+        if may_be_hidden {
+            let hidden = &mut index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel];
+            let running = *hidden & paused;
+            (*hidden, paused) = (*hidden ^ running, paused ^ running);
+            change_waits(index, voxel, running, |wait| (!wait.is_spent(time)).then(|| wait.entered()));
+        }
+        let refused = change_waits(index, voxel, paused, |wait| wait.resumed_in_view(time));
+        entry.lanes ^= refused;
+        part.objects -= refused.count_ones() as usize;
+        entry.has_arrivals = entry.lanes & !before != 0;
+        count += (entry.lanes & !before).count_ones() as usize;
+        index.bit_columns.lanes_mut(QUEUED)[voxel] = entry.lanes;
+    }
+    part.voxels.retain(|entry| entry.lanes != 0);
+    count
+}
+
+/// For objects that are being taken out of the column of the visible.
+#[inline(always)]
+fn leave_view(index: &mut Index, voxel: usize, lanes: u64, has_hidden: bool, time: GameTime) {
+    if has_hidden && !index.voxels[voxel].tree.is_disabled() {
+        index.set_bits(QUEUED_HIDDEN, voxel, lanes);
+    } else {
+        change_waits(index, voxel, lanes, |wait| Some(wait.paused(time)));
+    }
+}
+
+fn admit_hidden(index: &mut Index, part: &mut Part, period: u32, time: GameTime) {
+    for entry in &mut part.voxels {
+        let voxel = entry.voxel as usize;
+        let before = index.bit_columns.lanes(QUEUED_HIDDEN)[voxel];
+        if before != entry.lanes {
+            change_waits(index, voxel, before & !entry.lanes, |wait| Some(wait.paused(time)));
+            let refused =
+                change_waits(index, voxel, entry.lanes & !before, |wait| wait.resumed_hidden(time, period));
+            entry.lanes ^= refused;
+            part.objects -= refused.count_ones() as usize;
+            index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel] = entry.lanes;
+        }
+    }
+    part.voxels.retain(|entry| entry.lanes != 0);
+}
+
+/// Takes from the queues of `layers`, which were not pulled, what the viewers no longer see, as a pull would
+/// have. Returns those of them that still have objects queued as visible.
+pub(super) fn drop_unseen(
+    index: &mut Index,
+    layers: u32,
+    with_hidden: u32,
+    viewers: &[Viewer],
+    time: GameTime,
+) -> u32 {
     let mut still_queued = 0;
     for position in 0..index.bit_columns.non_empty(QUEUED).len() {
-        let node = &index.nodes[index.bit_columns.non_empty(QUEUED)[position] as usize];
-        let (tree, layer) = (node.tree, 1 << node.tree.layer());
-        for voxel in node.voxels().iter().take_while(|_| layers & layer != 0).map(|&voxel| voxel as usize) {
+        let bucket = index.bit_columns.non_empty(QUEUED)[position] as usize;
+        let tree = index.nodes[bucket].tree;
+        let layer = 1 << tree.layer();
+        for child in (0..index.nodes[bucket].voxels().len()).take_while(|_| layers & layer != 0) {
+            let voxel = index.nodes[bucket].child(child) as usize;
             let kept = match (tree.is_disabled(), tree.is_always_active()) {
                 (true, _) => 0,
                 (_, true) => u64::MAX,
@@ -208,15 +271,26 @@ pub(crate) fn drop_unseen(index: &mut Index, layers: u32, viewers: &[Viewer]) ->
                 }
             };
             let queued = &mut index.bit_columns.lanes_mut(QUEUED)[voxel];
-            *queued &= kept;
+            let left = *queued & !kept;
+            *queued ^= left;
             still_queued |= layer * u32::from(*queued != 0);
+            leave_view(index, voxel, left, with_hidden & layer != 0, time);
         }
     }
     still_queued
 }
 
+/// Takes one object out of its queue, so that it joins anew at a later pull.
+pub(super) fn dismiss(index: &mut Index, at: Location, time: GameTime) {
+    if let Some(column) = state::column_of(index, at) {
+        index.clear_bit(column, at);
+        change_waits(index, at.voxel, 1 << at.lane, |wait| Some(wait.paused(time)));
+    }
+}
+
 impl HeapSize for Members {
     fn heap_size(&self) -> usize {
-        self.buckets.heap_size() + self.visible_voxels.heap_size() + self.hidden_voxels.heap_size()
+        let parts = [&self.every_step, &self.visible, &self.hidden];
+        self.buckets.heap_size() + parts.iter().map(|part| part.voxels.heap_size()).sum::<usize>()
     }
 }

@@ -1,24 +1,41 @@
-//! Update queues: which of a layer's objects the host should update now.
+//! Update queues: which objects the host should update now.
 //!
-//! A queue is worked out at its layer's first pull of a step, so one that nobody reads costs nothing.
-//! Only its front is put in order: the objects above a cut-off that was learnt in the step before.
-//! If the host gets through them, the queue is refilled from a lower one.
+//! A queue is worked out at its layer's first pull of a step, so one that nobody reads costs nothing. A pull
+//! lists the `members`, gives each its `priority`, `select`s the front, and `emit`s what the `budget` allows.
 
+// The blank lines keep rustfmt from sorting these, since each builds on those before it.
 mod budget;
-mod emit;
-mod members;
-mod priority;
-mod priority_range;
-mod pull;
-mod queue;
-mod rates;
-mod scoring;
-mod select;
+mod cadence;
 mod state;
-mod stats;
+mod urgency;
 mod viewer;
 
-pub(crate) use self::members::drop_unseen;
-pub(crate) use self::queue::{Frame, Queue, Scratch};
-pub(crate) use self::state::new_payload;
-pub(crate) use self::viewer::Viewer;
+mod members;
+
+mod prominence;
+
+mod rates;
+
+mod quota;
+mod rules;
+mod sleep;
+
+mod priority;
+
+mod scoring;
+
+mod select;
+
+mod emit;
+
+mod queue;
+
+mod load;
+mod pull;
+mod stats;
+
+mod scheduler;
+
+pub(crate) use self::queue::Context;
+pub(crate) use self::scheduler::{Pull, Scheduler};
+pub(crate) use self::state::{elapsed, new_payload, restart_time};

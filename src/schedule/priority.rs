@@ -1,13 +1,11 @@
-//! Works out each queued object's urgency, its wait over its period, and keeps those above the cut-off.
-//!
-//! It works on *octets*, the halves of blocks. In a queue far longer than what a step hands out, most hold
-//! nothing urgent. Such an octet *sleeps*: it is not read again until its most urgent object could have
-//! reached the cut-off.
+//! Works out each queued object's urgency, and keeps those above the cut-off. It works on *octets*, the halves
+//! of blocks.
 
 use super::members::VoxelLanes;
-use super::priority_range::{PriorityRange, best_prominence};
-use super::rates::{Curve, Rates};
-use super::state::Waits;
+use super::prominence::Prominence;
+use super::rules::{Rule, Rules};
+use super::sleep::{Alarm, WakeTimes};
+use super::state::Schedule;
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::jobs::Disjoint;
@@ -18,26 +16,15 @@ use crate::index::{Block, Index, Place};
 /// A worker takes this many voxels at a time, and the clock is read between such shares.
 pub(super) const VOXELS_A_SHARE: usize = 64;
 
-/// A sleep does not know of objects that arrive or grow more prominent, so each voxel is woken once in
-/// this many steps. Only queues that take longer than that to go round sleep, and their bound on waits
-/// has at least that much to spare.
-pub(super) const LONGEST_SLEEP: u32 = 16;
-
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
 
 /// How many octets go through each pass together, so that the next finds them in the first-level cache.
 const ITEMS_AT_ONCE: usize = 64;
 
-#[derive(Clone, Copy)]
-pub(super) struct Cutoff {
-    pub urgency: f32,
-    /// In ticks. At least 1, which leaves out what this step has handed out.
-    pub least_wait: u32,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scoring {
+    EveryStep,
     Full,
     /// The budget has ended, so waits count but prominence does not.
     Coarse,
@@ -47,19 +34,22 @@ pub(super) enum Scoring {
 pub(super) struct Job<'a> {
     pub index: &'a Index,
     pub viewers: &'a [Viewer],
-    pub rates: &'a Rates,
-    pub range: &'a PriorityRange,
+    pub rules: &'a Rules,
+    pub prominence: &'a Prominence,
+    /// By an id's index.
+    pub carries: &'a [f32],
     pub time: GameTime,
-    pub cutoff: Cutoff,
-    /// The layer's count of steps, if octets may sleep.
-    pub sleep_step: Option<u32>,
+    /// The least urgency to keep. Leaders are kept whatever it is.
+    pub cutoff: u32,
+    /// If octets may sleep.
+    pub alarm: Option<Alarm>,
 }
 
 pub(super) struct Out<'a> {
-    /// The bits of each urgency, which order as the numbers do; its id; and its `Place`.
+    /// Each kept object's urgency, id and `Place`.
     pub columns: [&'a mut [u32]; 3],
-    /// By voxel and octet: the stamp of a wait that, at the highest rate, is as urgent as any there.
-    pub wake_times: &'a Disjoint<'a, [u32; 8]>,
+    /// By voxel.
+    pub wake_times: &'a Disjoint<'a, WakeTimes>,
 }
 
 /// An octet's number, which is twice its block plus its half, above a bit for each queued lane.
@@ -83,15 +73,10 @@ impl Item {
     }
 }
 
-/// A number for each lane of an octet: first the bits of its prominence, and then of its urgency.
+/// A number for each lane of an octet: first the bits of its weight, and then its urgency.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Row([u32; 8]);
-
-/// Whether a queue is so long, beside the `used` entries of a step, that most of it can sleep.
-pub(super) fn may_sleep(queued: usize, used: usize) -> bool {
-    queued >= LONGEST_SLEEP as usize * used.max(1024)
-}
 
 impl Job<'_> {
     /// Returns how much of the columns it filled.
@@ -99,19 +84,18 @@ impl Job<'_> {
     /// # Safety
     /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.
     pub unsafe fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
-        let (rates, wake_times) = (self.rates, self.sleep_step.filter(|_| scoring == Scoring::Full));
+        let alarm = self.alarm.filter(|_| scoring == Scoring::Full);
         let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
         let count = vectorized!(self.index.vectors, simd => {
             // SAFETY: as the caller promises.
-            unsafe { self.list_items(simd, voxels, wake_times, &out, [&mut items, &mut homes]) }
+            unsafe { self.list_items(simd, voxels, alarm, &out, [&mut items, &mut homes]) }
         });
-        let viewers = if scoring == Scoring::Full { self.viewers } else { &[] };
-        let (curve, least_wait) = match (scoring, viewers) {
-            (Scoring::Hidden, _) => (Curve::flat(rates.hidden), rates.hidden_wait),
-            (_, []) => (Curve::flat(rates.coarse()), self.cutoff.least_wait),
-            _ => (rates.curve(self.range), self.cutoff.least_wait),
+        let (rule, viewers) = match scoring {
+            Scoring::EveryStep => (self.rules.every_step, self.viewers),
+            Scoring::Full => (self.rules.visible, self.viewers),
+            Scoring::Coarse => (self.rules.visible, &[][..]),
+            Scoring::Hidden => (self.rules.hidden, &[][..]),
         };
-        let cutoff = Cutoff { least_wait, ..self.cutoff };
 
         // Several short passes, since one long loop body is more than a processor can overlap with the next.
         let (mut rows, mut len) = ([Row::default(); ITEMS_AT_ONCE], 0);
@@ -121,14 +105,17 @@ impl Job<'_> {
                 let mut blocks = [all_blocks.at(0); ITEMS_AT_ONCE];
                 for (&item, block) in items.iter().zip(&mut blocks) {
                     *block = all_blocks.at(Item(item).first_place().block());
-                    prefetch(block.waiting_since());
+                    prefetch(block.waits());
                 }
                 let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
-                batch.find_prominence(simd, self, viewers);
-                batch.find_urgency(simd, self.time, curve, cutoff);
-                if wake_times.is_some() {
+                batch.find_weights(simd, self, &rule, viewers);
+                if alarm.is_some() {
                     // SAFETY: the batch holds only the caller's voxels.
-                    unsafe { batch.set_wake_times(simd, self, &out) };
+                    unsafe { batch.set_wake_times(simd, &rule, self.time, &out) };
+                }
+                match rule.has_carries {
+                    true => batch.find_urgency::<_, true>(simd, self, &rule),
+                    false => batch.find_urgency::<_, false>(simd, self, &rule),
                 }
                 len = batch.keep(simd, &mut out, len);
             });
@@ -148,23 +135,22 @@ impl Job<'_> {
         &self,
         simd: S,
         voxels: &[VoxelLanes],
-        wake_times: Option<u32>,
+        alarm: Option<Alarm>,
         out: &Out,
         [items, homes]: [&mut [u32]; 2],
     ) -> usize {
-        let waking_wait = (self.cutoff.urgency / self.rates.highest()) as i32;
         let (octets, mut count) = (lane_numbers(simd, u8::MAX), 0);
         for &VoxelLanes { voxel, has_arrivals, lanes } in voxels {
             let entry = &self.index.voxels[voxel as usize];
             let lanes = from_bytes(simd, lanes.to_le_bytes());
             let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
-            let may_sleep = |step: u32| {
-                !has_arrivals && !entry.tree.is_mobile() && step.wrapping_add(voxel) % LONGEST_SLEEP != 0
-            };
-            if wake_times.is_some_and(may_sleep) {
+            if let Some(alarm) = &alarm
+                && !has_arrivals
+                && !entry.tree.is_mobile()
+                && !alarm.is_turn_of(voxel)
+            {
                 // SAFETY: the caller has the voxel alone, and this borrow ends here.
-                let stamps = u32x8::load_array(simd, unsafe { out.wake_times.range(voxel as usize, 1) }[0]);
-                listed &= self.time.waits(stamps).simd_ge(waking_wait).to_bitmask() as u8;
+                listed &= unsafe { out.wake_times.range(voxel as usize, 1) }[0].awake(simd, alarm, self.time);
             }
             let [a, b, c, d] = entry.blocks;
             let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
@@ -197,58 +183,79 @@ impl Batch<'_> {
         (self.homes[i] as usize / 8, self.homes[i] as usize % 8)
     }
 
-    /// Without viewers it sets no row.
+    /// Sets each row to weights. Without viewers, all weigh the same.
     #[inline(always)]
-    fn find_prominence<S: Simd>(&mut self, simd: S, job: &Job, viewers: &[Viewer]) {
-        let index = job.index;
+    fn find_weights<S: Simd>(&mut self, simd: S, job: &Job, rule: &Rule, viewers: &[Viewer]) {
+        let (index, len) = (job.index, self.len());
         match *viewers {
-            [] => {}
+            [] => self.rows[..len].fill(Row([rule.usual_weight.to_bits(); 8])),
             [viewer] if viewer.is_plain => {
-                let nearness = job.range.nearness[viewer.slot];
-                for i in 0..self.len() {
+                let nearness = job.prominence.nearness[viewer.slot];
+                for i in 0..len {
                     let item = Item(self.items[i]);
                     let importance =
                         floats(simd, index.blocks.importance(item.first_place().block()), item.half());
                     let spheres = self.blocks[i].spheres(simd, item.half());
                     let prominence = viewer.prominence::<S, true>(nearness, &spheres, importance);
-                    self.rows[i].0 = prominence.bitcast::<u32x8<S>>().to_array();
+                    self.rows[i].0 = rule.weight(prominence).to_bits().to_array();
                 }
             }
             _ => {
-                for i in 0..self.len() {
+                for i in 0..len {
                     let (voxel, octet) = self.home(i);
-                    let prominence = best_prominence(simd, index, viewers, job.range, voxel, octet);
-                    self.rows[i].0 = prominence.bitcast::<u32x8<S>>().to_array();
+                    let prominence = job.prominence.in_best_view(simd, index, viewers, voxel, octet);
+                    self.rows[i].0 = rule.weight(prominence).to_bits().to_array();
                 }
             }
         }
-    }
-
-    /// Turns each row from prominence to urgency, and sets `kept`.
-    #[inline(always)]
-    fn find_urgency<S: Simd>(&mut self, simd: S, time: GameTime, curve: Curve, cutoff: Cutoff) {
-        for i in 0..self.len() {
-            let (item, row) = (Item(self.items[i]), &mut self.rows[i].0);
-            let wait = time.waits(words(simd, self.blocks[i].waiting_since(), item.half()));
-            let urgency = wait.to_float::<f32x8<S>>() * curve.rate(u32x8::load_array(simd, *row).bitcast());
-            let is_kept = urgency.simd_ge(cutoff.urgency) & wait.simd_gt(cutoff.least_wait as i32 - 1);
-            (self.kept[i], *row) = (is_kept.to_bitmask() as u8 & item.lanes(), urgency.to_bits().to_array());
+        for row in self.rows[..len].iter_mut().take_while(|_| rule.is_flat) {
+            row.0 = rule.flattened(u32x8::load_array(simd, row.0)).to_array();
         }
     }
 
+    /// Turns each row from weights to urgencies, and sets `kept`.
+    #[inline(always)]
+    fn find_urgency<S: Simd, const HAS_CARRIES: bool>(&mut self, simd: S, job: &Job, rule: &Rule) {
+        let (time, cutoff, no_carries) = (job.time, job.cutoff, rule.offset_with(f32x8::splat(simd, 0.0)));
+        for i in 0..self.len() {
+            let (item, row, block) = (Item(self.items[i]), &mut self.rows[i].0, self.blocks[i]);
+            let (weight, waits) =
+                (u32x8::load_array(simd, *row).bitcast(), words(simd, block.waits(), item.half()));
+            let mut offset = no_carries;
+            if HAS_CARRIES {
+                // They lie scattered, so only those that could go are fetched.
+                let (mut carries, eligible) = ([0.0; 8], rule.judge(weight, waits, offset, time).is_eligible);
+                for lane in bits::ones(eligible.to_bitmask() as u8 & item.lanes()) {
+                    carries[lane % 8] =
+                        job.carries.get(block.id(8 * item.half() + lane).index()).copied().unwrap_or(0.0);
+                }
+                offset = rule.offset_with(f32x8::load_array(simd, carries));
+            }
+            let verdict = rule.judge(weight, waits, offset, time);
+            let is_kept =
+                (verdict.urgency.simd_gt(cutoff as i32 - 1) | verdict.is_leader) & verdict.is_eligible;
+            self.kept[i] = is_kept.to_bitmask() as u8 & item.lanes();
+            *row = verdict.urgency.bitcast::<u32x8<S>>().to_array();
+        }
+    }
+
+    /// The rows must hold weights.
+    ///
     /// # Safety
     /// As for `Job::run`.
     #[inline(always)]
-    unsafe fn set_wake_times<S: Simd>(&self, simd: S, job: &Job, out: &Out) {
-        let (zero, ticks_an_urgency) = (f32x8::splat(simd, 0.0), 1.0 / job.rates.highest());
+    unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, time: GameTime, out: &Out) {
+        let zero = f32x8::splat(simd, 0.0);
         for i in 0..self.len() {
-            let is_queued = mask32x8::from_bitmask(simd, Item(self.items[i]).lanes().into());
-            let most = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero).reduce_max();
-            let (ticks, (voxel, octet)) =
-                (crate::base::math::min(most * ticks_an_urgency + 2.0, 1e9) as u32, self.home(i));
+            let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
+            let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
+            let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
+            let score = rule
+                .judge(weight, words(simd, self.blocks[i].waits(), item.half()), rule.offset_with(zero), time)
+                .score;
             // SAFETY: the caller has the voxel alone, and this borrow ends here.
-            let stamps = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
-            stamps[octet] = job.time.stamp.wrapping_sub(ticks << 1);
+            let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+            wake_times.set(octet, score.reduce_max(), weight.reduce_max(), rule, time);
         }
     }
 

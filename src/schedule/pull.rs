@@ -1,115 +1,262 @@
-//! Hands a queue's entries to the host, and takes them back.
+//! Hands an open queue's entries to the host, and takes them back.
 
 use core::mem::MaybeUninit;
 
+use super::budget::Budgets;
 use super::emit::Emitter;
-use super::queue::{Frame, Queue};
+use super::queue::{Context, Ending, Queue, Shared};
 use super::select::Entry;
-use super::state::Waits;
+use super::state::{self, Schedule};
+use super::urgency::Tier;
 use super::viewer::Viewer;
 use crate::api::{Error, Id, LAYER_STRICT, Result, UPDATE_HIDDEN, Update};
 use crate::base::memory::Allocation;
 use crate::base::simd::{prefetch, vectorized};
 use crate::index::{Block, Index, Location};
 
-/// Overdue objects may take a layer this far past its budget.
-const OVERRUN: f64 = 1.15;
-
-/// How many entries ahead their memory is asked for.
+/// How many entries ahead their memory is prefetched.
 const LOOKAHEAD: usize = 10;
 
+/// How large the next batch may be.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// Of its first entry.
+    pub urgency: u32,
+    updates: usize,
+    work: f64,
+    /// It ends before the first entry that is less urgent.
+    pub least_urgency: u32,
+}
+
 impl Queue {
-    /// Returns how many elements at the front of `batch` it wrote.
-    pub fn pull(
+    /// What the limits on count and time allow now, or `None` if the layer has nothing to give.
+    pub fn allowance(
         &mut self,
-        layer: usize,
-        frame: &mut Frame,
-        batch: &mut [MaybeUninit<Update>],
-    ) -> Allocation<usize> {
-        if !self.is_open {
-            self.open(layer, frame)?;
-        }
-        if self.rates.config.update_budget.is_finite() {
-            self.sizer.read(frame.clock.now(), self.undo.len());
-            self.stats.update_time = self.stats.update_time.max(self.sizer.elapsed as f32);
-        }
-        let room = batch.len().min(self.allowance());
-        let (batch, mut count) = (&mut batch[..room], 0);
-        while count < room && self.has_quota() {
-            count += self.hand_out(layer, frame, &mut batch[count..]);
-            if count < room && self.has_quota() {
-                let before = *frame.scoring_time;
-                match self.refill(layer, frame) {
-                    Ok(true) => self.sizer.skip(*frame.scoring_time - before),
-                    Err(error) if count == 0 => return Err(error),
-                    _ => break,
-                }
+        context: &Context,
+        shared: &mut Shared,
+        budgets: &Budgets,
+    ) -> Allocation<Option<Allowance>> {
+        let (max_updates, is_strict) =
+            (self.rates.config.max_updates as usize, self.rates.config.flags & LAYER_STRICT != 0);
+        loop {
+            let every_step = self.every_step.saturating_sub(self.cursor);
+            let updates = max_updates.saturating_sub(self.undo.len() + every_step);
+            if every_step + updates == 0 {
+                self.ending = Ending::OwnLimit;
+                return Ok(None);
+            }
+            // A refill is only worth its time if something could still go.
+            let has_time = budgets.least().is_infinite()
+                || is_strict
+                || !self.is_in_overtime && self.meter.work_in_time(budgets, 0.0).is_some();
+            let Some(head) = self.peek(context, shared, has_time)? else {
+                self.note_budget_ending(budgets);
+                return Ok(None);
+            };
+            if every_step > 0 && self.cursor + every_step != self.every_step {
+                // Some that were counted above have been removed since.
+                continue;
+            }
+            let mut allowance = Allowance {
+                urgency: head.urgency,
+                updates: every_step + updates,
+                work: f64::INFINITY,
+                least_urgency: 0,
+            };
+            if budgets.least().is_infinite() {
+                return Ok(Some(allowance));
+            } else if every_step > 0 {
+                // A batch of their own, so that their time is known before any other is given.
+                allowance.least_urgency = Tier::EveryStep.start();
+                return Ok(Some(allowance));
+            }
+            let first = f64::from(context.index.update_costs.get(head.id().index()));
+            let work = match (self.is_in_overtime, is_strict) {
+                (false, _) => self.meter.work_in_time(budgets, first),
+                (true, false) => self.meter.work_in_overtime(budgets, first),
+                (true, true) => return Ok(Some(allowance)),
+            };
+            if let Some(work) = work {
+                return Ok(Some(Allowance {
+                    work,
+                    updates: updates.min(self.meter.most_updates()),
+                    ..allowance
+                }));
+            }
+            self.note_budget_ending(budgets);
+            if core::mem::replace(&mut self.is_in_overtime, true) {
+                return Ok(None);
             }
         }
-        self.latest_pull = count;
-        Ok(count)
     }
 
-    fn has_quota(&self) -> bool {
-        self.visible_quota.has_room() || self.rates.has_hidden() && self.hidden_quota.has_room()
-    }
-
-    /// How many updates the limits on count and time allow now.
-    fn allowance(&mut self) -> usize {
-        let config = &self.rates.config;
-        let by_count = (config.max_updates as usize).saturating_sub(self.undo.len());
-        let budget = f64::from(config.update_budget);
-        if budget.is_infinite() {
-            return by_count;
+    fn note_budget_ending(&mut self, budgets: &Budgets) {
+        if self.ending == Ending::None
+            && budgets.layer <= budgets.world - budgets.spent_by_others
+            && budgets.layer.is_finite()
+        {
+            self.ending = Ending::OwnLimit;
         }
-        let in_time = if self.is_in_overtime { 0 } else { self.sizer.batch(budget) };
-        self.is_in_overtime = in_time == 0;
-        by_count.min(match in_time {
-            0 if config.flags & LAYER_STRICT != 0 => usize::MAX,
-            // The error in a cost that a coarse clock has taught takes up the room for an overrun.
-            0 if !self.sizer.is_coarse(budget) => self.sizer.batch(budget * OVERRUN),
-            _ => in_time,
-        })
     }
 
-    /// Goes through the entries until `batch` is full or they end.
-    fn hand_out(&mut self, layer: usize, frame: &mut Frame, batch: &mut [MaybeUninit<Update>]) -> usize {
-        let is_regrouped = frame.index.regroupings != self.regroupings;
-        let has_rules =
-            is_regrouped || self.is_in_overtime || self.rates.cap_period > 0.0 || self.rates.has_hidden();
-        let viewer = match frame.viewers {
-            [viewer] if frame.bands.edges().is_empty() => Some(*viewer),
+    /// Moves the cursor to the next entry that may go, and gives that.
+    fn peek(
+        &mut self,
+        context: &Context,
+        shared: &mut Shared,
+        may_refill: bool,
+    ) -> Allocation<Option<Entry>> {
+        while self.has_quota(false) || self.has_quota(true) {
+            match self.entries.get(self.cursor) {
+                Some(&entry) if self.is_still_queued(context.index, &shared.carries, entry) => {
+                    return Ok(Some(entry));
+                }
+                Some(_) => self.cursor += 1,
+                None if self.cutoff == 0 => break,
+                None if may_refill => self.refill(context, shared)?,
+                None => return Ok(None),
+            }
+        }
+        if !self.is_in_overtime {
+            self.ending = Ending::Drained;
+        }
+        Ok(None)
+    }
+
+    fn is_still_queued(&self, index: &Index, carries: &[f32], entry: Entry) -> bool {
+        match self.has_rules(index) {
+            true => index.locate(entry.id()).is_some_and(|at| self.admits(index, carries, entry, at)),
+            false => index.departures == self.departures || index.follow(entry.id(), entry.place).is_some(),
+        }
+    }
+
+    /// Whether anything but its removal could keep an entry from going.
+    fn has_rules(&self, index: &Index) -> bool {
+        index.regroupings != self.regroupings
+            || self.is_in_overtime
+            || self.rates.cap.period > 0.0
+            || self.rates.hidden_period.is_some()
+    }
+
+    /// The rules that only some layers and moments have.
+    #[inline(never)]
+    fn admits(&self, index: &Index, carries: &[f32], entry: Entry, at: Location) -> bool {
+        let (tree, time, wait) =
+            (index.voxels[at.voxel].tree, self.rates.time, index.block(at).wait(at.lane));
+        if tree.layer() != self.layer
+            || tree.is_disabled()
+            || state::column_of(index, at).is_none()
+            || wait.is_spent(time)
+        {
+            return false;
+        }
+        let is_overdue =
+            !entry.is_hidden() && (wait.has_entered() || wait.ticks(time) >= self.rates.overdue_wait);
+        let updated_at = index.block(at).updated_at(at.lane);
+        let (is_first, carry) = (updated_at.is_sign_negative(), carries.get(entry.id().index()));
+        // A cap does not hold back the first update of all.
+        let is_due = is_first && !entry.is_hidden()
+            || (self.rates.fixed(entry.is_hidden()))
+                .allows(time.seconds - updated_at.abs(), carry.filter(|_| !is_first).copied().unwrap_or(0.0));
+        let has_turn =
+            self.quotas[usize::from(entry.is_hidden())].has_room() || Tier::Deadline.holds(entry.urgency);
+        Tier::EveryStep.holds(entry.urgency) || is_due && has_turn && (is_overdue || !self.is_in_overtime)
+    }
+
+    /// Fills the front of `batch`, and returns how much of it that is: at least one.
+    pub fn pull(
+        &mut self,
+        context: &mut Context,
+        shared: &mut Shared,
+        mut allowance: Allowance,
+        batch: &mut [MaybeUninit<Update>],
+    ) -> usize {
+        let is_plain = context.index.update_costs.is_unused();
+        // Half an update more, since the allowance is half of what fits, and that is rounded up.
+        let most =
+            if is_plain { allowance.updates.min((allowance.work + 0.5) as usize) } else { allowance.updates };
+        let (room, mut count) = (batch.len().min(most), 0);
+        loop {
+            let (first, costs) = (self.undo.len(), &context.index.update_costs);
+            let cost_of = |entry: &Entry| f64::from(costs.get(entry.id().index()));
+            let mut end = self.entries.len();
+            if !is_plain || allowance.least_urgency > 0 {
+                let mut work = 0.0;
+                let fitting = self.entries[self.cursor..].iter().take(room - count).take_while(|entry| {
+                    work += if is_plain { 0.0 } else { cost_of(entry) };
+                    work <= allowance.work && entry.urgency >= allowance.least_urgency
+                });
+                end = self.cursor + fitting.count();
+            }
+            if end == self.cursor {
+                break;
+            }
+            count += self.hand_out(context, shared, end, &mut batch[count..room]);
+            let work = self.work_of(context.index, first);
+            self.work += work;
+            allowance.work -= work;
+            // A refill that fails is tried again by the next pull, which reports it.
+            let may_refill = !self.is_in_overtime && allowance.least_urgency < self.cutoff;
+            if count == room || !matches!(self.peek(context, shared, may_refill), Ok(Some(_))) {
+                break;
+            }
+        }
+        self.has_given |= self.undo.last().is_some_and(|undo| undo.position as usize >= self.every_step);
+        count
+    }
+
+    /// The work of this step's updates from the `first` on.
+    fn work_of(&self, index: &Index, first: usize) -> f64 {
+        if index.update_costs.is_unused() {
+            return (self.undo.len() - first) as f64;
+        }
+        let ids = self.undo[first..].iter().map(|undo| self.entries[undo.position as usize].id());
+        ids.map(|id| f64::from(index.update_costs.get(id.index()))).sum()
+    }
+
+    /// Goes through the entries until `batch` is full or they reach `end`.
+    fn hand_out(
+        &mut self,
+        context: &mut Context,
+        shared: &Shared,
+        end: usize,
+        batch: &mut [MaybeUninit<Update>],
+    ) -> usize {
+        let has_rules = self.has_rules(context.index);
+        let viewer = match shared.viewers[..] {
+            [viewer] if context.bands.of(self.layer).edges().is_empty() => Some(viewer),
             _ => None,
         };
         let (time, max_dt, overdue_wait) =
-            (frame.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
+            (context.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
         let emitter = Emitter { time, max_dt, overdue_wait };
         let mut count = 0;
         if let (Some(viewer), false) = (viewer, has_rules) {
-            count = self.hand_out_plainly(frame.index, emitter, viewer, batch);
+            count = self.hand_out_plainly(context.index, emitter, viewer, end, batch);
         }
         while let Some(out) = batch.get_mut(count)
-            && let Some(&entry) = self.entries.get(self.cursor)
+            && self.cursor < end
         {
-            let position = self.cursor;
+            let (position, entry) = (self.cursor, self.entries[self.cursor]);
             self.cursor += 1;
             if let Some(ahead) = self.entries.get(position + LOOKAHEAD) {
-                prefetch_lane(&frame.index.blocks[ahead.place.block()], ahead.place.lane());
-                frame.index.slots.prefetch(ahead.id().0);
-                frame.index.slots.prefetch_generation(ahead.id().0);
+                prefetch_lane(&context.index.blocks[ahead.place.block()], ahead.place.lane());
+                context.index.slots.prefetch(ahead.id().0);
+                context.index.slots.prefetch_generation(ahead.id().0);
             }
-            let Some(at) = frame.index.locate(entry.id()) else { continue };
-            if has_rules && !self.admits(layer, frame, entry, at) {
-                if self.has_quota() {
+            let Some(at) = context.index.locate(entry.id()) else { continue };
+            if has_rules && !self.admits(context.index, &shared.carries, entry, at) {
+                if self.has_quota(false) || self.has_quota(true) {
                     continue;
                 }
                 break;
             }
-            let block = &mut frame.index.blocks[at.block];
+            self.spend_quota(entry, 1.0);
+            let block = &mut context.index.blocks[at.block];
             let (mut update, undo) = emitter.emit(block, at.lane, entry.id(), position);
             ((update.distance, update.screen_size), update.band) = match &viewer {
                 Some(viewer) => (viewer.measure(block.center(at.lane), block.radius(at.lane)), 0),
-                None => measure_in_best_view(frame, entry.id(), at),
+                None => measure_in_best_view(context, &shared.viewers, self.layer, entry.id(), at),
             };
             out.write(Update {
                 flags: if entry.is_hidden() { UPDATE_HIDDEN } else { update.flags },
@@ -127,10 +274,11 @@ impl Queue {
         index: &mut Index,
         emitter: Emitter,
         viewer: Viewer,
+        end: usize,
         batch: &mut [MaybeUninit<Update>],
     ) -> usize {
         let first = self.cursor;
-        let (entries, undos) = (&mut self.entries[first..], self.undo.spare_capacity_mut());
+        let (entries, undos) = (&mut self.entries[first..end], self.undo.spare_capacity_mut());
         let mut count = batch.len().min(entries.len()).min(undos.len());
         if index.departures != self.departures {
             let mut follow =
@@ -146,31 +294,11 @@ impl Queue {
         count
     }
 
-    /// The rules that only some layers and moments have. Spends the quota of an entry that passes.
-    #[inline(never)]
-    fn admits(&mut self, layer: usize, frame: &Frame, entry: Entry, at: Location) -> bool {
-        let (index, time) = (&*frame.index, frame.time);
-        let tree = index.voxels[at.voxel].tree;
-        let wait = time.ticks_since(index.block(at).waiting_since()[at.lane % 16]);
-        let is_late_for_overtime =
-            self.is_in_overtime && (entry.is_hidden() || wait < self.rates.overdue_wait);
-        if tree.layer() != layer || tree.is_disabled() || wait == 0 || is_late_for_overtime {
-            return false;
+    #[inline]
+    fn spend_quota(&mut self, entry: Entry, updates: f64) {
+        if !Tier::EveryStep.holds(entry.urgency) {
+            self.quotas[usize::from(entry.is_hidden())].spend(updates);
         }
-        let updated_at = index.block(at).updated_at(at.lane);
-        let (quota, period) = match entry.is_hidden() {
-            true => (&mut self.hidden_quota, self.rates.hidden_period),
-            // A cap does not hold back the first update of all.
-            false => (
-                &mut self.visible_quota,
-                if updated_at.is_sign_negative() { 0.0 } else { self.rates.cap_period },
-            ),
-        };
-        let is_due =
-            time.seconds - updated_at.abs() + f64::from(time.dt) / 2.0 >= f64::from(period) * (1.0 - 1e-6);
-        let passes = is_due && quota.has_room();
-        quota.spend(f64::from(u8::from(passes)));
-        passes
     }
 
     /// Undoes the last `count` updates of the latest pull.
@@ -179,13 +307,21 @@ impl Queue {
             return Err(Error::invalid("count", "is more than the latest pull has left to return").got(count));
         }
         self.latest_pull -= count;
-        for undo in self.undo.drain(self.undo.len() - count..).rev() {
-            self.cursor = undo.position as usize;
+        let kept = self.undo.len() - count;
+        self.work = (self.work - self.work_of(index, kept)).max(0.0);
+        while self.undo.len() > kept
+            && let Some(undo) = self.undo.pop()
+        {
+            (self.cursor, self.ending) = (undo.position as usize, Ending::None);
             let entry = self.entries[self.cursor];
-            (if entry.is_hidden() { &mut self.hidden_quota } else { &mut self.visible_quota }).spend(-1.0);
-            if let Some(at) = index.locate(entry.id()) {
-                *index.blocks[at.block].waiting_since_mut(at.lane) = undo.waiting_since;
-                index.blocks[at.block].set_updated_at(at.lane, undo.updated_at);
+            self.spend_quota(entry, -1.0);
+            let Some(at) = index.locate(entry.id()) else { continue };
+            // Since the update, a restart may have taken the object out of the queue, or set its time anew.
+            let is_queued = state::column_of(index, at).is_some();
+            let block = &mut index.blocks[at.block];
+            block.set_wait(at.lane, if is_queued { undo.wait } else { undo.wait.paused(self.rates.time) });
+            if block.updated_at(at.lane).is_sign_positive() {
+                block.set_updated_at(at.lane, undo.updated_at);
             }
         }
         Ok(())
@@ -195,27 +331,33 @@ impl Queue {
 #[inline(always)]
 fn prefetch_lane(block: &Block, lane: usize) {
     block.prefetch_sphere(lane);
-    prefetch(block.waiting_since());
+    prefetch(block.waits());
     prefetch(block.record(lane));
 }
 
 /// The distance, screen size and band of an object in the view where it is largest, among those that
 /// see it if any does.
 #[inline(never)]
-fn measure_in_best_view(frame: &Frame, id: Id, at: Location) -> ((f32, f32), u32) {
-    let block = frame.index.block(at);
-    let measured = frame.viewers.iter().map(|viewer| {
+fn measure_in_best_view(
+    context: &Context,
+    viewers: &[Viewer],
+    layer: usize,
+    id: Id,
+    at: Location,
+) -> ((f32, f32), u32) {
+    let (block, bands) = (context.index.block(at), context.bands.of(layer));
+    let measured = viewers.iter().map(|viewer| {
         let (distance, size) = viewer.measure(block.center(at.lane), block.radius(at.lane));
-        ((frame.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
+        ((context.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
     });
     let Some(((is_seen, size, nearness), view)) =
         measured.reduce(|best, next| if next.0 > best.0 { next } else { best })
     else {
         return ((0.0, 0.0), 0);
     };
-    let band = match frame.views.get(view.0) {
-        Some(view) if is_seen && !frame.bands.edges().is_empty() => view.band(id),
-        _ => frame.bands.at(-nearness).into(),
+    let band = match context.views.get(view.0) {
+        Some(view) if is_seen && !bands.edges().is_empty() => view.band(id),
+        _ => bands.at(-nearness).into(),
     };
     ((-nearness, size), band)
 }

@@ -1,81 +1,114 @@
 //! A layer's queue, and how it is filled.
+//!
+//! Only its front is put in order: the objects above a cut-off that was learnt in the step before. If the host
+//! gets through them, the queue is refilled from a lower one.
 
 use alloc::vec::Vec;
 
-use super::budget::BatchSizer;
+use super::budget::{CostMeter, Given};
+use super::cadence::Cadence;
 use super::emit::Undo;
 use super::members::Members;
-use super::priority::Cutoff;
-use super::priority_range::PriorityRange;
-use super::rates::{Quota, Rates};
+use super::priority::Job;
+use super::prominence::Prominence;
+use super::quota::Quota;
+use super::rates::Rates;
+use super::rules::{Demand, Rules};
 use super::scoring::Scored;
-use super::select::Entry;
+use super::select::{self, Entry};
+use super::sleep::{self, Alarm, LONGEST_SLEEP};
+use super::urgency::{SCORE, SCORE_PER_OCTAVE, Tier};
 use super::viewer::Viewer;
-use super::{priority, select};
-use crate::api::{LayerConfig, LayerStats};
+use crate::api::{LayerConfig, LayerStats, WorldConfig};
 use crate::base::clock::{Clock, Deadline};
 use crate::base::jobs::Jobs;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
 use crate::index::Index;
-use crate::visibility::{Bands, View};
+use crate::visibility::{LayerBands, View};
 
 /// The parts of a world that a pull uses.
-pub(crate) struct Frame<'a> {
+pub(crate) struct Context<'a> {
     pub index: &'a mut Index,
-    pub viewers: &'a [Viewer],
     pub views: &'a Registry<View>,
-    pub bands: &'a Bands,
+    pub bands: &'a LayerBands,
+    pub config: &'a WorldConfig,
     pub time: GameTime,
     pub clock: &'a Clock,
     pub jobs: &'a Jobs,
-    pub scoring_budget: f32,
-    /// What all layers have used of it in this step.
-    pub scoring_time: &'a mut f32,
-    pub scratch: &'a mut Scratch,
 }
 
-/// What filling a queue needs and does not keep, shared by the layers.
+/// What the layers' queues share.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub(super) struct Shared {
+    /// The views that drive updates, as the latest step saw them.
+    pub viewers: Vec<Viewer>,
+    /// Seconds that this step has spent filling queues.
+    pub scoring_time: f32,
+    /// By an id's index, what `FixedRate` has it carry. Empty until some layer has a fixed rate.
+    pub carries: Vec<f32>,
     members: Members,
     scored: Scored,
 }
 
+/// What ended a layer's updates in a step.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Ending {
+    /// Nothing so far, or else the world's budget, or the host.
+    #[default]
+    None,
+    /// All that could go has gone.
+    Drained,
+    /// The layer's own budget or `max_updates`.
+    OwnLimit,
+}
+
 #[derive(Default)]
-pub(crate) struct Queue {
+pub(super) struct Queue {
+    pub layer: usize,
     pub config: LayerConfig,
+
     /// Whether this step's queue has been worked out. The fields down to `stats` then describe it.
-    pub(super) is_open: bool,
-    pub(super) rates: Rates,
+    pub is_open: bool,
+    pub rates: Rates,
+    pub rules: Rules,
     /// Most urgent first. A refill appends.
-    pub(super) entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
     /// The first entry that has not been handed out or passed over.
-    pub(super) cursor: usize,
+    pub cursor: usize,
     /// Every object that is at least this urgent is in `entries`.
-    cutoff: f32,
+    pub cutoff: u32,
     refills: u32,
     /// One for each update of this step.
-    pub(super) undo: Vec<Undo>,
+    pub undo: Vec<Undo>,
     /// How many of them the latest pull gave.
-    pub(super) latest_pull: usize,
-    /// Whether the budget has ended, so that only overdue objects are left to go.
-    pub(super) is_in_overtime: bool,
-    /// The index's count when the entries were made. While it stands, they are all still in the layer.
-    pub(super) regroupings: u64,
+    pub latest_pull: usize,
+    /// The sum of their costs.
+    pub work: f64,
+    /// How many objects go in every step. They are the first entries.
+    pub every_step: usize,
+    /// Whether any other has been handed out.
+    pub has_given: bool,
+    /// Whether a budget has ended, so that only overdue objects are left to go.
+    pub is_in_overtime: bool,
+    pub ending: Ending,
+    /// The index's count when the entries were made. While it stands, they are all still in the queue.
+    pub regroupings: u64,
     /// Likewise. While it stands, they are all still in their places.
-    pub(super) departures: u64,
-    pub(super) stats: LayerStats,
+    pub departures: u64,
+    pub stats: LayerStats,
 
-    pub(super) sizer: BatchSizer,
-    range: PriorityRange,
-    pub(super) visible_quota: Quota,
-    pub(super) hidden_quota: Quota,
-    /// The game time up to which the quotas have been earned. A host may not pull in every step.
-    opened_at: Option<f64>,
-    /// The cut-off for the next step.
-    next_cutoff: f32,
+    pub meter: CostMeter,
+    pub cadence: Cadence,
+    /// For visible objects, and for hidden ones.
+    pub quotas: [Quota; 2],
+    /// How many updates went, besides those of every step, when some last had to wait. `None` if none ever had.
+    pub room: Option<f32>,
+    prominence: Prominence,
+    next_cutoff: u32,
+    /// The latest `next_cutoff` that was among the scores, rather than in a tier above them.
+    score_cutoff: u32,
     /// How many entries the step before went through.
     used: usize,
     steps: u32,
@@ -84,120 +117,163 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub(super) fn open(&mut self, layer: usize, frame: &mut Frame) -> Allocation {
-        self.rates = Rates::new(&self.config, frame.time);
-        self.undo.clear();
-        (self.cursor, self.refills, self.is_in_overtime) = (0, 0, false);
-        (self.regroupings, self.departures) = (frame.index.regroupings, frame.index.departures);
-        self.fill(layer, frame, self.next_cutoff)?;
-        let members = &frame.scratch.members;
-        (self.stats.queued, self.stats.queued_hidden) = (members.in_view as u32, members.hidden as u32);
-        let now = frame.time.seconds;
-        let interval = self.opened_at.replace(now).map_or(0.0, |then| (now - then) as f32).max(frame.time.dt);
-        self.visible_quota.earn(members.in_view, self.rates.cap_period, interval);
-        self.hidden_quota.earn(members.hidden, self.rates.hidden_period, interval);
-        self.sizer.open();
-        self.is_open = true;
+    pub fn open(&mut self, context: &mut Context, shared: &mut Shared) -> Allocation {
+        let (start, time, mut cadence) = (context.clock.now(), context.time, self.cadence);
+        cadence.tick(time);
+        self.rates = Rates::new(&self.config, time, &cadence);
+        if self.rates.has_fixed_rates() {
+            shared.carries.try_extend_to(context.index.slots.end(), || 0.0)?;
+        }
+        let (members, hidden_period) = (&mut shared.members, self.rates.hidden_period.map(GameTime::ticks));
+        members.admit(context.index, self.layer, &shared.viewers, hidden_period, time)?;
+        self.prominence.follow(context.index, members, &shared.viewers, self.steps);
+
+        let counts = [members.visible.objects, members.hidden.objects];
+        let (every_step, sleeps) = (members.every_step.objects, sleep::is_worthwhile(counts[0], self.used));
+        let most_room = (self.config.max_updates as usize).saturating_sub(every_step) as f32;
+        let demand = Demand {
+            room: self.room.map_or(most_room, |room| room.min(most_room)),
+            step: cadence.typical,
+            interval: cadence.interval,
+            mean_prominence: self.prominence.mean,
+            sleep_steps: if sleeps { LONGEST_SLEEP } else { 0 },
+        };
+        self.rules = Rules::new(&self.rates, members, demand);
+        self.entries.clear();
+        let alarm = sleeps.then(|| Alarm::new(&self.rules.visible, self.next_cutoff, self.steps));
+        self.fill(context, shared, start, self.next_cutoff, alarm)?;
+
+        // Only now can nothing fail, so a pull that ran out of memory has earned nothing twice.
+        self.cadence = cadence;
+        for (is_hidden, quota) in self.quotas.iter_mut().enumerate() {
+            quota.earn(counts[is_hidden], self.rates.fixed(is_hidden != 0).period, cadence.interval);
+        }
+        (self.stats.queued, self.stats.queued_hidden) = ((every_step + counts[0]) as u32, counts[1] as u32);
+        self.every_step = self.entries.partition_point(|entry| Tier::EveryStep.holds(entry.urgency));
+        (self.regroupings, self.departures) = (context.index.regroupings, context.index.departures);
+        (self.cursor, self.refills, self.work, self.ending) = (0, 0, 0.0, Ending::None);
+        (self.is_open, self.has_given, self.is_in_overtime) = (true, false, false);
+        self.meter.open();
         Ok(())
     }
 
-    /// Appends, in order, the objects that are at least as urgent as `cutoff` and are still to be updated.
-    fn fill(&mut self, layer: usize, frame: &mut Frame, cutoff: f32) -> Allocation {
+    /// Appends, in order, the listed members that are at least as urgent as `cutoff` and are still to be updated.
+    /// `start` is the clock's reading before they were listed.
+    fn fill(
+        &mut self,
+        context: &Context,
+        shared: &mut Shared,
+        start: f64,
+        cutoff: u32,
+        alarm: Option<Alarm>,
+    ) -> Allocation {
         let deadline =
-            Deadline::new(frame.clock, frame.clock.now(), frame.scoring_budget - *frame.scoring_time);
-        let Scratch { members, scored } = &mut *frame.scratch;
-        let is_first = !self.is_open;
-        let wants_visible = is_first || self.visible_quota.has_room();
-        let wants_hidden =
-            self.rates.has_hidden() && (is_first || self.hidden_quota.has_room() && !self.is_in_overtime);
-        if is_first {
-            members.admit(
-                frame.index,
-                layer,
-                frame.viewers,
-                self.rates.has_hidden(),
-                self.rates.entry_wait,
-                frame.time,
-            )?;
-            self.range.follow(frame.index, members, frame.viewers, self.steps);
-        } else {
-            members.list_again(frame.index, layer, wants_visible, wants_hidden)?;
-        }
-        let least_wait =
-            if self.is_in_overtime { self.rates.overdue_wait } else { 0 }.max(self.rates.cap_wait);
-        let job = priority::Job {
-            index: frame.index,
-            viewers: frame.viewers,
-            rates: &self.rates,
-            range: &self.range,
-            time: frame.time,
-            cutoff: Cutoff { urgency: cutoff, least_wait },
-            sleep_step: (is_first && priority::may_sleep(members.in_view, self.used)).then_some(self.steps),
-        };
-        let coarse = scored.score(&job, members, frame.jobs, &deadline, &mut self.rotation)?;
+            Deadline::new(context.clock, start, context.config.ingest_budget - shared.scoring_time);
+        let Shared { viewers, members, scored, carries, .. } = shared;
+        let (index, time, prominence) = (&*context.index, context.time, &self.prominence);
+        let job = Job { index, viewers, rules: &self.rules, prominence, carries, time, cutoff, alarm };
+        let coarse = scored.score(&job, members, context.jobs, &deadline, &mut self.rotation)?;
 
         // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
-        let first = if is_first { 0 } else { self.entries.len() };
-        let likely = (first + scored.len()).max((members.in_view + members.hidden).min(32_768));
+        let first = self.entries.len();
+        let likely =
+            (first + scored.len()).max((members.visible.objects + members.hidden.objects).min(32_768));
         self.entries.try_headroom(likely)?;
         self.undo.try_headroom(likely)?;
-        select::put_in_order(frame.index.vectors, scored, &mut self.entries, first);
+        let promotions = if self.is_open { 0 } else { self.rules.promotions };
+        select::put_in_order(index, scored, cutoff, promotions, &mut self.entries, first);
         self.cutoff = cutoff;
 
         let elapsed = deadline.elapsed();
-        *frame.scoring_time += elapsed;
+        shared.scoring_time += elapsed;
         self.stats.ingest_time += elapsed;
         self.stats.coarse = self.stats.coarse.max(coarse as u32);
         Ok(())
     }
 
     /// The cut-off that would let about `count` more objects in, if they lie as close as the last that it did.
-    fn lowered(&self, count: usize) -> f32 {
-        let even_gap = self.cutoff / (self.stats.queued + self.stats.queued_hidden).max(1) as f32;
+    fn lowered(&self, count: usize) -> u32 {
+        if self.cutoff >= Tier::Leader.start() {
+            return self.score_cutoff;
+        }
+        // In a steady queue the scores, before they are squared, lie evenly between 0 and the cut-off.
+        let even_gap =
+            3.0 * SCORE_PER_OCTAVE as f32 / (self.stats.queued + self.stats.queued_hidden).max(1) as f32;
+        let is_in_tier = |entry: &&Entry| entry.urgency ^ self.cutoff <= SCORE;
         let last = self.entries.len().div_ceil(3);
-        let gap = self
-            .entries
-            .get(self.entries.len() - last)
-            .map_or(0.0, |entry| (entry.urgency() - self.cutoff) / last as f32);
-        (self.cutoff - count as f32 * gap.max(even_gap)).max(self.cutoff * 0.6)
+        let gap = (self.entries.get(self.entries.len() - last).filter(is_in_tier))
+            .map_or(0.0, |entry| entry.urgency.saturating_sub(self.cutoff) as f32 / last as f32);
+        let drop = ((count as f32 * gap.max(even_gap)) as u32).min(3 * SCORE_PER_OCTAVE / 2);
+        self.cutoff - drop.min(self.cutoff & SCORE)
     }
 
-    /// Returns false if nothing is left below the cut-off that could be handed out.
-    pub(super) fn refill(&mut self, layer: usize, frame: &mut Frame) -> Allocation<bool> {
-        if self.cutoff == 0.0 || self.is_in_overtime && self.cutoff < self.rates.least_overdue_urgency() {
-            return Ok(false);
-        }
-        let wanted = (self.cursor + 256) << (2 * self.refills);
+    /// Lowers the cut-off, which must be above 0, and appends what that lets in.
+    pub fn refill(&mut self, context: &Context, shared: &mut Shared) -> Allocation {
+        let (start, wanted) = (context.clock.now(), (self.cursor + 256) << (2 * self.refills));
         let is_worth_a_guess =
             self.refills < 3 && !self.is_in_overtime && 2 * wanted < self.stats.queued as usize;
-        self.fill(layer, frame, if is_worth_a_guess { self.lowered(wanted) } else { 0.0 })?;
+        let cutoff = if is_worth_a_guess { self.lowered(wanted) } else { 0 };
+        let [wants_visible, wants_hidden] = [false, true].map(|is_hidden| self.has_quota(is_hidden));
+        shared.members.list_again(
+            context.index,
+            self.layer,
+            wants_visible,
+            wants_hidden && !self.is_in_overtime,
+        )?;
+        if self.is_in_overtime {
+            let least_wait = &mut self.rules.visible.least_wait;
+            *least_wait = (self.rates.overdue_wait as i32).max(*least_wait);
+        }
+        self.fill(context, shared, start, cutoff, None)?;
         self.refills += 1;
-        Ok(true)
+        Ok(())
+    }
+
+    /// Whether a quota may still let visible objects go, or hidden ones. None holds an object at its deadline.
+    pub fn has_quota(&self, is_hidden: bool) -> bool {
+        let next = self.entries.get(self.cursor).map_or(self.cutoff.saturating_sub(1), |entry| entry.urgency);
+        (!is_hidden || self.rates.hidden_period.is_some())
+            && (self.quotas[usize::from(is_hidden)].has_room() || next >= Tier::Deadline.start())
+    }
+
+    pub fn given(&self) -> Given {
+        Given { count: self.undo.len(), work: self.work }
     }
 
     /// Ends the step, and learns the next cut-off: one that leaves a sixth more than were used.
-    pub fn close(&mut self) {
+    pub fn close(&mut self, carries: &mut [f32]) {
         if core::mem::take(&mut self.is_open) {
             let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
             (self.used, self.steps) = (used, self.steps.wrapping_add(1));
-            let wanted = used + used / 6 + 16;
-            self.next_cutoff = match self.entries.get(wanted) {
-                Some(entry) => entry.urgency(),
+            let wanted = used.max(self.every_step) + used / 6 + 16;
+            self.next_cutoff = match self.entries.get(wanted).map(|entry| entry.urgency) {
+                Some(urgency) if urgency < Tier::Leader.start() || Tier::Deadline.holds(urgency) => urgency,
+                // The other tiers swell and empty from step to step, so they are kept whole.
+                Some(_) => self.score_cutoff,
                 None => self.lowered(wanted - self.entries.len()),
             };
-            self.sizer.close();
+            if self.next_cutoff < Tier::Leader.start() {
+                self.score_cutoff = self.next_cutoff;
+            }
+            if self.rates.has_fixed_rates() {
+                self.carry_remainders(carries);
+            }
+            self.meter.close();
         }
         self.undo.clear();
-        (self.latest_pull, self.stats) = (0, LayerStats::default());
+        (self.latest_pull, self.work, self.stats) = (0, 0.0, LayerStats::default());
     }
 
-    pub fn is_open(&self) -> bool {
-        self.is_open
-    }
-
-    pub fn report_cost(&mut self, seconds: f64) {
-        self.stats.update_time = seconds as f32;
-        self.sizer.report(seconds, self.undo.len());
+    /// Left until the step ends, so that an update that is given back has nothing more to undo.
+    fn carry_remainders(&self, carries: &mut [f32]) {
+        for undo in &self.undo {
+            let entry = self.entries[undo.position as usize];
+            let Some(carry) = carries.get_mut(entry.id().index()) else { continue };
+            let (rate, elapsed) =
+                (self.rates.fixed(entry.is_hidden()), self.rates.time.seconds - undo.updated_at);
+            let starts_anew = undo.updated_at.is_sign_negative() || Tier::EveryStep.holds(entry.urgency);
+            *carry = if starts_anew { 0.0 } else { rate.carry_after(elapsed, *carry) };
+        }
     }
 }
 
@@ -207,8 +283,11 @@ impl HeapSize for Queue {
     }
 }
 
-impl HeapSize for Scratch {
+impl HeapSize for Shared {
     fn heap_size(&self) -> usize {
-        self.members.heap_size() + self.scored.heap_size()
+        self.viewers.heap_size()
+            + self.carries.heap_size()
+            + self.members.heap_size()
+            + self.scored.heap_size()
     }
 }

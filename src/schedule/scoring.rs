@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::members::Members;
 use super::priority::{Job, Out, Scoring, VOXELS_A_SHARE};
+use super::sleep::WakeTimes;
 use crate::base::clock::Deadline;
 use crate::base::jobs::{Disjoint, Jobs};
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -26,8 +27,8 @@ pub(super) struct Scored {
     shares: Vec<Share>,
     /// As in `Out`.
     columns: [Vec<u32>; 3],
-    /// As in `Out`, by voxel. Empty until a queue is long.
-    wake_times: Vec<[u32; 8]>,
+    /// By voxel. Empty until a queue is long.
+    wake_times: Vec<WakeTimes>,
 }
 
 impl Scored {
@@ -52,10 +53,16 @@ impl Scored {
         deadline: &Deadline,
         rotation: &mut usize,
     ) -> Allocation<usize> {
-        let (visible, hidden) = (members.visible_voxels(), members.hidden_voxels());
+        let voxels_of = |scoring: Scoring| match scoring {
+            Scoring::Full | Scoring::Coarse => &members.visible.voxels[..],
+            Scoring::EveryStep => &members.every_step.voxels,
+            Scoring::Hidden => &members.hidden.voxels,
+        };
+        let visible = voxels_of(Scoring::Full);
         self.shares.clear();
         let mut start = 0;
-        for (scoring, voxels) in [(Scoring::Full, visible), (Scoring::Hidden, hidden)] {
+        for scoring in [Scoring::Full, Scoring::EveryStep, Scoring::Hidden] {
+            let voxels = voxels_of(scoring);
             for first in (0..voxels.len()).step_by(VOXELS_A_SHARE) {
                 let voxels = first..voxels.len().min(first + VOXELS_A_SHARE);
                 let room = voxels.len() * VOXEL_LANES;
@@ -67,8 +74,8 @@ impl Scored {
             column.try_headroom(start)?;
             column.try_extend_to(start, || 0)?;
         }
-        if job.sleep_step.is_some() {
-            self.wake_times.try_extend_to(job.index.voxels.capacity(), || [job.time.stamp ^ 1 << 31; 8])?;
+        if job.alarm.is_some() {
+            self.wake_times.try_extend_to(job.index.voxels.capacity(), || WakeTimes::AWAKE)?;
         }
 
         let (columns, wake_times) = (
@@ -78,7 +85,7 @@ impl Scored {
         let work = |share: &mut Share| {
             // SAFETY: each share starts where the room of the one before ends, and runs once.
             let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
-            let voxels = if share.scoring == Scoring::Hidden { hidden } else { visible };
+            let voxels = voxels_of(share.scoring);
             // SAFETY: the list holds each voxel once, and shares are disjoint parts of it.
             share.len = unsafe {
                 job.run(
@@ -88,13 +95,13 @@ impl Scored {
                 )
             };
         };
-        let workers = jobs.workers_for(|| 2 * members.in_view + members.hidden / 4);
+        let workers = jobs.workers_for(|| 2 * members.visible.objects + members.hidden.objects / 4);
         let wave = match (deadline.is_limited(), workers) {
             (false, _) => usize::MAX,
             (true, 1) => 1,
             (true, _) => SHARES_A_READING * workers,
         };
-        let (shares, hidden_shares) = self.shares.split_at_mut(visible.len().div_ceil(VOXELS_A_SHARE));
+        let (shares, other_shares) = self.shares.split_at_mut(visible.len().div_ceil(VOXELS_A_SHARE));
         let first = if deadline.is_limited() { *rotation % shares.len().max(1) } else { 0 };
         let (earlier, later) = shares.split_at_mut(first);
         let (mut scored, mut coarse) = (0, 0);
@@ -112,7 +119,7 @@ impl Scored {
             }
             jobs.for_each(workers, shares, work);
         }
-        jobs.for_each(workers, hidden_shares, work);
+        jobs.for_each(workers, other_shares, work);
         *rotation = first + scored;
         Ok(coarse)
     }

@@ -1,31 +1,31 @@
-//! Puts scored objects in order with a counting sort.
+//! Puts scored objects in order, with a counting sort.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::priority::HIDDEN;
 use super::scoring::Scored;
+use super::state::{LONGEST_WAIT, Schedule};
+use super::urgency::{SCORE, SCORE_BITS, Tier};
 use crate::api::Id;
-use crate::base::simd::{Vectors, vectorized};
-use crate::index::Place;
+use crate::base::simd::vectorized;
+use crate::index::{Index, Place};
 
-/// The bins divide the range of the urgencies at hand, so they are finer the closer those are.
+/// The bins divide the range of the scores at hand, so they are finer the closer those are.
 const BINS: usize = 512;
 /// Up to this many objects are put in exact order.
 const FEW: usize = 128;
+const TIERS: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
-    urgency_bits: u32,
+    pub urgency: u32,
     tagged_id: u32,
     /// Where the object was when it was scored.
     pub place: Place,
 }
 
 impl Entry {
-    pub fn urgency(self) -> f32 {
-        f32::from_bits(self.urgency_bits)
-    }
-
     #[inline(always)]
     pub fn id(self) -> Id {
         Id(self.tagged_id & !HIDDEN)
@@ -37,60 +37,132 @@ impl Entry {
     }
 }
 
-/// Replaces the entries from `first` on, with the most urgent in front. `entries` must have room.
-pub(super) fn put_in_order(vectors: Vectors, scored: &Scored, entries: &mut Vec<Entry>, first: usize) {
+/// Replaces the entries from `first` on with those that are at least as urgent as `cutoff`, the most urgent in
+/// front. Up to `promotions` leaders go ahead of their tier. `entries` must have room.
+pub(super) fn put_in_order(
+    index: &Index,
+    scored: &Scored,
+    cutoff: u32,
+    promotions: usize,
+    entries: &mut Vec<Entry>,
+    first: usize,
+) {
     let count = scored.len();
     entries.resize(first + count, Entry::default());
     if count == 0 {
         return;
     }
     let ordered = &mut entries[first..];
-    vectorized!(vectors, _simd => sort_into_bins(scored, ordered));
+    vectorized!(index.vectors, _simd => sort_into_bins(scored, ordered));
     for end in (1..count).take_while(|_| count <= FEW) {
         let entry = ordered[end];
-        let later =
-            ordered[..end].iter().rev().take_while(|other| other.urgency_bits < entry.urgency_bits).count();
+        let later = ordered[..end].iter().rev().take_while(|other| other.urgency < entry.urgency).count();
         ordered.copy_within(end - later..end, end - later + 1);
         ordered[end - later] = entry;
+    }
+    let above = |tier: Tier| ordered.partition_point(|entry| entry.urgency > tier.start() | SCORE);
+    let [deadlines, overdue, leaders, due] =
+        [Tier::Deadline, Tier::Overdue, Tier::Leader, Tier::Due].map(above);
+    sort_by_wait(index, &mut ordered[deadlines..overdue]);
+
+    let promoted = promotions.min(due - leaders);
+    ordered[deadlines..leaders + promoted].rotate_right(promoted);
+    for entry in &mut ordered[deadlines..deadlines + promoted] {
+        entry.urgency = Tier::Promoted.start() | entry.urgency & SCORE;
+    }
+    // Leaders were kept whatever the cut-off. The rest of them must not pass objects that it left out.
+    if cutoff > Tier::Leader.start() {
+        let kept = ordered.partition_point(|entry| entry.urgency >= cutoff);
+        entries.truncate(first + kept);
+    }
+}
+
+/// The bound on waits needs the exact order at the deadline, which bins do not give.
+fn sort_by_wait(index: &Index, entries: &mut [Entry]) {
+    entries.sort_unstable_by_key(|entry| {
+        let is_too_long_to_count = entry.urgency & SCORE == LONGEST_WAIT;
+        let updated_at = || index.blocks[entry.place.block()].updated_at(entry.place.lane()).abs().to_bits();
+        (Reverse(entry.urgency), if is_too_long_to_count { updated_at() } else { 0 })
+    });
+}
+
+/// Maps urgencies to bins. Each tier that is present gets bins of its own, over the range of its scores.
+struct Bins {
+    /// By tier, what to take from a shifted urgency.
+    offsets: [u32; TIERS],
+    shift: u32,
+    count: usize,
+}
+
+impl Bins {
+    #[inline(always)]
+    fn fit(scored: &Scored) -> Self {
+        let mut ranges = [(u32::MAX, 0); TIERS];
+        let (least, most) = range_of(scored, |_| true);
+        let tiers = (least >> SCORE_BITS) as usize..=(most >> SCORE_BITS) as usize;
+        for tier in tiers.clone() {
+            ranges[tier] = match tiers.start() == tiers.end() {
+                true => (least, most),
+                false => range_of(scored, |urgency| urgency >> SCORE_BITS == tier as u32),
+            };
+        }
+        // Rounding can give each tier two bins more than its range fills.
+        let total: u32 = ranges.iter().map(|&(least, most)| most.saturating_sub(least)).sum();
+        let shift = u32::BITS - (total / (BINS - 2 * TIERS) as u32).leading_zeros();
+        let mut bins = Self { offsets: [0; TIERS], shift, count: 0 };
+        for (tier, (least, most)) in ranges.into_iter().enumerate().filter(|(_, (least, most))| least <= most)
+        {
+            bins.offsets[tier] = (least >> shift).wrapping_sub(bins.count as u32);
+            bins.count += ((most >> shift) - (least >> shift)) as usize + 1;
+        }
+        bins
+    }
+
+    #[inline(always)]
+    fn of(&self, urgency: u32) -> usize {
+        (urgency >> self.shift).wrapping_sub(self.offsets[(urgency >> SCORE_BITS) as usize % TIERS]) as usize
+            % BINS
     }
 }
 
 #[inline(always)]
-fn sort_into_bins(scored: &Scored, ordered: &mut [Entry]) {
+fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
     let (mut least, mut most) = (u32::MAX, 0);
     for [urgencies, ..] in scored.runs() {
-        for &bits in urgencies {
-            (least, most) = (least.min(bits), most.max(bits));
+        for &urgency in urgencies {
+            // As masks, so that it compiles to vector code.
+            let mask = u32::from(counts(urgency)).wrapping_neg();
+            (least, most) = (least.min(urgency | !mask), most.max(urgency & mask));
         }
     }
-    // Bin numbers wrap around, which saves subtracting the least key. So the keys must span fewer than all
-    // the bins.
-    let spread = (most - least) / (BINS as u32 - 1);
-    let shift = u32::BITS - spread.leading_zeros();
-    let bin = |bits: u32| (bits >> shift) as usize % BINS;
+    (least, most)
+}
 
+#[inline(always)]
+fn sort_into_bins(scored: &Scored, ordered: &mut [Entry]) {
+    let bins = Bins::fit(scored);
     let mut starts = [0u32; BINS];
     for [urgencies, ..] in scored.runs() {
-        for &bits in urgencies {
-            starts[bin(bits)] += 1;
+        for &urgency in urgencies {
+            starts[bins.of(urgency)] += 1;
         }
     }
     let mut start = 0;
-    for bin in (least >> shift..(most >> shift) + 1).rev() {
-        start += core::mem::replace(&mut starts[bin as usize % BINS], start);
+    for count in starts[..bins.count].iter_mut().rev() {
+        start += core::mem::replace(count, start);
     }
     // Counting and writing in one loop would make each count wait for the write before it.
     let mut targets = [0; 64];
     for [urgencies, ids, places] in scored.runs() {
         for ((urgencies, ids), places) in urgencies.chunks(64).zip(ids.chunks(64)).zip(places.chunks(64)) {
-            for (&bits, target) in urgencies.iter().zip(&mut targets) {
-                *target = starts[bin(bits)];
-                starts[bin(bits)] = *target + 1;
+            for (&urgency, target) in urgencies.iter().zip(&mut targets) {
+                let start = &mut starts[bins.of(urgency)];
+                (*target, *start) = (*start, *start + 1);
             }
-            for (((&urgency_bits, &tagged_id), &place), &target) in
+            for (((&urgency, &tagged_id), &place), &target) in
                 urgencies.iter().zip(ids).zip(places).zip(&targets)
             {
-                ordered[target as usize] = Entry { urgency_bits, tagged_id, place: Place(place) };
+                ordered[target as usize] = Entry { urgency, tagged_id, place: Place(place) };
             }
         }
     }

@@ -1,26 +1,118 @@
-//! What the scheduler keeps for each object. The index carries it, as a payload and a bit column.
+//! What the scheduler keeps for each object. The index carries it, as a payload and two bit columns.
 
+use crate::base::bits;
+use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, Block, Payload};
+use crate::index::{BitColumn, Block, Index, Location, Payload};
 use crate::visibility::FIRST_FREE_COLUMN;
 
-/// The objects that were in their layer's queue, as visible or active, when it was last scored.
+/// The objects that are in their layer's queue as visible or always active.
 pub(super) const QUEUED: BitColumn = FIRST_FREE_COLUMN;
+/// Those that are in it at the hidden rate. It is only opened once some layer has one.
+pub(super) const QUEUED_HIDDEN: BitColumn = QUEUED + 1;
 
-/// The lowest bit of an object's stamp: it has come into view, and has had no update since.
-pub(super) const ENTERED: u32 = 1;
+/// Waits are counted in ticks up to this many, which is more than any period: 68 minutes. Objects that have
+/// waited longer are told apart by the times of their last updates.
+pub(super) const LONGEST_WAIT: u32 = GameTime::MOST_TICKS_A_STEP - 1;
+
+/// The time that an object has spent in the queue since its last update, above two flags.
+///
+/// While the object is in either column the wait *runs*, and this is the stamp at which it would have begun.
+/// Otherwise it is *paused*, and this is its length in ticks.
+#[derive(Clone, Copy)]
+pub(super) struct Wait(pub u32);
+
+impl Wait {
+    /// It has come into view, and has had no update since. It is scored as having waited at least the worst
+    /// period.
+    pub const ENTERED: u32 = 1;
+    /// With `ENTERED`: it came with no wait, so it is scored as having waited the worst period longer.
+    const HEAD_START: u32 = 2;
+    /// Paused, with no wait. The word holds the stamp of the step that added or updated the object, which
+    /// must not queue it again.
+    const FRESH: u32 = Self::HEAD_START;
+    const FLAGS: u32 = 3;
+
+    #[inline(always)]
+    pub fn starting(time: GameTime) -> Self {
+        Self(time.stamp)
+    }
+
+    #[inline(always)]
+    pub fn has_entered(self) -> bool {
+        self.0 & Self::ENTERED != 0
+    }
+
+    /// The length of a running wait.
+    #[inline(always)]
+    pub fn ticks(self, time: GameTime) -> u32 {
+        time.ticks_since(self.0)
+    }
+
+    /// Whether a running wait ended with an update in this step.
+    #[inline(always)]
+    pub fn is_spent(self, time: GameTime) -> bool {
+        self.0 == time.stamp
+    }
+
+    #[inline(always)]
+    pub fn paused(self, time: GameTime) -> Self {
+        match self.is_spent(time) {
+            true => Self(time.stamp | Self::FRESH),
+            false => Self(self.ticks(time).min(LONGEST_WAIT) << GameTime::SPARE_BITS | self.0 & Self::FLAGS),
+        }
+    }
+
+    /// A paused wait, running again as the object comes into view. `None` if it must sit this step out.
+    #[inline(always)]
+    pub fn resumed_in_view(self, time: GameTime) -> Option<Self> {
+        match self.0 & Self::FLAGS {
+            Self::FRESH => (self.ticks(time) > 0).then_some(Self(time.stamp | Self::FLAGS)),
+            _ => Some(self.resumed(time).entered()),
+        }
+    }
+
+    /// Likewise, out of view. A new object's wait counts from when it was added, up to `most_ticks`.
+    #[inline]
+    pub fn resumed_hidden(self, time: GameTime, most_ticks: u32) -> Option<Self> {
+        match (self.0 & Self::FLAGS, self.ticks(time)) {
+            (Self::FRESH, 0) => None,
+            (Self::FRESH, ticks) => Some(Self(time.stamp_before(ticks.min(most_ticks)))),
+            _ => Some(self.resumed(time)),
+        }
+    }
+
+    #[inline(always)]
+    fn resumed(self, time: GameTime) -> Self {
+        Self(time.stamp_before(self.0 >> GameTime::SPARE_BITS) | self.0 & Self::FLAGS)
+    }
+
+    #[inline(always)]
+    pub fn entered(self) -> Self {
+        Self(self.0 | Self::ENTERED)
+    }
+
+    /// For eight running waits, their lengths, and the lengths that they are scored by.
+    #[inline(always)]
+    pub fn lengths<S: Simd>(waits: u32x8<S>, time: GameTime, worst_period: i32) -> [i32x8<S>; 2] {
+        let (ticks, flags) = (time.ticks_since_each(waits), waits.bitcast::<i32x8<S>>());
+        let (head_start, least) = (flags << 30 >> 31 & worst_period, flags << 31 >> 31 & worst_period);
+        [ticks, (ticks + head_start).max(least)]
+    }
+}
 
 /// The state of an object that is being added.
 pub(crate) fn new_payload(time: GameTime) -> Payload {
-    Payload { hot: time.stamp, cold: (-time.seconds).to_bits() }
+    Payload { hot: Wait::starting(time).paused(time).0, cold: (-time.seconds).to_bits() }
 }
 
 /// A block's payloads, as the scheduler means them.
-pub(super) trait Waits {
-    /// When each object's wait for an update began, as a `GameTime` stamp.
-    fn waiting_since(&self) -> &[u32; 16];
+pub(super) trait Schedule {
+    fn waits(&self) -> &[u32; 16];
 
-    fn waiting_since_mut(&mut self, lane: usize) -> &mut u32;
+    fn wait(&self, lane: usize) -> Wait;
+
+    fn set_wait(&mut self, lane: usize, wait: Wait);
 
     /// The game time at which it was last handed out, or the negative of that at which it was added.
     fn updated_at(&self, lane: usize) -> f64;
@@ -28,15 +120,20 @@ pub(super) trait Waits {
     fn set_updated_at(&mut self, lane: usize, seconds: f64);
 }
 
-impl Waits for Block {
+impl Schedule for Block {
     #[inline(always)]
-    fn waiting_since(&self) -> &[u32; 16] {
+    fn waits(&self) -> &[u32; 16] {
         &self.hot_payloads
     }
 
     #[inline(always)]
-    fn waiting_since_mut(&mut self, lane: usize) -> &mut u32 {
-        &mut self.hot_payloads[lane % 16]
+    fn wait(&self, lane: usize) -> Wait {
+        Wait(self.hot_payloads[lane % 16])
+    }
+
+    #[inline(always)]
+    fn set_wait(&mut self, lane: usize, wait: Wait) {
+        self.hot_payloads[lane % 16] = wait.0;
     }
 
     #[inline(always)]
@@ -47,5 +144,54 @@ impl Waits for Block {
     #[inline(always)]
     fn set_updated_at(&mut self, lane: usize, seconds: f64) {
         self.record_mut(lane).cold_payload = seconds.to_bits();
+    }
+}
+
+/// Seconds since an object was last handed out, or added.
+pub(crate) fn elapsed(index: &Index, at: Location, time: GameTime) -> f64 {
+    time.seconds - index.block(at).updated_at(at.lane).abs()
+}
+
+/// Makes an object's next `dt` count from now, as if it had just been added.
+pub(crate) fn restart_time(index: &mut Index, at: Location, time: GameTime) {
+    index.blocks[at.block].set_updated_at(at.lane, -time.seconds);
+}
+
+/// The column that an object is in, if its wait is running.
+pub(super) fn column_of(index: &Index, at: Location) -> Option<BitColumn> {
+    let columns = &index.bit_columns;
+    [QUEUED, QUEUED_HIDDEN].into_iter().find(|&column| columns.is_open(column) && columns.is_set(column, at))
+}
+
+/// Changes the waits of some of a voxel's lanes, and returns those for which `change` gave none.
+#[inline(always)]
+pub(super) fn change_waits(
+    index: &mut Index,
+    voxel: usize,
+    lanes: u64,
+    change: impl Fn(Wait) -> Option<Wait>,
+) -> u64 {
+    let mut refused = 0;
+    for lane in bits::ones(lanes) {
+        let block = &mut index.blocks[index.voxels[voxel].block_of(lane)];
+        match change(block.wait(lane)) {
+            Some(wait) => block.set_wait(lane, wait),
+            None => refused |= 1 << lane,
+        }
+    }
+    refused
+}
+
+/// Cuts every running wait down to `LONGEST_WAIT`. Done once in each such stretch of time, it keeps them
+/// from wrapping.
+pub(super) fn shorten_long_waits(index: &mut Index, time: GameTime) {
+    for column in [QUEUED, QUEUED_HIDDEN] {
+        let count = if index.bit_columns.is_open(column) { index.voxels.len() } else { 0 };
+        for voxel in 0..count {
+            let lanes = index.bit_columns.lanes(column)[voxel];
+            change_waits(index, voxel, lanes, |wait| {
+                (wait.ticks(time) > LONGEST_WAIT).then(|| wait.paused(time).resumed(time))
+            });
+        }
     }
 }

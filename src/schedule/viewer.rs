@@ -72,17 +72,18 @@ impl Viewer {
     }
 
     /// The square of screen size times importance times a factor for nearness to the focus, as the bits
-    /// of a float, which rise like its logarithm. Any bits are harmless, NaN's too.
+    /// of a float. It may have overflowed, to infinity or NaN.
     #[inline(always)]
     pub(super) fn prominence<S: Simd, const PLAIN: bool>(
         &self,
         nearness: f32,
         at: &Spheres<S>,
         importance: f32x8<S>,
-    ) -> i32x8<S> {
+    ) -> u32x8<S> {
         let size = at.radius * importance;
         let squared = if PLAIN || self.is_perspective {
-            let depth = squared_distance(self.eye, Vec3::ZERO, at.x, at.y, at.z) * nearness;
+            // Never 0, so that a point at the eye has no size rather than any.
+            let depth = squared_distance(self.eye, Vec3::ZERO, at.x, at.y, at.z).mul_add(nearness, 1e-30);
             let distance = if PLAIN {
                 depth
             } else {

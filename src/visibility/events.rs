@@ -78,6 +78,23 @@ impl EventTracker {
         self.announced.remove(id.index());
     }
 
+    /// Makes room for one call of `restart`.
+    pub fn reserve_restart(&mut self) -> Allocation {
+        let room = usize::from(!self.leaving.is_empty());
+        self.returned.try_reserve(room, |&(id, _)| hash(id)).map_err(|_| OutOfMemory)
+    }
+
+    /// Forgets an object that stays in the world, and clears its bit in the column of what is seen. Returns
+    /// whether that was set.
+    pub fn restart(&mut self, index: &mut Index, column: BitColumn, at: Location) -> bool {
+        let (id, was_seen) = (index.block(at).id(at.lane), index.clear_bit(column, at));
+        if self.is_following && self.is_announced(id) && !was_seen {
+            void_oldest(&mut self.returned, &mut self.void_entries, id);
+        }
+        self.forget(id);
+        was_seen
+    }
+
     /// For a step whose events nobody wants.
     pub fn pause(&mut self) {
         if core::mem::take(&mut self.is_following) {
@@ -149,10 +166,7 @@ impl EventTracker {
                 if self.announced.insert(id.index()) {
                     events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(id)));
                 } else if self.is_following {
-                    let entry =
-                        self.returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
-                    entry.or_insert((id, 0)).get_mut().1 += 1;
-                    self.void_entries += 1;
+                    void_oldest(&mut self.returned, &mut self.void_entries, id);
                 }
             }
         }
@@ -207,6 +221,14 @@ impl EventTracker {
                 .retain(|&exit| pending(&mut self.returned, &mut self.void_entries, index, exit).is_some());
         }
     }
+}
+
+/// Has the object's oldest entry in `leaving` that still stands be skipped. `returned` must have room.
+#[inline]
+fn void_oldest(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id: Id) {
+    let entry = returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
+    entry.or_insert((id, 0)).get_mut().1 += 1;
+    *void_entries += 1;
 }
 
 /// Where the object of an entry in `leaving` is, or `None` if it has come back or been removed since. An

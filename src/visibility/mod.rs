@@ -5,12 +5,14 @@ mod columns;
 mod events;
 mod phases;
 mod render_distance;
+mod restart;
 mod union;
 mod view;
 mod zone_events;
 
 pub(crate) use self::bands::{Bands, LayerBands};
 pub(crate) use self::columns::{FIRST_FREE_COLUMN, ViewSlot};
-pub(crate) use self::render_distance::RenderDistance;
+pub(crate) use self::render_distance::{Costs, QueueLoad, RenderDistance};
+pub(crate) use self::restart::forget_sight;
 pub(crate) use self::union::ViewUnion;
 pub(crate) use self::view::{ClipPlanes, View};

@@ -1,6 +1,6 @@
 //! A render distance that floats with the load.
 
-use crate::api::ViewConfig;
+use crate::api::{ViewConfig, ViewStats, WorldConfig};
 
 /// Between these loads the distance holds.
 const GROW_BELOW: f32 = 0.6;
@@ -18,6 +18,42 @@ const LEAST_STRIDE: f32 = 0.0002;
 const MOST_STRIDE: f32 = 0.025;
 const FIRST_STRIDE: f32 = 0.005;
 
+/// How much each measure weighs in the load. The search has no slack, since it falls back at 1.
+const SEARCH_WEIGHT: f32 = 1.3;
+const WAIT_WEIGHT: f32 = 0.8;
+
+/// The part of the update queues' trouble that a shorter distance would relieve.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct QueueLoad {
+    /// The mean wait over the middle period, in a layer that ran out of room.
+    pub waits: f32,
+    /// The game time up to which that stands, for a layer that is not pulled in every step.
+    pub lasts_until: f64,
+    pub scoring_time: f32,
+    /// Whether some objects got a coarse priority.
+    pub fell_back: bool,
+}
+
+impl QueueLoad {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            scoring_time: self.scoring_time + other.scoring_time,
+            fell_back: self.fell_back || other.fell_back,
+            ..if self.waits >= other.waits { self } else { other }
+        }
+    }
+}
+
+/// What the step before cost.
+pub(crate) struct Costs<'a> {
+    pub world: &'a WorldConfig,
+    pub stats: &'a ViewStats,
+    pub search_time: f32,
+    pub queues: QueueLoad,
+    /// Its game time.
+    pub time: f64,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct RenderDistance {
     pub distance: f32,
@@ -28,6 +64,8 @@ pub(crate) struct RenderDistance {
     shrinks_left: u8,
     search_load: f32,
     trust_left: u8,
+    /// The latest waits that still stand.
+    queues: QueueLoad,
     /// Whether a step has used it, so that there is a load to go by.
     is_measured: bool,
 }
@@ -44,6 +82,7 @@ impl RenderDistance {
             shrinks_left: 0,
             search_load: 0.0,
             trust_left: 0,
+            queues: QueueLoad::default(),
             is_measured: false,
         }
     }
@@ -52,23 +91,29 @@ impl RenderDistance {
         config.min_render_distance < config.max_render_distance
     }
 
-    /// The arguments describe the step before. `search_load` is its search's part in `load`, if it searched.
-    pub fn after(
-        mut self,
-        config: &ViewConfig,
-        load: f32,
-        search_load: Option<f32>,
-        fell_back: bool,
-    ) -> Self {
+    pub fn after(mut self, config: &ViewConfig, costs: &Costs) -> Self {
         if !core::mem::replace(&mut self.is_measured, true) {
             return self;
         }
-        (self.search_load, self.trust_left) = match search_load {
-            Some(search_load) => (search_load.min(SHRINK_ABOVE), STEPS_TO_TRUST_A_SEARCH),
-            None if self.trust_left > 0 => (self.search_load, self.trust_left - 1),
-            None => (0.0, 0),
+        let share = |used: f32, budget: f32| if used > 0.0 { used / budget } else { 0.0 };
+        let search_load = SEARCH_WEIGHT * share(costs.search_time, costs.world.search_budget);
+        (self.search_load, self.trust_left) = match (costs.stats.reused, self.trust_left) {
+            (0, _) => (search_load.min(SHRINK_ABOVE), STEPS_TO_TRUST_A_SEARCH),
+            (_, 0) => (0.0, 0),
+            (_, left) => (self.search_load, left - 1),
         };
-        let load = load.max(self.search_load);
+        if costs.queues.waits >= self.queues.waits || costs.time >= self.queues.lasts_until {
+            self.queues = costs.queues;
+        }
+        let loads = [
+            search_load,
+            self.search_load,
+            share(costs.stats.visible_cost as f32, config.cost_budget),
+            share(costs.queues.scoring_time, costs.world.ingest_budget),
+            WAIT_WEIGHT * self.queues.waits,
+        ];
+        let load = loads.into_iter().fold(0.0, f32::max);
+        let fell_back = costs.stats.regions_fallback > 0 || costs.queues.fell_back;
         self.shrinks_left =
             if fell_back { STEPS_AFTER_FALLBACK } else { self.shrinks_left.saturating_sub(1) };
         let trend = match load {

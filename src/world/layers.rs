@@ -5,20 +5,20 @@ use core::mem::MaybeUninit;
 use super::state::World;
 use crate::api::{Error, LayerConfig, LayerStats, Result, Update, check};
 use crate::base::strided::Strided;
-use crate::schedule::Frame;
+use crate::schedule::{Context, Pull};
 use crate::visibility::Bands;
 
 impl World {
     /// A layer's settings.
     pub fn layer_config(&self, layer: u32) -> Result<LayerConfig> {
-        Ok(self.queues[check::layer("layer", layer)?].config)
+        Ok(*self.scheduler.config(check::layer("layer", layer)?))
     }
 
     /// Replaces a layer's settings. Rates count from the next step if its queue is already being read.
     pub fn set_layer_config(&mut self, layer: u32, config: &LayerConfig) -> Result {
         let layer = check::layer("layer", layer)?;
         config.check()?;
-        self.queues[layer].config = *config;
+        self.scheduler.set_config(layer, config);
         if self.layer_reach[layer] != config.max_distance {
             self.layer_reach[layer] = config.max_distance;
             self.revision += 1;
@@ -50,38 +50,45 @@ impl World {
     /// until it is empty, doing each batch's work in between: that work is what the budget measures.
     /// A batch may be short to keep within the budget.
     pub fn next_updates<'a>(&mut self, layer: u32, batch: &'a mut [Update]) -> Result<&'a [Update]> {
-        // SAFETY: the layouts are the same, and `pull` only writes whole updates.
-        let room = unsafe { &mut *(&raw mut *batch as *mut [MaybeUninit<Update>]) };
-        let count = self.pull(layer, room)?;
+        let count = self.pull(layer, as_room(batch))?;
         Ok(&batch[..count])
+    }
+
+    /// As [`next_updates`](Self::next_updates), for the most urgent of a mask of layers. A batch is of one layer,
+    /// which comes with it, or is 0 if it is empty. Each layer's own limits hold too, and its budget counts its
+    /// own batches only.
+    pub fn next_most_urgent<'a>(
+        &mut self,
+        layers: u32,
+        batch: &'a mut [Update],
+    ) -> Result<(u32, &'a [Update])> {
+        let (count, layer) = self.pull_from(Pull::MostUrgent(layers), as_room(batch))?;
+        Ok((layer as u32, &batch[..count]))
     }
 
     /// Returns how many elements at the front of `batch` it wrote.
     pub(crate) fn pull(&mut self, layer: u32, batch: &mut [MaybeUninit<Update>]) -> Result<usize> {
-        let layer = check::layer("layer", layer)?;
+        Ok(self.pull_from(Pull::Layer(check::layer("layer", layer)?), batch)?.0)
+    }
+
+    /// Returns that, and their layer.
+    pub(crate) fn pull_from(
+        &mut self,
+        from: Pull,
+        batch: &mut [MaybeUninit<Update>],
+    ) -> Result<(usize, usize)> {
         if batch.is_empty() {
             return Err(Error::invalid("capacity", "must leave room for an update").got(0u32));
         }
-        let mut frame = Frame {
-            index: &mut self.index,
-            viewers: &self.viewers,
-            views: &self.views,
-            bands: self.bands.of(layer),
-            time: self.time,
-            clock: &self.clock,
-            jobs: &self.jobs,
-            scoring_budget: self.config.ingest_budget,
-            scoring_time: &mut self.scoring_time,
-            scratch: &mut self.scratch,
-        };
-        self.pulled_layers |= 1 << layer;
-        Ok(self.queues[layer].pull(layer, &mut frame, batch)?)
+        let Self { index, views, bands, config, clock, jobs, .. } = self;
+        let mut context = Context { index, views, bands, config, time: self.time, clock, jobs };
+        Ok(self.scheduler.pull(from, &mut context, batch)?)
     }
 
     /// Undoes the last `count` updates of the layer's latest pull, for a loop that ends early. They
     /// keep their place and their `dt`.
     pub fn return_updates(&mut self, layer: u32, count: usize) -> Result {
-        self.queues[check::layer("layer", layer)?].undo(&mut self.index, count)
+        self.scheduler.undo(check::layer("layer", layer)?, &mut self.index, count)
     }
 
     /// For a host that works elsewhere, such as on other threads: what this step's updates of the
@@ -89,15 +96,20 @@ impl World {
     pub fn report_cost(&mut self, layer: u32, seconds: f64) -> Result {
         let layer = check::layer("layer", layer)?;
         check::duration("seconds", seconds)?;
-        self.pulled_layers |= 1 << layer;
-        self.queues[layer].report_cost(seconds);
+        self.scheduler.report_cost(layer, seconds);
         Ok(())
     }
 
     /// What the latest step did for one layer.
     pub fn layer_stats(&self, layer: u32) -> Result<LayerStats> {
-        let stats = self.queues[check::layer("layer", layer)?].stats(layer as usize, &self.index, self.time);
+        let stats = self.scheduler.stats(check::layer("layer", layer)?, &self.index);
         let objects = self.index.count(1 << layer) as u32;
         Ok(LayerStats { struct_size: size_of::<LayerStats>() as u32, objects, ..stats })
     }
+}
+
+/// Only for a pull, which writes whole updates and so leaves none uninitialised.
+pub(super) fn as_room(batch: &mut [Update]) -> &mut [MaybeUninit<Update>] {
+    // SAFETY: the layouts are the same.
+    unsafe { &mut *(&raw mut *batch as *mut [MaybeUninit<Update>]) }
 }

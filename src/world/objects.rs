@@ -3,11 +3,12 @@
 use glam::Vec3A;
 
 use super::state::World;
-use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, Result, check};
+use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, RestartFlags, Result, check};
 use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::index::{Location, Source};
-use crate::schedule::new_payload;
+use crate::schedule::{self, new_payload};
+use crate::visibility;
 
 impl World {
     /// Adds a sphere. Queries see it at once, and views from the next step.
@@ -154,16 +155,37 @@ impl World {
         Ok(self.index.shape(self.locate(id)?))
     }
 
-    /// An object's layer, flags, importance, user data and cost.
+    /// An object's layer, flags, importance, user data and costs.
     pub fn object_options(&self, id: Id) -> Result<ObjectOptions> {
         Ok(self.index.options(self.locate(id)?))
     }
 
-    /// Replaces an object's layer, flags, importance, user data and cost.
+    /// Replaces an object's layer, flags, importance, user data and costs.
     pub fn set_object_options(&mut self, id: Id, options: &ObjectOptions) -> Result {
         self.locate(id)?;
         options.check()?;
         Ok(self.index.set_options(id, options)?)
+    }
+
+    /// The `dt` that an update of the object would carry now, so that a host can draw it ahead of its last one.
+    pub fn elapsed(&self, id: Id) -> Result<f64> {
+        let at = self.locate(id)?;
+        let max_dt = self.scheduler.config(self.index.voxels[at.voxel].tree.layer()).max_dt;
+        Ok(schedule::elapsed(&self.index, at, self.time).min(max_dt.into()))
+    }
+
+    /// Makes an object new in some respects, under the same id. A pool wants all of them.
+    pub fn restart_object(&mut self, id: Id, flags: RestartFlags) -> Result {
+        let at = self.locate(id)?;
+        check::known_flags("flags", flags.bits(), RestartFlags::all().bits())?;
+        if flags.contains(RestartFlags::SIGHT) {
+            visibility::forget_sight(&mut self.index, &mut self.views, &mut self.combined, at)?;
+            self.scheduler.dismiss(&mut self.index, at, self.time);
+        }
+        if flags.contains(RestartFlags::TIME) {
+            schedule::restart_time(&mut self.index, at, self.time);
+        }
+        Ok(())
     }
 
     /// Whether the id names an object of this world.

@@ -11,12 +11,12 @@ use crate::api::{
 };
 use crate::base::clock::Clock;
 use crate::base::jobs::{JobSystem, Jobs, Runner};
-use crate::base::memory::{HeapSize, TryGrow};
+use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
 use crate::cull::{Occluder, Search, Zone};
 use crate::index::Index;
-use crate::schedule::{Queue, Scratch, Viewer};
+use crate::schedule::Scheduler;
 use crate::visibility::{LayerBands, View, ViewUnion};
 
 /// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
@@ -41,17 +41,9 @@ pub struct World {
     /// Each layer's `max_distance`.
     pub(super) layer_reach: [f32; MAX_LAYERS as usize],
     pub(super) bands: LayerBands,
-    pub(super) queues: Vec<Queue>,
-    /// The views that drive updates, as the latest step saw them.
-    pub(super) viewers: Vec<Viewer>,
-    pub(super) scratch: Scratch,
-    /// The layers whose queues have been used since the latest step.
-    pub(super) pulled_layers: u32,
-    /// The layers that may have objects queued since a pull in an earlier step.
-    pub(super) queued_layers: u32,
+    pub(super) scheduler: Scheduler,
     pub(super) search_time: f32,
     pub(super) report_time: f32,
-    pub(super) scoring_time: f32,
     /// What ended a `for` loop over updates, which has no way to return it.
     pub(super) deferred_error: Option<Error>,
     pub(crate) clock: Clock,
@@ -78,19 +70,13 @@ impl World {
             retired_lists: Vec::new(),
             layer_reach: [f32::INFINITY; MAX_LAYERS as usize],
             bands: LayerBands::default(),
-            queues: Vec::new(),
-            viewers: Vec::new(),
-            scratch: Scratch::default(),
-            pulled_layers: 0,
-            queued_layers: 0,
+            scheduler: Scheduler::new()?,
             search_time: 0.0,
             report_time: 0.0,
-            scoring_time: 0.0,
             deferred_error: None,
             clock: Clock::default(),
             jobs: Jobs::default(),
         };
-        world.queues.try_extend_to(MAX_LAYERS as usize, Queue::default)?;
         world.add_view(&ViewConfig::default())?;
         world.set_config(config)?;
         Ok(world)
@@ -161,7 +147,7 @@ impl World {
         }
         self.index.shift(offset);
         self.views.iter_mut().for_each(|view| view.shift(offset.into()));
-        self.viewers.iter_mut().for_each(|viewer| viewer.shift(offset));
+        self.scheduler.shift(offset);
         self.occluders.iter_mut().for_each(|o| *o = Occluder::new(o.id, o.shape.shifted(offset)));
         self.zones.iter_mut().for_each(|zone| zone.set_shape(zone.shape.shifted(offset)));
         self.zones_changed();
@@ -184,7 +170,7 @@ impl World {
             voxel_size: self.index.typical_voxel_size(),
             search_time: self.search_time,
             report_time: self.report_time,
-            ingest_time: self.scoring_time,
+            ingest_time: self.scheduler.scoring_time(),
             ..Stats::default()
         };
         for view in self.views.iter().map(|view| &view.stats) {
@@ -194,8 +180,8 @@ impl World {
             stats.regions_fallback += view.regions_fallback;
         }
         let mut queued = 0;
-        for layer in crate::base::bits::ones(self.pulled_layers) {
-            let layer = self.queues[layer].stats(layer, &self.index, self.time);
+        for layer in self.scheduler.pulled_layers() {
+            let layer = self.scheduler.stats(layer, &self.index);
             queued += layer.queued;
             stats.handed_out += layer.handed_out;
             stats.overdue += layer.overdue;
@@ -220,8 +206,8 @@ impl World {
 
 impl HeapSize for World {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 12] = [
-            &self.scratch,
+        let parts: [&dyn HeapSize; 10] = [
+            &self.scheduler,
             &self.index,
             &self.views,
             &self.occluders,
@@ -231,12 +217,9 @@ impl HeapSize for World {
             &self.events,
             &self.zone_events,
             &self.retired_lists,
-            &self.queues,
-            &self.viewers,
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>()
             + self.views.iter().map(View::heap_size).sum::<usize>()
-            + self.queues.iter().map(Queue::heap_size).sum::<usize>()
             + self.zones.iter().map(|zone| zone.sees.heap_size()).sum::<usize>()
     }
 }

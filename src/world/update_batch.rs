@@ -2,8 +2,10 @@
 
 use core::ops::Range;
 
+use super::layers::as_room;
 use super::state::World;
 use crate::api::{Result, Update};
+use crate::schedule::Pull;
 
 /// Enough that a pull and its reading of the clock cost little for each update.
 const CAPACITY: usize = 64;
@@ -11,7 +13,7 @@ const CAPACITY: usize = 64;
 pub(super) struct UpdateBatch {
     updates: [Update; CAPACITY],
     unread: Range<usize>,
-    layer: u32,
+    pub layer: u32,
     /// Whether the host could have removed an object since the pull. Looking each one up waits for memory.
     pub may_be_stale: bool,
 }
@@ -21,10 +23,10 @@ impl UpdateBatch {
         Self { updates: [Update::default(); CAPACITY], unread: 0..0, layer: 0, may_be_stale: false }
     }
 
-    /// Refills a batch that has been read to its end. Returns false if the layer has no more to give.
-    pub fn pull(&mut self, world: &mut World, layer: u32) -> Result<bool> {
-        let count = world.next_updates(layer, &mut self.updates)?.len();
-        (self.unread, self.layer, self.may_be_stale) = (0..count, layer, false);
+    /// Refills a batch that has been read to its end. Returns false if there is no more to give.
+    pub fn pull(&mut self, world: &mut World, from: Pull) -> Result<bool> {
+        let (count, layer) = world.pull_from(from, as_room(&mut self.updates))?;
+        (self.unread, self.layer, self.may_be_stale) = (0..count, layer as u32, false);
         Ok(count > 0)
     }
 

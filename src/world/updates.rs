@@ -1,11 +1,12 @@
-//! A layer's updates as an iterator.
+//! Updates as an iterator.
 
 use core::fmt;
 use core::iter::FusedIterator;
 
 use super::state::World;
 use super::update_batch::UpdateBatch;
-use crate::api::{Result, Update};
+use crate::api::{Result, Update, check};
+use crate::schedule::Pull;
 
 impl World {
     /// The layer's most urgent objects, for as long as its budget lasts. Do each one's work in the loop:
@@ -13,10 +14,20 @@ impl World {
     ///
     /// This call makes the first pull, which works out the step's queue, so it can run out of memory.
     pub fn updates(&mut self, layer: u32) -> Result<Updates<'_>> {
+        self.updates_from(Pull::Layer(check::layer("layer", layer)?))
+    }
+
+    /// As [`updates`](Self::updates), for the most urgent objects of a mask of layers, each with its layer. They
+    /// share the world's `update_budget`, and each layer's own limits hold too.
+    pub fn most_urgent_updates(&mut self, layers: u32) -> Result<MostUrgentUpdates<'_>> {
+        self.updates_from(Pull::MostUrgent(layers)).map(MostUrgentUpdates)
+    }
+
+    fn updates_from(&mut self, from: Pull) -> Result<Updates<'_>> {
         self.deferred_error.take().map_or(Ok(()), Err)?;
         let mut batch = UpdateBatch::new();
-        let has_ended = !batch.pull(self, layer)?;
-        Ok(Updates { world: self, layer, batch, has_ended })
+        let has_ended = !batch.pull(self, from)?;
+        Ok(Updates { world: self, from, batch, has_ended })
     }
 }
 
@@ -46,7 +57,7 @@ impl World {
 #[must_use = "the updates are given back unless they are read"]
 pub struct Updates<'w> {
     world: &'w mut World,
-    layer: u32,
+    from: Pull,
     batch: UpdateBatch,
     has_ended: bool,
 }
@@ -59,7 +70,7 @@ impl Updates<'_> {
             if let Some(update) = self.batch.take(self.world) {
                 return Ok(Some(update));
             }
-            self.has_ended = !self.batch.pull(self.world, self.layer)?;
+            self.has_ended = !self.batch.pull(self.world, self.from)?;
         }
         Ok(None)
     }
@@ -97,6 +108,36 @@ impl Drop for Updates<'_> {
 
 impl fmt::Debug for Updates<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Updates").field("layer", &self.layer).finish_non_exhaustive()
+        f.debug_struct("Updates").field("layer", &self.batch.layer).finish_non_exhaustive()
     }
 }
+
+/// The iterator of [`World::most_urgent_updates`]. It is like [`Updates`], and gives each update after its layer.
+#[derive(Debug)]
+#[must_use = "the updates are given back unless they are read"]
+pub struct MostUrgentUpdates<'w>(Updates<'w>);
+
+impl MostUrgentUpdates<'_> {
+    /// As [`Updates::try_next`].
+    #[inline]
+    pub fn try_next(&mut self) -> Result<Option<(u32, Update)>> {
+        Ok(self.0.try_next()?.map(|update| (self.0.batch.layer, update)))
+    }
+
+    /// As [`Updates::world_mut`]. Do not pull or return the updates of any layer of the mask.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        self.0.world_mut()
+    }
+}
+
+impl Iterator for MostUrgentUpdates<'_> {
+    type Item = (u32, Update);
+
+    #[inline]
+    fn next(&mut self) -> Option<(u32, Update)> {
+        self.0.next().map(|update| (self.0.batch.layer, update))
+    }
+}
+
+impl FusedIterator for MostUrgentUpdates<'_> {}

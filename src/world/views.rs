@@ -35,7 +35,7 @@ impl World {
         }
         let removed = self.views.remove(view.0).ok_or_else(|| Error::stale("view", view.0))?;
         self.index.bit_columns.remove(removed.slot);
-        self.viewers.retain(|viewer| viewer.view != view);
+        self.scheduler.remove_viewer(view);
         self.combined.is_stale = true;
         // A C host may still be reading it.
         if removed.visible.capacity() > 0 {

@@ -146,7 +146,7 @@ fn bad_options_and_lengths() {
         let good = ObjectOptions::default();
         let mut cases = vec![
             (with!(good, layer = 32), UnknownLayer, "layer"),
-            (with!(good, flags = 4), UnknownFlag, "flags"),
+            (with!(good, flags = 8), UnknownFlag, "flags"),
         ];
         cases.extend(BAD_SIZES.map(|(bad, kind)| (with!(good, importance = bad), kind, "importance")));
         cases.extend(BAD_SIZES.map(|(bad, kind)| (with!(good, cost = bad), kind, "cost")));

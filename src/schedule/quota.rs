@@ -1,0 +1,37 @@
+//! Spreads the objects that share one period evenly over its steps, by letting only their share go in each.
+
+#[derive(Default)]
+pub(super) struct Quota {
+    /// Updates that may still go. Any fraction of one lets a whole one go, so that a lone object goes at once.
+    credit: f64,
+}
+
+impl Quota {
+    /// Of a step's share, this much can be saved for the next. Uneven steps need some, and more would let
+    /// objects that a hitch has bunched stay so.
+    const SAVED: f64 = 1.0 / 8.0;
+
+    /// `interval` is the time since it last earned. With no period, or in a pause, there is no limit.
+    pub fn earn(&mut self, objects: usize, period: f32, interval: f32) {
+        if period == 0.0 || interval == 0.0 {
+            self.credit = f64::INFINITY;
+            return;
+        }
+        // Rounding must not turn a share of one update into a little more, which would let two go.
+        let (steps, whole_steps) = (f64::from(period / interval), f64::from(libm::rintf(period / interval)));
+        let share =
+            objects as f64 / if (steps - whole_steps).abs() < 1e-5 * steps { whole_steps } else { steps };
+        let saved = if self.credit.is_finite() { self.credit.max(-1.0) } else { 0.0 };
+        self.credit = saved.min(f64::from((share * Self::SAVED) as u32)) + share;
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.credit > 1e-9
+    }
+
+    #[inline]
+    pub fn spend(&mut self, updates: f64) {
+        self.credit -= updates;
+    }
+}

@@ -1,0 +1,74 @@
+//! In a queue far longer than what a step hands out, most octets hold nothing urgent. Such an octet *sleeps*:
+//! it is not read again until its most urgent object could have reached the cut-off.
+
+use super::rules::Rule;
+use super::urgency::{Tier, score_as_float};
+use crate::base::math;
+use crate::base::simd::*;
+use crate::base::time::GameTime;
+
+/// A sleeper does not notice that it has grown more prominent, so each voxel is woken once in this many steps.
+pub(super) const LONGEST_SLEEP: u32 = 16;
+
+/// Whether a queue is so long, beside the `used` entries of a step, that sleeping saves time.
+pub(super) fn is_worthwhile(queued: usize, used: usize) -> bool {
+    queued >= LONGEST_SLEEP as usize * used.max(1024)
+}
+
+/// For each octet of a voxel, a stand-in whose score is never below that of any of its objects.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct WakeTimes {
+    /// The greatest weight, not squared.
+    weights: [f32; 8],
+    /// The stamp of a wait that, with that weight, gives the highest score.
+    stamps: [u32; 8],
+}
+
+impl WakeTimes {
+    pub const AWAKE: Self = Self { weights: [f32::MAX; 8], stamps: [0; 8] };
+
+    /// `score` and `weight` are the greatest of the octet's, squared.
+    #[inline(always)]
+    pub fn set(&mut self, octet: usize, score: f32, weight: f32, rule: &Rule, time: GameTime) {
+        // Rounded up, so that it wakes early rather than late.
+        let ticks = math::min(math::sqrt(score / weight) / rule.scale * (1.0 + 1e-6) + 2.0, 5e8);
+        (self.weights[octet], self.stamps[octet]) = (math::sqrt(weight), time.stamp_before(ticks as u32));
+    }
+
+    /// A bit for each octet that must be scored.
+    #[inline(always)]
+    pub fn awake<S: Simd>(&self, simd: S, alarm: &Alarm, time: GameTime) -> u8 {
+        let waits = time.ticks_since_each(u32x8::load_array(simd, self.stamps)).to_float::<f32x8<S>>();
+        (waits * f32x8::load_array(simd, self.weights)).simd_ge(alarm.threshold).to_bitmask() as u8
+    }
+}
+
+/// What wakes sleepers in one step.
+#[derive(Clone, Copy)]
+pub(super) struct Alarm {
+    /// Of weight times ticks.
+    threshold: f32,
+    /// The layer's count of steps.
+    step: u32,
+}
+
+impl Alarm {
+    pub fn new(rule: &Rule, cutoff: u32, step: u32) -> Self {
+        // An object passes the cut-off by its score, or by a wait that takes it to a higher tier.
+        let mut wait = rule.deadline_wait.min(rule.overdue_wait);
+        if Tier::Early.holds(cutoff) {
+            wait = wait.min(rule.due_wait);
+        }
+        let mut threshold = math::sqrt(rule.least_weight) * wait as f32;
+        if cutoff < Tier::Leader.start() {
+            threshold = threshold.min(math::sqrt(score_as_float(cutoff)) / rule.scale);
+        }
+        Self { threshold, step }
+    }
+
+    #[inline(always)]
+    pub fn is_turn_of(&self, voxel: u32) -> bool {
+        self.step.wrapping_add(voxel).is_multiple_of(LONGEST_SLEEP)
+    }
+}
