@@ -182,14 +182,6 @@ impl<T, const N: usize> Paged<T, N> {
 }
 
 impl<T, const N: usize> PagedMut<'_, T, N> {
-    /// # Safety
-    /// The page must exist.
-    #[inline(always)]
-    pub unsafe fn page_unchecked(&mut self, page: usize) -> &mut [T; N] {
-        // SAFETY: as the caller promises.
-        unsafe { self.0.get_unchecked_mut(page) }
-    }
-
     #[inline(always)]
     pub fn at(&mut self, index: u32) -> &mut T {
         &mut self.0[index as usize / N][index as usize % N]

@@ -207,3 +207,84 @@ pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32
     out[len..len + 8].copy_from_slice(&pack(simd, values, lanes));
     len + u32::from(lanes).count_ones() as usize
 }
+
+/// The first three columns of eight rows.
+#[inline(always)]
+pub(crate) fn transposed<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [f32x8<S>; 3] {
+    let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [x, y, z] = transpose(avx2, rows);
+        return [f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z)];
+    }
+    let [a, b, c, d, e, f, g, h] = rows;
+    let (x, y) =
+        ([a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]], [a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]);
+    let z = [a[2], b[2], c[2], d[2], e[2], f[2], g[2], h[2]];
+    [f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z)]
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn transpose(avx2: Avx2, rows: [[f32; 4]; 8]) -> [[f32; 8]; 3] {
+        use core::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let pair = |i: usize| -> __m256 {
+            f32x4::load_array(avx2, rows[i]).combine(f32x4::load_array(avx2, rows[i + 4])).into()
+        };
+        let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
+        let (xy_low, xy_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+        let (z_low, z_high) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+        let x: f32x8<Avx2> = _mm256_shuffle_ps::<0x44>(xy_low, xy_high).simd_into(avx2);
+        let y: f32x8<Avx2> = _mm256_shuffle_ps::<0xee>(xy_low, xy_high).simd_into(avx2);
+        let z: f32x8<Avx2> = _mm256_shuffle_ps::<0x44>(z_low, z_high).simd_into(avx2);
+        [x.to_array(), y.to_array(), z.to_array()]
+    }
+);
+
+/// Writes the chosen lanes of four blocks to the front of `out`, which must hold 64, and returns how many.
+#[inline(always)]
+pub(crate) fn pack_voxel<S: Simd>(simd: S, out: &mut [u32], blocks: [&[u32; 16]; 4], lanes: u64) -> usize {
+    let (out, mut len) = (&mut out[..64], 0);
+    for (octet, lanes) in lanes.to_le_bytes().into_iter().enumerate() {
+        len = append(simd, out, len, blocks[octet / 2].as_chunks().0[octet % 2], lanes);
+    }
+    len
+}
+
+/// A bit for each of 64 numbers whose sign is set.
+#[inline(always)]
+pub(crate) fn signs<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> u64 {
+    signs_of_four(simd, [a, b, c, d]) | signs_of_four(simd, [e, f, g, h]) << 32
+}
+
+/// The same for 32.
+#[inline(always)]
+pub(crate) fn signs_of_four<S: Simd>(simd: S, octets: [f32x8<S>; 4]) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = octets;
+        return four_signs(avx2, [a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
+    }
+    let mut signs = 0;
+    for octet in octets.into_iter().rev() {
+        signs = signs << 8 | octet.bitcast::<i32x8<S>>().simd_lt(i32x8::splat(simd, 0)).to_bitmask();
+    }
+    signs
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn four_signs(avx2: Avx2, octets: [[f32; 8]; 4]) -> u64 {
+        use core::arch::x86_64::*;
+        let octet = |i: usize| _mm256_castps_si256(f32x8::load_array(avx2, octets[i]).into());
+        // Saturation keeps the signs. Packing works within halves, so the groups of four are then put in order.
+        let bytes = _mm256_packs_epi16(
+            _mm256_packs_epi32(octet(0), octet(1)),
+            _mm256_packs_epi32(octet(2), octet(3)),
+        );
+        let ordered = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+        _mm256_movemask_epi8(ordered).cast_unsigned().into()
+    }
+);

@@ -117,11 +117,6 @@ impl Slots {
         ids.len() == 0 || (highest as usize) < self.generations.len() && differences() == 0
     }
 
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[Slot] {
-        &self.slots
-    }
-
     /// The slot of an id that is known to be live.
     #[inline(always)]
     pub fn of(&self, id: u32) -> Slot {

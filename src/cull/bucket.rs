@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::coherence::{BoundarySet, Proof};
 use super::leaf::{Lanes, LeafResult, Scene, list_lanes};
+use super::sweep::{SWEPT_TESTS, sweep};
 use super::verdicts::Verdicts;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -31,6 +32,8 @@ pub(crate) struct Bucket {
     /// The voxels that a fallback left unresolved.
     pub unresolved: u32,
     pub(super) proof: Proof,
+    /// The children that the latest search could not rule out.
+    touching: u64,
     /// From 0 to 1. It halves when the boundary set overflows, and creeps back while it fits.
     margin_scale: f32,
     boundary: BoundarySet,
@@ -45,6 +48,7 @@ impl Default for Bucket {
             result: LeafResult { lanes: [0; FANOUT], changed: 0, ids: Vec::new(), proven: 0, len: 0 },
             unresolved: 0,
             proof: Proof::default(),
+            touching: 0,
             margin_scale: 1.0,
             boundary: BoundarySet::default(),
         }
@@ -62,7 +66,7 @@ impl Bucket {
     fn grow(&mut self, voxels: usize) -> Allocation {
         let voxels = voxels.next_power_of_two().max(8);
         self.boundary.reserve(voxels.max(16) * BOUNDARY_OBJECTS_A_VOXEL)?;
-        self.result.ids.try_extend_to(voxels * VOXEL_LANES + 8, || 0)
+        self.result.ids.try_extend_to(voxels * VOXEL_LANES + 16, || 0)
     }
 
     /// Prefetches the start of what `resolve` reads, since a game's other work will have emptied the caches.
@@ -82,29 +86,40 @@ impl Bucket {
         let node = &scene.index.nodes[self.node as usize];
         self.result.changed = 0;
         if self.task != Task::Boundary {
-            vectorized!(scene.index.vectors, simd => self.search(simd, scene, node));
+            let margin_scale =
+                if scene.uses_proofs && self.task == Task::Search { self.margin_scale } else { 0.0 };
+            let is_unchanged = self.proof.has_seen(node);
+            let proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
+            let touching = if !proves && self.task == Task::Search && self.open & !SWEPT_TESTS == 0 {
+                self.boundary.clear();
+                vectorized!(scene.index.vectors, simd => {
+                    let mut verdicts = Verdicts::default();
+                    verdicts.judge(simd, node, scene.tests, &self.proof.margins);
+                    sweep(simd, scene, node, &verdicts, self.open, &mut self.result);
+                    verdicts.touching
+                })
+            } else {
+                vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves))
+            };
+            // An edit can carry an object's visibility bit to any voxel.
+            let before = core::mem::replace(&mut self.touching, touching);
+            self.result.changed = if is_unchanged { before | touching } else { node.all() };
         }
         if !self.boundary.is_empty() {
             vectorized!(scene.index.vectors, simd => self.boundary.test(simd, scene, node, &mut self.result));
         }
     }
 
+    /// Returns the children that may hold a visible object.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, scene: &Scene, node: &Node) {
-        let margin_scale =
-            if scene.uses_proofs && self.task == Task::Search { self.margin_scale } else { 0.0 };
-        let mut proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
+    fn search<S: Simd>(&mut self, simd: S, scene: &Scene, node: &Node, mut proves: bool) -> u64 {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         let mut verdicts = Verdicts::default();
         loop {
             verdicts.judge(simd, node, scene.tests, &self.proof.margins);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
-            // Without a proof the bucket is searched in every step, so a small world's blocks are in the
-            // cache already.
-            if proves || scene.index.outgrows_caches() {
-                prefetch_voxels(scene.index, node, verdicts.touching, crossing);
-            }
+            prefetch_voxels(scene.index, node, verdicts.touching, crossing);
             if self.task == Task::Fallback {
                 self.unresolved = (crossing & verdicts.touching).count_ones();
                 break;
@@ -133,7 +148,8 @@ impl Bucket {
                 len = list_lanes(simd, scene.index, node.child(child) as usize, visible, ids, len);
             }
         }
-        (self.result.proven, self.result.len, self.result.changed) = (len, len, node.all());
+        (self.result.proven, self.result.len) = (len, len);
+        verdicts.touching
     }
 }
 

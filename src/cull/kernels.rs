@@ -13,7 +13,7 @@ use super::focus::{Focus, squared_distance};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
-use crate::index::{BlocksRef, Index, Node, Voxel};
+use crate::index::{Index, Node, Voxel};
 
 /// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
@@ -132,31 +132,6 @@ pub(super) fn measure_voxel<S: Simd>(
         let high = sort_lanes(field.depth(high.x, high.y, high.z), high.radius, voxel.boxes != 0, doubt);
         kept.sure |= (low.sure | high.sure << 8) << (16 * position);
         kept.maybe |= (low.maybe | high.maybe << 8) << (16 * position);
-    }
-    kept
-}
-
-/// `measure_voxel` for a plane, which is most of a search's work.
-#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
-pub(super) fn measure_voxel_by_plane<S: Simd>(
-    blocks: BlocksRef,
-    voxel: &Voxel,
-    plane: &[f32; 4],
-    weights: [f32x8<S>; 2],
-    doubt: Vec2,
-) -> Kept {
-    let simd = weights[0].simd;
-    let (above, below) = (f32x8::splat(simd, doubt.x - plane[3]), f32x8::splat(simd, -doubt.y - plane[3]));
-    let mut kept = Kept::default();
-    for &block in voxel.used_blocks().iter().rev() {
-        let block = blocks.at(block);
-        let (mut low, mut high) = (block.reach_along(weights, 0), block.reach_along(weights, 1));
-        kept.maybe =
-            kept.maybe << 16 | high.simd_ge(below).to_bitmask() << 8 | low.simd_ge(below).to_bitmask();
-        if voxel.boxes != 0 {
-            (low, high) = (low - block.spheres(simd, 0).radius, high - block.spheres(simd, 1).radius);
-        }
-        kept.sure = kept.sure << 16 | high.simd_gt(above).to_bitmask() << 8 | low.simd_gt(above).to_bitmask();
     }
     kept
 }

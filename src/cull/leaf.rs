@@ -11,7 +11,7 @@ use super::verdicts::{Margins, Verdicts};
 use super::zones::{ViewZones, Zone};
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{Block, FANOUT, Index, Node, VOXEL_LANES};
+use crate::index::{FANOUT, Index, Node};
 
 /// All that resolving a bucket reads.
 pub(super) struct Scene<'a> {
@@ -86,19 +86,14 @@ impl Lanes {
     ) {
         let Scene { index, tests, .. } = *scene;
         let crossing = |test: usize| bits::ones(verdicts.crossing[test] & verdicts.touching);
-        let (voxels, blocks) = (&index.voxels[..], index.blocks.as_ref());
+        let voxels = &index.voxels[..];
         let voxel = |child: usize| &voxels[node.child(child) as usize];
         let margin = |test: usize| margins.by_limit[test] + tests.rounding(test);
         for test in bits::ones(margins.open & ALL_PLANES) {
             let (plane, margin) = (tests.rounded_planes[test], margin(test));
-            let weights = Block::plane_weights(simd, &plane);
             for child in crossing(test) {
                 let doubt = kernels::doubt(margin, node.magnitude[child]);
-                self.narrow(
-                    child,
-                    test,
-                    kernels::measure_voxel_by_plane(blocks, voxel(child), &plane, weights, doubt),
-                );
+                self.narrow(child, test, kernels::measure_voxel(simd, index, voxel(child), &plane, doubt));
             }
         }
         if bits::has(margins.open, DISTANCE) {
@@ -125,13 +120,7 @@ impl Lanes {
                     let normal = Vec3A::from_vec4(Vec4::from_array(*plane));
                     let deepest = Vec3A::select(normal.cmpge(Vec3A::ZERO), bounds.high, bounds.low);
                     if normal.dot(deepest) + plane[3] >= -doubt.y {
-                        let kept = kernels::measure_voxel_by_plane(
-                            blocks,
-                            voxel(child),
-                            plane,
-                            Block::plane_weights(simd, plane),
-                            doubt,
-                        );
+                        let kept = kernels::measure_voxel(simd, index, voxel(child), plane, doubt);
                         unoccluded =
                             Kept { sure: unoccluded.sure | kept.sure, maybe: unoccluded.maybe | kept.maybe };
                     }
@@ -153,17 +142,10 @@ pub(crate) fn list_lanes<S: Simd>(
     simd: S,
     index: &Index,
     voxel: usize,
-    mut lanes: u64,
+    lanes: u64,
     out: &mut [u32],
     len: usize,
 ) -> usize {
-    let (blocks, room, mut added) = (index.blocks.as_ref(), &mut out[len..len + VOXEL_LANES], 0);
-    // All four blocks, so that the loop unrolls without a branch or a check on the room.
-    for block in index.voxels[voxel].blocks {
-        let ids = blocks.at(block).ids.as_chunks::<8>().0;
-        added = append(simd, room, added, ids[0], lanes as u8);
-        added = append(simd, room, added, ids[1], (lanes >> 8) as u8);
-        lanes >>= 16;
-    }
-    len + added
+    let blocks = index.voxels[voxel].blocks_in(index.blocks.as_ref());
+    len + pack_voxel(simd, &mut out[len..], blocks.map(|block| &block.ids), lanes)
 }

@@ -17,6 +17,7 @@ mod zones;
 mod leaf;
 
 mod coherence;
+mod sweep;
 
 mod bucket;
 

@@ -60,8 +60,12 @@ impl Walk<'_> {
         if node.is_bucket() {
             let mut bucket = self.buckets.take(id, Bucket::reset)?;
             bucket.reserve(node.len())?;
-            bucket.prefetch();
             let holds = self.uses_proofs && bucket.proof.renew(node, self.tests, open);
+            if holds {
+                bucket.prefetch()
+            } else {
+                node.prefetch_children()
+            }
             (bucket.node, bucket.open, bucket.task) =
                 (id, open, if holds { Task::Boundary } else { Task::Search });
             self.count(holds, node.len());

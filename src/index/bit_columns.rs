@@ -7,7 +7,7 @@ use super::location::Location;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
-/// Which column, from 0 to 63. Clients choose their own numbers.
+/// Which column, from 0 to 63. Clients choose their own numbers, below `FIRST_OWN_COLUMN`.
 pub(crate) type BitColumn = usize;
 
 #[derive(Default)]
@@ -36,6 +36,12 @@ impl BitColumns {
             self.open |= 1 << column;
         }
         Ok(())
+    }
+
+    /// A bit for each column that is open.
+    #[inline]
+    pub(super) fn opened(&self) -> u64 {
+        self.open
     }
 
     #[inline]

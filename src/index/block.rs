@@ -1,16 +1,15 @@
 //! The packed columns of objects, in blocks of 16 lanes.
 
-use crate::api::Id;
+use crate::api::{Id, MAX_COORDINATE};
 use crate::base::simd::*;
 
 pub(crate) const BLOCK_LANES: usize = 16;
-pub(super) const BLOCKS_A_PAGE: usize = 64;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Block {
-    /// The x, y, z and radius of four lanes share a cache line, so that a move writes only one.
-    quads: [[[f32; 4]; 4]; 4],
+    /// By half, then x, y, z and radius, then lane. A lane that is not in use has a radius of minus infinity.
+    octets: [[[f32; 8]; 4]; 2],
     /// 0 in every lane that is not in use.
     pub ids: [u32; BLOCK_LANES],
     /// Each object's `Payload::hot`, side by side for a client's vector code.
@@ -35,37 +34,58 @@ pub(crate) struct Payload {
     pub cold: u64,
 }
 
-impl Block {
-    pub(super) const SPHERES_AT: usize = core::mem::offset_of!(Self, quads);
+impl Default for Block {
+    fn default() -> Self {
+        let octet = [[0.0; 8], [0.0; 8], [0.0; 8], [f32::NEG_INFINITY; 8]];
+        Self { octets: [octet; 2], ids: [0; _], hot_payloads: [0; _], records: [Record::default(); _] }
+    }
+}
 
+impl Block {
     /// The bounding spheres of lanes `8 * half..8 * half + 8`.
     #[inline(always)]
     pub fn spheres<S: Simd>(&self, simd: S, half: usize) -> Spheres<S> {
-        let (low, high) = (&self.quads[2 * half], &self.quads[2 * half + 1]);
-        Spheres {
-            x: simd.combine_f32x4(f32x4::load_array(simd, low[0]), f32x4::load_array(simd, high[0])),
-            y: simd.combine_f32x4(f32x4::load_array(simd, low[1]), f32x4::load_array(simd, high[1])),
-            z: simd.combine_f32x4(f32x4::load_array(simd, low[2]), f32x4::load_array(simd, high[2])),
-            radius: simd.combine_f32x4(f32x4::load_array(simd, low[3]), f32x4::load_array(simd, high[3])),
+        let [x, y, z, radius] = &self.octets[half];
+        let (x, y, z) =
+            (f32x8::load_array(simd, *x), f32x8::load_array(simd, *y), f32x8::load_array(simd, *z));
+        Spheres { x, y, z, radius: f32x8::load_array(simd, *radius) }
+    }
+
+    /// Their x, y and z.
+    #[inline(always)]
+    pub(super) fn centers_mut(&mut self, half: usize) -> [&mut [f32; 8]; 3] {
+        let [x, y, z, _] = &mut self.octets[half];
+        [x, y, z]
+    }
+
+    /// Moves every lane. Those that are not in use only need to stay finite.
+    pub(super) fn shift(&mut self, offset: [f32; 3]) {
+        for half in 0..2 {
+            for (column, offset) in self.centers_mut(half).into_iter().zip(offset) {
+                column
+                    .iter_mut()
+                    .for_each(|value| *value = (*value + offset).clamp(-MAX_COORDINATE, MAX_COORDINATE));
+            }
         }
     }
 
     // These take a voxel's lane number, whose lowest four bits are the lane in the block.
 
+    /// The x, y, z and radius of a lane and its three neighbours.
     #[inline(always)]
-    pub(super) fn quad(&self, lane: usize) -> &[[f32; 4]; 4] {
-        &self.quads[lane / 4 % 4]
+    pub(super) fn quad(&self, lane: usize) -> [[f32; 4]; 4] {
+        self.octets[lane / 8 % 2].each_ref().map(|column| column.as_chunks().0[lane / 4 % 2])
     }
 
     #[inline(always)]
     pub fn center(&self, lane: usize) -> [f32; 3] {
-        let quad = self.quad(lane);
-        [quad[0][lane % 4], quad[1][lane % 4], quad[2][lane % 4]]
+        let octet = &self.octets[lane / 8 % 2];
+        [octet[0][lane % 8], octet[1][lane % 8], octet[2][lane % 8]]
     }
 
     #[inline(always)]
     pub fn radius(&self, lane: usize) -> f32 {
-        self.quad(lane)[3][lane % 4]
+        self.octets[lane / 8 % 2][3][lane % 8]
     }
 
     #[inline(always)]
@@ -85,42 +105,39 @@ impl Block {
 
     #[inline(always)]
     pub fn prefetch_sphere(&self, lane: usize) {
-        prefetch(self.quad(lane));
+        let [x, _, z, _] = &self.octets[lane / 8 % 2];
+        prefetch(x);
+        prefetch(z);
     }
 
     #[inline(always)]
     pub fn prefetch_spheres(&self) {
-        self.quads.iter().for_each(|quad| prefetch(quad));
+        self.prefetch_sphere(0);
+        self.prefetch_sphere(8);
     }
 
-    /// How far the spheres of lanes `8 * half..8 * half + 8` reach along a plane's normal. It takes the
-    /// quads as they lie, which costs a third less than `spheres`. `weights` are from `plane_weights`.
+    /// For a walk over the whole index, whose blocks lie mostly in order.
     #[inline(always)]
-    pub fn reach_along<S: Simd>(&self, [xy, zr]: [f32x8<S>; 2], half: usize) -> f32x8<S> {
-        let (simd, low, high) =
-            (xy.simd, self.quads[2 * half].as_flattened(), self.quads[2 * half + 1].as_flattened());
-        let (low_front, low_back) = floats(simd, low, 0).mul_add(xy, floats(simd, low, 1) * zr).split();
-        let (high_front, high_back) = floats(simd, high, 0).mul_add(xy, floats(simd, high, 1) * zr).split();
-        low_front.combine(high_back) + low_back.combine(high_front)
+    pub(super) fn prefetch_later_spheres(&self) {
+        let later = core::ptr::from_ref(self).wrapping_add(6).cast::<[u8; 64]>();
+        (0..4).for_each(|line| prefetch(later.wrapping_add(line)));
     }
 
     #[inline(always)]
-    pub fn plane_weights<S: Simd>(simd: S, &[x, y, z, _]: &[f32; 4]) -> [f32x8<S>; 2] {
-        [
-            f32x8::load_array(simd, [x, x, x, x, y, y, y, y]),
-            f32x8::load_array(simd, [z, z, z, z, 1.0, 1.0, 1.0, 1.0]),
-        ]
+    pub fn prefetch_spheres_and_ids(&self) {
+        self.prefetch_spheres();
+        prefetch(&self.ids);
     }
 
     #[inline(always)]
     pub(super) fn set_center(&mut self, lane: usize, center: [f32; 3]) {
-        let quad = &mut self.quads[lane / 4 % 4];
-        [quad[0][lane % 4], quad[1][lane % 4], quad[2][lane % 4]] = center;
+        let octet = &mut self.octets[lane / 8 % 2];
+        [octet[0][lane % 8], octet[1][lane % 8], octet[2][lane % 8]] = center;
     }
 
     #[inline(always)]
     pub(super) fn set_radius(&mut self, lane: usize, radius: f32) {
-        self.quads[lane / 4 % 4][3][lane % 4] = radius;
+        self.octets[lane / 8 % 2][3][lane % 8] = radius;
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::store::Index;
 use crate::geometry::Aabb;
 
 /// A voxel of moving objects pads its bounds by this share of their size, so that most moves stay inside.
-const LOOSENESS: f32 = 1.0 / 32.0;
+const LOOSENESS: f32 = 1.0 / 12.0;
 
 impl Index {
     /// The x, y, z and radius of a voxel's objects, four at a time. The last four may repeat some.
@@ -20,28 +20,53 @@ impl Index {
         })
     }
 
-    /// Grows a voxel's bounds to cover an object that was put, moved or grown in it.
+    /// Lets a voxel's objects move without notice, until upkeep finds that they have stopped.
+    #[inline(always)]
+    pub(super) fn mark_moving(&mut self, voxel: usize) {
+        if !self.loose_bounds[voxel].are_open() {
+            self.loose_bounds[voxel].set_open(true);
+            self.set_moving(voxel, true);
+            self.schedule_upkeep(voxel);
+        }
+    }
+
+    /// Its loose bounds must be closed before it stops.
+    pub(super) fn set_moving(&mut self, voxel: usize, is_moving: bool) {
+        let entry = &mut self.voxels[voxel];
+        if core::mem::replace(&mut entry.is_moving, is_moving) != is_moving {
+            let bucket = &mut self.nodes[entry.bucket as usize];
+            bucket.moving_voxels =
+                if is_moving { bucket.moving_voxels + 1 } else { bucket.moving_voxels - 1 };
+            self.touch(voxel);
+        }
+    }
+
+    /// Grows a voxel's bounds to cover an object that was put, moved or grown in it, and is in its lane.
     #[inline]
     pub(super) fn cover(&mut self, voxel: usize, center: Vec3A, radius: f32) {
         self.touch(voxel);
-        if !self.loose_bounds[voxel].contains(center) || radius > self.cold_voxels[voxel].radius {
+        if !self.loose_bounds[voxel].centers().contains(center) || radius > self.loose_bounds[voxel].radius()
+        {
             self.grow(voxel, center, radius);
         }
     }
 
     fn grow(&mut self, voxel: usize, center: Vec3A, radius: f32) {
-        let old = self.loose_bounds[voxel];
-        let mut bounds = old.union(Aabb::point(center));
-        if self.voxels[voxel].tree.is_mobile() {
-            let padded = bounds.padded(bounds.size() * LOOSENESS);
-            bounds.low = Vec3A::select(center.cmplt(old.low), padded.low, bounds.low);
-            bounds.high = Vec3A::select(center.cmpgt(old.high), padded.high, bounds.high);
-        }
-        let old_radius = self.cold_voxels[voxel].radius;
+        let (old, old_radius) = (self.loose_bounds[voxel].centers(), self.loose_bounds[voxel].radius());
+        // On every side, since the others are likely to be crossed next.
+        let is_moving_out = self.voxels[voxel].is_moving && !old.contains(center);
+        let bounds = match is_moving_out {
+            true => old.union(self.loosened(voxel, self.tight_bounds(voxel).0)),
+            false => old.union(Aabb::point(center)),
+        };
         self.set_bounds(voxel, bounds, radius.max(old_radius));
         if radius > old_radius {
             self.note_if_oversized(voxel);
         }
+    }
+
+    fn loosened(&self, voxel: usize, bounds: Aabb) -> Aabb {
+        if self.voxels[voxel].is_moving { bounds.padded(bounds.size() * LOOSENESS) } else { bounds }
     }
 
     /// The smallest bounds that hold a voxel's centres, and its largest radius.
@@ -58,36 +83,34 @@ impl Index {
 
     /// Fits a voxel's bounds to its objects, after many came or went.
     pub(super) fn refit(&mut self, voxel: usize) {
-        let (bounds, radius) = self.tight_bounds(voxel);
-        let pad = if self.voxels[voxel].tree.is_mobile() { LOOSENESS } else { 0.0 };
-        self.set_bounds(voxel, bounds.padded(bounds.size() * pad), radius);
+        let (tight, radius) = self.tight_bounds(voxel);
+        self.set_bounds(voxel, self.loosened(voxel, tight), radius);
         self.touch(voxel);
     }
 
-    pub(super) fn set_bounds(&mut self, voxel: usize, bounds: Aabb, radius: f32) {
-        self.loose_bounds[voxel] = bounds;
-        self.cold_voxels[voxel].radius = radius;
-        self.set_child_bounds(self.voxels[voxel].bucket, voxel as u32, bounds.padded(Vec3A::splat(radius)));
-    }
-
+    /// As `refit`, but they never grow.
     pub(super) fn shrink(&mut self, voxel: usize) {
         let (tight, radius) = self.tight_bounds(voxel);
-        let pad = if self.voxels[voxel].tree.is_mobile() { LOOSENESS } else { 0.0 };
         self.set_bounds(
             voxel,
-            tight.padded(tight.size() * pad).intersection(self.loose_bounds[voxel]),
+            self.loosened(voxel, tight).intersection(self.loose_bounds[voxel].centers()),
             radius,
         );
     }
 
+    fn set_bounds(&mut self, voxel: usize, centers: Aabb, radius: f32) {
+        self.loose_bounds[voxel].set(centers, radius);
+        self.set_child_bounds(self.voxels[voxel].bucket, voxel as u32, self.loose_bounds[voxel].outer());
+    }
+
     /// The radius above which an object would swell this voxel's bounds by half.
     pub(super) fn swelling_radius(&self, voxel: usize) -> f32 {
-        self.loose_bounds[voxel].size().max_element() / 4.0
+        self.loose_bounds[voxel].centers().size().max_element() / 4.0
     }
 
     pub(super) fn note_if_oversized(&mut self, voxel: usize) {
         let has_room = self.maybe_oversized.len() < self.maybe_oversized.inline_size();
-        if has_room && self.cold_voxels[voxel].radius > self.swelling_radius(voxel) {
+        if has_room && self.loose_bounds[voxel].radius() > self.swelling_radius(voxel) {
             self.maybe_oversized.push(voxel as u32);
         }
     }

@@ -1,10 +1,9 @@
 //! The rules that the index keeps, as a check.
 
-use glam::Vec3A;
-
 use super::location::Location;
 use super::store::Index;
 use super::tree::NONE;
+use super::voxel::VOXEL_LANES;
 use crate::base::bits;
 
 type Verdict = Result<(), &'static str>;
@@ -34,6 +33,12 @@ impl Index {
             .take_while(|_| voxels > 0)
             .flat_map(|block| &self.blocks[block].ids);
         require(ids.filter(|&&id| id != 0).count() == self.len(), "lanes that are not in use hold no id")?;
+        for (number, plan) in self.plans.plans.iter().enumerate() {
+            for (position, &id) in plan.ids.iter().enumerate().filter(|(_, id)| id.0 != 0) {
+                let binding = self.locate(id).and_then(|at| self.binding(at));
+                require(binding == Some((number, position)), "each object of a plan knows its position")?;
+            }
+        }
         require(self.count(u32::MAX) == self.len(), "every id has a lane")
     }
 
@@ -41,14 +46,15 @@ impl Index {
         let node = &self.nodes[id as usize];
         require(node.len() > 0, "no node is empty")?;
         require(node.bounds == node.union_of_children(), "a node's bounds are those of its children")?;
+        let moving = node.voxels().iter().filter(|&&voxel| self.voxels[voxel as usize].is_moving).count();
+        require(moving == node.moving_voxels.into(), "a bucket counts its moving voxels")?;
         for (position, &child) in node.children().iter().enumerate() {
             let bounds = if node.is_bucket() {
                 let voxel = &self.voxels[child as usize];
                 require(voxel.bucket == id && voxel.tree == node.tree, "a voxel knows its bucket")?;
                 require(in_order.next() == Some(child as usize), "buckets hold voxels in linked order")?;
                 self.check_voxel(child as usize)?;
-                self.loose_bounds[child as usize]
-                    .padded(Vec3A::splat(self.cold_voxels[child as usize].radius))
+                self.loose_bounds[child as usize].outer()
             } else {
                 let inner = &self.nodes[child as usize];
                 require(inner.parent == id && inner.height + 1 == node.height, "a node knows its parent")?;
@@ -74,8 +80,15 @@ impl Index {
         }
         let (tight, radius) = self.tight_bounds(id);
         require(
-            self.loose_bounds[id].covers(&tight) && cold.radius >= radius,
+            self.loose_bounds[id].centers().covers(&tight) && self.loose_bounds[id].radius() >= radius,
             "a voxel's bounds cover its objects",
+        )?;
+        require(voxel.is_moving || !self.loose_bounds[id].are_open(), "only a moving voxel admits moves")?;
+        require(!voxel.is_moving || cold.awaits_upkeep, "upkeep watches every moving voxel")?;
+        let radius_of = |lane: usize| self.blocks[voxel.block_of(lane)].radius(lane);
+        require(
+            (voxel.len()..VOXEL_LANES).all(|lane| radius_of(lane) == f32::NEG_INFINITY),
+            "lanes that are not in use are never kept",
         )?;
         require(voxel.boxes & !voxel.all() == 0, "only lanes in use hold boxes")?;
         for column in self.bit_columns.columns() {
@@ -88,9 +101,17 @@ impl Index {
         }
         (0..voxel.len()).try_for_each(|lane| {
             let slot = self.slots.get(self.id_at(id, lane).0).ok_or("a lane's id is live")?;
-            let (at, mobile) = (Location::of(slot), slot.word & Location::MOBILE != 0);
-            let expected = (id, lane, voxel.block_of(lane), voxel.tree.is_mobile());
-            require((at.voxel, at.lane, at.block, mobile) == expected, "an id leads to its lane")
+            let at = Location::of(slot);
+            require(
+                (at.voxel, at.lane, at.block) == (id, lane, voxel.block_of(lane)),
+                "an id leads to its lane",
+            )?;
+            let planned_id =
+                self.binding(at).map(|(plan, position)| self.plans.plans[plan].ids.get(position));
+            require(
+                planned_id.is_none_or(|planned| planned == Some(&self.id_at(id, lane))),
+                "a plan knows each lane that it fills",
+            )
         })
     }
 }

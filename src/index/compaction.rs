@@ -21,6 +21,8 @@ impl Index {
     /// Whether the host has filled most of the blocks since the last step. Compacting touches them all,
     /// so it is only done then, when the host's own calls have cost several times as much.
     pub(super) fn is_freshly_loaded(&self) -> bool {
+            return false;
+        }
         self.blocks.taken_lately >= WORTH_COMPACTING.max(self.blocks.in_use() / 2)
     }
 
@@ -44,7 +46,7 @@ impl Index {
     /// Refills a voxel octant by octant, so that a plane through it leaves whole blocks on each side.
     /// That also tells each object's slot where it now is.
     fn sort_lanes(&mut self, voxel: usize) {
-        let (bounds, all) = (self.loose_bounds[voxel], self.voxels[voxel].all());
+        let (bounds, all) = (self.loose_bounds[voxel].centers(), self.voxels[voxel].all());
         let (middle, longest) = (bounds.low.midpoint(bounds.high), bounds.size().max_position());
         let (mut members, mut upper) = ([const { None }; VOXEL_LANES], [0; 3]);
         for lane in (0..self.voxels[voxel].len()).rev() {

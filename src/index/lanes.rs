@@ -9,6 +9,7 @@ use crate::base::bits;
 pub(super) struct Member {
     pub lane: Lane,
     pub importance: f32,
+    pub plan_offset: u32,
     pub is_box: bool,
     /// The bit columns in which it is set.
     pub columns: u64,
@@ -26,33 +27,48 @@ impl Index {
         entry.count += 1;
         entry.boxes |= u64::from(member.is_box) << lane;
         self.bit_columns.put(voxel, lane, entry.bucket, member.columns);
-        self.write_lane(self.at(voxel, lane), &member.lane, member.importance);
+        self.write_lane(self.at(voxel, lane), member);
     }
 
     /// Takes an object out, and fills its lane with the last one. The bounds are left as they are.
     #[inline]
     pub(super) fn take(&mut self, at: Location) -> Member {
         self.departures += 1;
-        let (lane, importance) = (self.block(at).read(at.lane), self.importance(at));
+        let member = self.read_lane(at);
         let last = self.at(at.voxel, self.voxels[at.voxel].len() - 1);
         if at.lane != last.lane {
-            self.write_lane(at, &self.block(last).read(last.lane), self.importance(last));
+            self.write_lane(at, &self.read_lane(last));
         }
         self.blocks[last.block].ids[last.lane % BLOCK_LANES] = 0;
+        self.blocks[last.block].set_radius(last.lane, f32::NEG_INFINITY);
         let entry = &mut self.voxels[at.voxel];
         entry.count -= 1;
         if last.lane.is_multiple_of(BLOCK_LANES) {
             self.blocks.release(core::mem::take(&mut entry.blocks[last.lane / BLOCK_LANES]));
         }
         let is_box = bits::swap_remove(&mut entry.boxes, at.lane, last.lane);
-        Member { lane, importance, is_box, columns: self.bit_columns.take(at.voxel, at.lane, last.lane) }
+        Member { is_box, columns: self.bit_columns.take(at.voxel, at.lane, last.lane), ..member }
+    }
+
+    /// All but the object's bits.
+    #[inline(always)]
+    fn read_lane(&self, at: Location) -> Member {
+        let plan_offset = self.blocks.plan_offsets(at.block)[at.lane % BLOCK_LANES];
+        Member {
+            lane: self.block(at).read(at.lane),
+            importance: self.importance(at),
+            plan_offset,
+            is_box: false,
+            columns: 0,
+        }
     }
 
     #[inline(always)]
-    fn write_lane(&mut self, at: Location, values: &Lane, importance: f32) {
-        self.blocks[at.block].write(at.lane, values);
-        self.blocks.set_importance(at, importance);
-        at.store(self.slots.of_mut(values.id.0), self.voxels[at.voxel].tree.is_mobile());
+    fn write_lane(&mut self, at: Location, member: &Member) {
+        self.blocks[at.block].write(at.lane, &member.lane);
+        self.blocks.set_importance(at, member.importance);
+        self.blocks.set_plan_offset(at, member.plan_offset);
+        *self.slots.of_mut(member.lane.id.0) = at.slot();
     }
 
     /// Marks a voxel's objects as edited, so that nobody trusts what they cached about its bucket.

@@ -15,14 +15,18 @@ mod cell;
 mod node;
 
 mod location;
-mod voxel;
 
 mod bit_columns;
 mod pool;
 
+mod voxel;
+
+mod plan;
+
 mod store;
 
 // The edits.
+mod binding;
 mod buckets;
 mod lanes;
 
@@ -31,14 +35,17 @@ mod bounds;
 mod placement;
 
 mod compaction;
+mod gather;
 mod oversized;
 
 mod motion;
+mod shift;
 mod upkeep;
 
 mod objects;
 
 mod batch;
+mod batch_moves;
 mod check;
 
 pub(crate) use self::batch::Source;
@@ -46,6 +53,7 @@ pub(crate) use self::bit_columns::BitColumn;
 pub(crate) use self::block::{Block, Payload};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};
-pub(crate) use self::pool::{Blocks, BlocksRef};
+pub(crate) use self::plan::FIRST_OWN_COLUMN;
+pub(crate) use self::pool::Blocks;
 pub(crate) use self::store::Index;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};

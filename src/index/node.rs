@@ -3,6 +3,7 @@
 use glam::Vec3A;
 
 use super::tree::{NONE, TreeKey};
+use crate::base::simd::prefetch;
 use crate::base::{bits, math};
 use crate::geometry::Aabb;
 
@@ -12,14 +13,15 @@ pub(crate) const FANOUT: usize = 64;
 #[repr(C, align(64))]
 pub(crate) struct Node {
     pub bounds: Aabb,
-    /// Counts changes to the children's bounds, and in a bucket of still objects to those objects.
+    /// Counts changes to the children's bounds, and in a bucket to its objects, but for moves in moving voxels.
     pub version: u64,
     pub(super) parent: u32,
     pub tree: TreeKey,
     /// 0 for a bucket.
     pub height: u8,
     count: u8,
-    _rest_of_line: [u8; 16],
+    pub(super) moving_voxels: u8,
+    _rest_of_line: [u8; 15],
     /// By axis and child.
     pub low: [[f32; FANOUT]; 3],
     pub high: [[f32; FANOUT]; 3],
@@ -37,7 +39,8 @@ impl Node {
         tree: TreeKey::FIRST,
         height: 0,
         count: 0,
-        _rest_of_line: [0; 16],
+        moving_voxels: 0,
+        _rest_of_line: [0; 15],
         low: [[f32::INFINITY; FANOUT]; 3],
         high: [[f32::NEG_INFINITY; FANOUT]; 3],
         magnitude: [0.0; FANOUT],
@@ -47,6 +50,25 @@ impl Node {
     #[inline(always)]
     pub fn is_bucket(&self) -> bool {
         self.height == 0
+    }
+
+    /// Whether objects in it may move without a change of its version.
+    #[inline(always)]
+    pub fn has_motion(&self) -> bool {
+        self.moving_voxels > 0
+    }
+
+    /// Asks for all that a search of its children reads.
+    #[inline(always)]
+    pub fn prefetch_children(&self) {
+        for line in 0..self.len().div_ceil(16) {
+            self.low
+                .iter()
+                .chain(&self.high)
+                .chain([&self.magnitude])
+                .for_each(|column| prefetch(&column[16 * line]));
+            prefetch(&self.children[16 * line]);
+        }
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ impl Index {
         let is_box = self.store_box_part(id, shape);
         self.costs.set(id.index(), options.cost);
         self.update_costs.set(id.index(), options.update_cost);
-        self.put(voxel, &Member { lane, importance: options.importance, is_box, columns: 0 });
+        self.put(voxel, &Member { lane, importance: options.importance, plan_offset: 0, is_box, columns: 0 });
         self.cover(voxel, center.into(), radius);
         self.layer_counts[options.layer as usize] += 1;
         self.evict_oversized();
@@ -94,9 +94,14 @@ impl Index {
             return self.move_one(id, center);
         }
         self.blocks[at.block].set_radius(at.lane, radius);
-        // An object that has shrunk may fit among smaller ones again. If not, it is evicted anew.
-        let tree = self.voxels[at.voxel].tree.with_mobile(true);
-        self.move_to(id, center, if radius < 0.75 * old_radius { tree.first_size_class() } else { tree });
+        self.moves.this_step += 1;
+        let tree = self.voxels[at.voxel].tree;
+        if radius < 0.75 * old_radius && tree != tree.first_size_class() {
+            // It may fit among smaller ones again. If not, it is evicted anew.
+            self.place_slowly(id, center, tree.first_size_class());
+        } else {
+            self.place(id, at, center, radius);
+        }
     }
 
     pub fn set_options(&mut self, id: Id, options: &ObjectOptions) -> Allocation {
@@ -124,6 +129,7 @@ impl Index {
     pub fn remove(&mut self, id: Id) {
         let at = self.location(id);
         self.layer_counts[self.voxels[at.voxel].tree.layer()] -= 1;
+        self.unbind(at);
         self.take(at);
         self.slots.remove(id.0);
         self.after_taking_from(at.voxel);

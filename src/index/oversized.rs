@@ -23,11 +23,13 @@ impl Index {
             return;
         };
         let radii = (0..count).map(|lane| self.block(self.at(voxel, lane)).radius(lane));
-        let typical_bits = radii.map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
+        let typical_bits =
+            radii.clone().map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
         let limit =
             f32::from_bits(typical_bits as u32 + 2 * BITS_PER_OCTAVE).max(self.swelling_radius(voxel));
-        if self.cold_voxels[voxel].radius > limit {
-            let _ = self.refile(voxel, size_class, |radius| radius > limit);
+        if self.loose_bounds[voxel].radius() > limit {
+            let lanes = radii.rev().fold(0, |lanes, radius| lanes << 1 | u64::from(radius > limit));
+            let _ = self.refile(voxel, size_class, lanes);
             self.shrink(voxel);
         }
     }

@@ -6,7 +6,7 @@ use super::block::BLOCK_LANES;
 use super::cell::{Cell, MAX_DEPTH};
 use super::store::Index;
 use super::tree::{NONE, TreeKey};
-use super::voxel::{ColdVoxel, VOXEL_LANES, Voxel};
+use super::voxel::{ColdVoxel, LooseBounds, VOXEL_LANES, Voxel};
 use crate::api::Id;
 use crate::base::memory::{Allocation, OutOfMemory, TryGrow};
 use crate::geometry::Aabb;
@@ -135,6 +135,9 @@ impl Index {
             let member = self.take(self.at(voxel, lane));
             self.put(upper, &member);
         }
+        if self.voxels[voxel].is_moving {
+            self.mark_moving(upper);
+        }
         for half in [upper, voxel] {
             self.refit(half);
             self.note_if_oversized(half);
@@ -163,15 +166,13 @@ impl Index {
         self.schedule_upkeep(voxel);
     }
 
-    /// Moves those of a voxel's objects whose radius is `chosen` to another tree.
-    pub(super) fn refile(&mut self, voxel: usize, tree: TreeKey, chosen: impl Fn(f32) -> bool) -> Allocation {
+    /// Moves some of a voxel's lanes to another tree.
+    pub(super) fn refile(&mut self, voxel: usize, tree: TreeKey, mut lanes: u64) -> Allocation {
         // From the last lane down, so that the lanes still to be read stay where they are.
-        for lane in (0..self.voxels[voxel].len()).rev() {
+        while let Some(lane) = lanes.checked_ilog2().map(|lane| lane as usize) {
+            lanes ^= 1 << lane;
             let block = self.block(self.at(voxel, lane));
-            let (id, center): (Id, _) = (block.id(lane), block.center(lane));
-            if chosen(block.radius(lane)) {
-                self.relocate(id, center, tree)?;
-            }
+            self.relocate(block.id(lane), block.center(lane), tree)?;
         }
         Ok(())
     }
@@ -209,15 +210,15 @@ impl Index {
         if self.first_free_voxel == NONE {
             self.first_free_voxel = self.voxels.len() as u32;
             self.voxels.push(Voxel::default());
-            self.loose_bounds.push(Aabb::EMPTY);
+            self.loose_bounds.push(LooseBounds::EMPTY);
             self.cold_voxels.push(ColdVoxel { next: NONE, ..ColdVoxel::default() });
         }
         let id = self.first_free_voxel;
         let voxel = id as usize;
         self.first_free_voxel = self.cold_voxels[voxel].next;
         self.voxels[voxel].tree = cell.tree;
-        self.loose_bounds[voxel] = Aabb::EMPTY;
-        self.cold_voxels[voxel] = ColdVoxel { cell, still_since: self.steps as u16, ..ColdVoxel::default() };
+        self.loose_bounds[voxel] = LooseBounds::EMPTY;
+        self.cold_voxels[voxel] = ColdVoxel { cell, moved_at: self.steps as u16, ..self.cold_voxels[voxel] };
         self.link(previous, id);
         self.link(id, next);
         self.enter_in_table(voxel);
@@ -230,6 +231,7 @@ impl Index {
 
     /// The voxel must be empty.
     pub(super) fn free_voxel(&mut self, voxel: usize) {
+        self.set_moving(voxel, false);
         self.drop_from_table(voxel);
         let ColdVoxel { previous, next, .. } = self.cold_voxels[voxel];
         self.link(previous, next);

@@ -1,7 +1,7 @@
 //! The pool from which voxels take their blocks.
 
-use super::block::{BLOCK_LANES, BLOCKS_A_PAGE, Block};
-use super::location::{Centers, Location};
+use super::block::{BLOCK_LANES, Block};
+use super::location::Location;
 use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,12 @@ impl Default for Importance {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct PlanOffsets(pub [u32; BLOCK_LANES]);
+
+const BLOCKS_A_PAGE: usize = 64;
+
 pub(crate) type BlocksRef<'a> = PagedRef<'a, Block, BLOCKS_A_PAGE>;
 
 /// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
@@ -24,11 +30,14 @@ pub(crate) struct Blocks {
     /// By block. It is only kept once some object's importance is not 1.
     importance: Paged<Importance, 256>,
     has_importance: bool,
+    /// By block, where in its batch a plan finds each lane's centre, in floats. It is only kept once there has been a plan.
+    plan_offsets: Paged<PlanOffsets, BLOCKS_A_PAGE>,
+    has_plan_offsets: bool,
     highest: u32,
     /// Free blocks are linked through their first hot payload.
     first_free: u32,
     free_count: usize,
-    /// Calls of `take` since the last step.
+    /// How many more are in use than at the last step.
     pub(super) taken_lately: usize,
 }
 
@@ -43,6 +52,9 @@ impl Blocks {
     pub(super) fn reserve_total(&mut self, total: usize) -> Allocation {
         if self.has_importance {
             self.importance.extend_to(total + 1)?;
+        }
+        if self.has_plan_offsets {
+            self.plan_offsets.extend_to(total + 1)?;
         }
         self.pages.extend_to(total + 1)
     }
@@ -69,9 +81,31 @@ impl Blocks {
         }
     }
 
+    pub(super) fn reserve_plan_offsets(&mut self) -> Allocation {
+        self.plan_offsets.extend_to(self.end())?;
+        self.has_plan_offsets = true;
+        Ok(())
+    }
+
+    /// A lane that no plan fills has any offset.
     #[inline(always)]
-    pub(super) fn centers(&mut self) -> Centers<'_> {
-        Centers(self.pages.as_mut())
+    pub(super) fn plan_offsets(&self, block: u32) -> &[u32; BLOCK_LANES] {
+        if self.has_plan_offsets { &self.plan_offsets[block as usize].0 } else { &[0; BLOCK_LANES] }
+    }
+
+    /// Needs `reserve_plan_offsets` first.
+    #[inline(always)]
+    pub(super) fn with_plan_offsets(
+        &mut self,
+    ) -> (PagedMut<'_, Block, BLOCKS_A_PAGE>, PagedRef<'_, PlanOffsets, BLOCKS_A_PAGE>) {
+        (self.pages.as_mut(), self.plan_offsets.as_ref())
+    }
+
+    #[inline(always)]
+    pub(super) fn set_plan_offset(&mut self, at: Location, offset: u32) {
+        if self.has_plan_offsets {
+            self.plan_offsets[at.block as usize].0[at.lane % BLOCK_LANES] = offset;
+        }
     }
 
     #[inline(always)]
@@ -105,6 +139,9 @@ impl Blocks {
                 if self.has_importance {
                     self.importance.swap(block as usize, target as usize);
                 }
+                if self.has_plan_offsets {
+                    self.plan_offsets.swap(block as usize, target as usize);
+                }
                 targets.swap(block as usize, target as usize);
             }
         }
@@ -123,6 +160,7 @@ impl Blocks {
     }
 
     pub(super) fn release(&mut self, block: u32) {
+        self.taken_lately = self.taken_lately.saturating_sub(1);
         self[block].hot_payloads[0] = self.first_free;
         self.first_free = block;
         self.free_count += 1;
@@ -147,6 +185,6 @@ impl core::ops::IndexMut<u32> for Blocks {
 
 impl HeapSize for Blocks {
     fn heap_size(&self) -> usize {
-        self.pages.heap_size() + self.importance.heap_size()
+        self.pages.heap_size() + self.importance.heap_size() + self.plan_offsets.heap_size()
     }
 }

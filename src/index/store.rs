@@ -11,22 +11,31 @@ use super::block::{BLOCK_LANES, Block};
 use super::cell::Grid;
 use super::location::{Location, Place};
 use super::node::Node;
+use super::plan::Plans;
 use super::pool::Blocks;
 use super::tree::{NONE, Trees};
-use super::voxel::{ColdVoxel, Voxel};
+use super::voxel::{ColdVoxel, LooseBounds, Voxel};
 use crate::api::{Id, ObjectOptions};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, Sparse};
 use crate::base::simd::Vectors;
 use crate::base::slot_set::SlotSet;
 use crate::base::slots::Slots;
-use crate::geometry::{Aabb, OrientedBox, Shape, Sphere};
+use crate::geometry::{OrientedBox, Shape, Sphere};
 
 /// What a box has besides its bounding sphere.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BoxPart {
     pub(super) half_extents: [f32; 3],
     pub(super) rotation: [f32; 4],
+}
+
+#[derive(Default)]
+pub(super) struct MoveCounts {
+    pub this_step: usize,
+    pub last_step: usize,
+    /// Objects that went to a tree of movers in this step, one by one.
+    pub set_apart: usize,
 }
 
 pub(crate) struct Index {
@@ -49,8 +58,7 @@ pub(crate) struct Index {
 
     // By voxel.
     pub voxels: Vec<Voxel>,
-    /// Bounds of the centres, with room to spare. A move that stays inside them changes nothing else.
-    pub(super) loose_bounds: Vec<Aabb>,
+    pub(super) loose_bounds: Vec<LooseBounds>,
     pub(super) cold_voxels: Vec<ColdVoxel>,
     pub(super) first_free_voxel: u32,
 
@@ -72,6 +80,8 @@ pub(crate) struct Index {
     /// Room for the ids of a batch that is being added.
     pub(super) batch: Vec<Id>,
     pub(super) layer_counts: [u32; 32],
+    pub(super) plans: Plans,
+    pub(super) moves: MoveCounts,
     pub(super) steps: u32,
 }
 
@@ -103,6 +113,8 @@ impl Index {
             maybe_oversized: SmallVec::new(),
             batch: Vec::new(),
             layer_counts: [0; 32],
+            plans: Plans::default(),
+            moves: MoveCounts::default(),
             steps: 0,
         })
     }
@@ -116,12 +128,6 @@ impl Index {
 
     pub fn len(&self) -> usize {
         self.slots.live()
-    }
-
-    /// Whether the world is so large that prefetching saves more than it costs.
-    #[inline(always)]
-    pub fn outgrows_caches(&self) -> bool {
-        self.voxels.len() > 2048
     }
 
     pub fn voxel_count(&self) -> usize {
@@ -222,7 +228,7 @@ impl Index {
     }
 
     pub(super) fn schedule_upkeep(&mut self, voxel: usize) {
-        if !core::mem::replace(&mut self.voxels[voxel].awaits_upkeep, true) {
+        if !core::mem::replace(&mut self.cold_voxels[voxel].awaits_upkeep, true) {
             self.upkeep_queue.push_back(voxel as u32);
         }
     }
@@ -249,7 +255,7 @@ impl Index {
 
 impl HeapSize for Index {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 14] = [
+        let parts: [&dyn HeapSize; 15] = [
             &self.slots,
             &self.marks,
             &self.costs,
@@ -264,6 +270,7 @@ impl HeapSize for Index {
             &self.bit_columns,
             &self.upkeep_queue,
             &self.batch,
+            &self.plans,
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>() + self.table.allocation_size()
     }

@@ -1,12 +1,10 @@
 //! Keeps the index fit, a little each step. No answer depends on it, so without memory it just waits.
 
-use glam::Vec4;
-
 use super::block::BLOCK_LANES;
 use super::cell::Grid;
-use super::store::Index;
+use super::store::{Index, MoveCounts};
 use super::tree::NONE;
-use super::voxel::{ColdVoxel, VOXEL_LANES};
+use super::voxel::{ColdVoxel, VOXEL_LANES, Voxel};
 use crate::base::memory::Allocation;
 
 /// A waiting voxel is visited within about this many steps.
@@ -15,8 +13,10 @@ const STEPS_TO_VISIT_ALL: usize = 64;
 /// Neighbouring voxels merge at three quarters of what splits them.
 const MERGED_VOXEL: usize = VOXEL_LANES * 3 / 4;
 
-/// A voxel of moving objects in which nothing has moved for this many steps gives them back to the tree of
-/// still ones, whose buckets clients can cache. At most two voxels do so in a step, to bound the cost.
+/// A voxel in which nothing has moved for this many steps counts as still, so that clients can cache it.
+const STEPS_TO_STOP: u16 = 60;
+/// After this many, one in a tree of movers gives its objects back. That costs as much as adding them, so at
+/// most two voxels do so in a step.
 const STEPS_TO_SETTLE: u16 = 180;
 const SETTLINGS_A_STEP: usize = 2;
 
@@ -35,14 +35,17 @@ impl Index {
     /// Visits a share of the voxels that lost objects or hold moving ones.
     pub fn upkeep(&mut self) {
         self.steps = self.steps.wrapping_add(1);
+        self.moves = MoveCounts { last_step: self.moves.this_step, ..MoveCounts::default() };
+        self.drop_lapsed_plans();
         let (mut settlings, is_freshly_loaded) = (SETTLINGS_A_STEP, self.is_freshly_loaded());
         for _ in 0..self.upkeep_queue.len().div_ceil(STEPS_TO_VISIT_ALL) {
             let Some(voxel) = self.upkeep_queue.pop_front().map(|voxel| voxel as usize) else { break };
-            self.voxels[voxel].awaits_upkeep = false;
+            self.cold_voxels[voxel].awaits_upkeep = false;
             if self.voxels[voxel].len() > 0 {
                 let failed = self.maintain(voxel, &mut settlings).is_err();
                 let is_coarse = self.cold_voxels[voxel].cell.depth() < self.grid.min_depth;
-                if failed || is_coarse || self.voxels[voxel].tree.is_mobile() {
+                let Voxel { is_moving, tree, .. } = self.voxels[voxel];
+                if failed || is_coarse || is_moving || tree.is_mobile() {
                     self.schedule_upkeep(voxel);
                 }
                 self.evict_oversized();
@@ -55,10 +58,12 @@ impl Index {
     }
 
     fn maintain(&mut self, voxel: usize, settlings: &mut usize) -> Allocation {
-        let tree = self.voxels[voxel].tree;
-        if tree.is_mobile() && self.has_settled(voxel) && *settlings > 0 {
+        let (tree, steps_still) = (self.voxels[voxel].tree, self.watch_for_moves(voxel));
+        // What a plan moves stays, since it would only be set apart again.
+        let unplanned = self.voxels[voxel].all() & !self.planned_lanes(voxel);
+        if tree.is_mobile() && steps_still >= STEPS_TO_SETTLE && unplanned != 0 && *settlings > 0 {
             *settlings -= 1;
-            return self.refile(voxel, tree.with_mobile(false), |_| true);
+            return self.refile(voxel, tree.with_mobile(false), unplanned);
         }
         if self.cold_voxels[voxel].cell.depth() < self.grid.min_depth {
             return self.split(voxel);
@@ -74,19 +79,20 @@ impl Index {
         }
     }
 
-    /// Compares a checksum with that of the last visit, so that a move need not pay for setting a flag.
-    fn has_settled(&mut self, voxel: usize) -> bool {
-        let add = |sums: [u32; 4], values: Vec4| {
-            core::array::from_fn(|i| sums[i].wrapping_add(values[i].to_bits()))
-        };
-        let sums = self.quads_of(voxel).fold([0; 4], |sums, quad| quad.into_iter().fold(sums, add));
-        let sum = sums.into_iter().fold(0, u32::wrapping_add);
-        let (checksum, now, cold) =
-            ((sum ^ sum >> 16) as u16, self.steps as u16, &mut self.cold_voxels[voxel]);
-        if core::mem::replace(&mut cold.checksum, checksum) != checksum {
-            cold.still_since = now;
+    /// Closes a voxel's loose bounds, so that the next visit can tell whether anything has moved. Returns for how
+    /// many steps nothing has.
+    fn watch_for_moves(&mut self, voxel: usize) -> u16 {
+        let (now, cold, bounds) =
+            (self.steps as u16, &mut self.cold_voxels[voxel], &mut self.loose_bounds[voxel]);
+        if bounds.are_open() {
+            bounds.set_open(false);
+            cold.moved_at = now;
         }
-        now.wrapping_sub(cold.still_since) >= STEPS_TO_SETTLE
+        let steps_still = now.wrapping_sub(cold.moved_at);
+        if steps_still >= STEPS_TO_STOP {
+            self.set_moving(voxel, false);
+        }
+        steps_still
     }
 
     /// Two voxels can merge if the cell that holds both holds no other.
@@ -110,6 +116,9 @@ impl Index {
         for lane in (0..self.voxels[upper].len()).rev() {
             let member = self.take(self.at(upper, lane));
             self.put(lower, &member);
+        }
+        if self.voxels[upper].is_moving {
+            self.mark_moving(lower);
         }
         self.free_voxel(upper);
         self.set_cell(lower, self.cold_voxels[lower].cell.at_depth(wall));

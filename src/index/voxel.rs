@@ -1,9 +1,13 @@
 //! A voxel: up to 64 objects in dense lanes.
 
-use super::block::BLOCK_LANES;
+use glam::{Vec3, Vec3A, Vec4};
+
+use super::block::{BLOCK_LANES, Block};
 use super::cell::Cell;
+use super::pool::BlocksRef;
 use super::tree::TreeKey;
 use crate::base::bits;
+use crate::geometry::Aabb;
 
 pub(crate) const VOXEL_LANES: usize = 64;
 
@@ -18,8 +22,8 @@ pub(crate) struct Voxel {
     pub(super) bucket: u32,
     pub tree: TreeKey,
     pub(super) count: u8,
-    /// Whether its number is in `upkeep_queue`, which outlasts the voxel's being freed and reused.
-    pub(super) awaits_upkeep: bool,
+    /// Whether its objects may move without a change of its bucket's version.
+    pub is_moving: bool,
 }
 
 impl Voxel {
@@ -39,6 +43,13 @@ impl Voxel {
         self.blocks[lane / BLOCK_LANES % 4]
     }
 
+    /// All four of its blocks, with the empty one for those that it lacks.
+    #[inline(always)]
+    pub fn blocks_in<'a>(&self, pool: BlocksRef<'a>) -> [&'a Block; 4] {
+        let [a, b, c, d] = self.blocks;
+        [pool.at(a), pool.at(b), pool.at(c), pool.at(d)]
+    }
+
     /// The blocks in use.
     #[inline(always)]
     pub fn used_blocks(&self) -> &[u32] {
@@ -53,9 +64,69 @@ pub(super) struct ColdVoxel {
     /// The neighbours in its tree, in the order of their cells. `next` also links free voxels.
     pub previous: u32,
     pub next: u32,
-    /// No object in the voxel has a larger one.
-    pub radius: f32,
-    /// A hash of the spheres at the latest upkeep, and the step since which it has been the same.
-    pub checksum: u16,
-    pub still_since: u16,
+    /// The step at which upkeep last found that something in it had moved.
+    pub moved_at: u16,
+    /// Whether its number is in the queue for upkeep, which outlasts the voxel's being freed and reused.
+    pub awaits_upkeep: bool,
+}
+
+/// Bounds of a voxel's centres, with room to spare, and the largest radius that its objects may have. An edit
+/// that stays inside them changes nothing else.
+///
+/// They are *open* while the voxel is known to be moving. Closed, they admit no move, so the first one takes the
+/// slow path and is noticed. That way a move pays for no flag.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct LooseBounds {
+    /// The fourth element is 0 if they are open, or else infinity.
+    low: Vec4,
+    /// The fourth is the radius.
+    high: Vec4,
+}
+
+impl LooseBounds {
+    pub const EMPTY: Self = Self {
+        low: Vec4::INFINITY,
+        high: Vec4::new(f32::NEG_INFINITY, f32::NEG_INFINITY, f32::NEG_INFINITY, 0.0),
+    };
+
+    /// Takes a centre and a radius.
+    #[inline(always)]
+    pub fn admit(&self, sphere: Vec4) -> bool {
+        (self.low.cmple(sphere) & sphere.cmple(self.high)).all()
+    }
+
+    #[inline(always)]
+    pub fn centers(&self) -> Aabb {
+        Aabb { low: Vec3A::from_vec4(self.low), high: Vec3A::from_vec4(self.high) }
+    }
+
+    #[inline(always)]
+    pub fn radius(&self) -> f32 {
+        self.high.w
+    }
+
+    /// Bounds of the objects themselves.
+    #[inline(always)]
+    pub fn outer(&self) -> Aabb {
+        self.centers().padded(Vec3A::splat(self.radius()))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, centers: Aabb, radius: f32) {
+        (self.low, self.high) = (centers.low.extend(self.low.w), centers.high.extend(radius));
+    }
+
+    #[inline(always)]
+    pub fn are_open(&self) -> bool {
+        self.low.w == 0.0
+    }
+
+    pub fn set_open(&mut self, open: bool) {
+        self.low.w = if open { 0.0 } else { f32::INFINITY };
+    }
+
+    pub fn shift(&mut self, offset: Vec3) {
+        (self.low, self.high) = (self.low + offset.extend(0.0), self.high + offset.extend(0.0));
+    }
 }

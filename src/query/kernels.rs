@@ -17,36 +17,62 @@ pub(super) fn groups(len: usize, size: usize) -> impl DoubleEndedIterator<Item =
     (0..core::hint::black_box(len.div_ceil(size))).map(move |group| group % (VOXEL_LANES / size))
 }
 
+/// The least by which any lane's verdict was beyond rounding.
+pub(super) struct Margin<S: Simd>(f32x8<S>);
+
+impl<S: Simd> Margin<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self(f32x8::splat(simd, f32::INFINITY))
+    }
+
+    /// Takes what `measure_spheres` gives. Squared gaps must be finite.
+    #[inline(always)]
+    pub fn add(&mut self, squared_gap: f32x8<S>, excess: f32x8<S>) {
+        self.0 = self.0.min(squared_gap.mul_add(-KERNEL_ERROR, excess.abs()));
+    }
+
+    /// Whether no lane was too close to call.
+    #[inline(always)]
+    pub fn is_clear(&self) -> bool {
+        self.0.simd_gt(SMALLEST_SQUARE).all_true()
+    }
+}
+
+/// The squared gaps from a sphere's centre to eight others, and those less the squared sums of the radii.
+#[inline(always)]
+pub(super) fn measure_spheres<S: Simd>(
+    center: [f32; 3],
+    radius: f32,
+    at: &Spheres<S>,
+) -> (f32x8<S>, f32x8<S>) {
+    let (squared_gap, reach) = (squared_length(offsets(center, at)), at.radius + radius);
+    (squared_gap, (-reach).mul_add(reach, squared_gap))
+}
+
 /// The lanes of a voxel whose bounding spheres are within reach, unless any was too close to call.
 pub(super) struct Matches<S: Simd> {
     lanes: u64,
-    /// The least by which any lane's verdict was beyond rounding.
-    margin: f32x8<S>,
+    margin: Margin<S>,
 }
 
 impl<S: Simd> Matches<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        Self { lanes: 0, margin: f32x8::splat(simd, f32::INFINITY) }
+        Self { lanes: 0, margin: Margin::new(simd) }
     }
 
-    /// Adds eight lanes below those so far. Each matches if its `excess`, the squared gap less the squared
-    /// reach, is negative. Squared gaps must be finite.
+    /// Adds eight lanes below those so far.
     #[inline(always)]
-    pub fn add(&mut self, squared_gap: f32x8<S>, excess: f32x8<S>) {
-        self.margin = self.margin.min(squared_gap.mul_add(-KERNEL_ERROR, excess.abs()));
+    pub fn add_spheres(&mut self, center: [f32; 3], radius: f32, at: &Spheres<S>) {
+        let (squared_gap, excess) = measure_spheres(center, radius, at);
+        self.margin.add(squared_gap, excess);
         self.lanes = self.lanes << 8 | excess.simd_lt(0.0).to_bitmask();
     }
 
     #[inline(always)]
-    pub fn add_spheres(&mut self, center: [f32; 3], radius: f32, at: &Spheres<S>) {
-        let (squared_gap, reach) = (squared_length(offsets(center, at)), at.radius + radius);
-        self.add(squared_gap, (-reach).mul_add(reach, squared_gap));
-    }
-
-    #[inline(always)]
     pub fn lanes(&self) -> Option<u64> {
-        self.margin.simd_gt(SMALLEST_SQUARE).all_true().then_some(self.lanes)
+        self.margin.is_clear().then_some(self.lanes)
     }
 }
 
@@ -127,15 +153,27 @@ fn descend(index: &Index, top: &Node, bounds: &Aabb, visitor: &mut impl Visitor)
 
 #[inline(always)]
 fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
-    let mut touching = 0;
-    for octet in groups(node.len(), 8).rev() {
-        prefetch(node.children().as_ptr().wrapping_add(8 * octet));
+    prefetch(node.children().as_ptr());
+    let mut touching = touching_half(simd, node, bounds, 0);
+    if node.len() > 32 {
+        prefetch(node.children().as_ptr().wrapping_add(32));
+        touching |= touching_half(simd, node, bounds, 4) << 32;
+    }
+    touching & node.all()
+}
+
+/// For the 32 children from this octet on.
+#[inline(always)]
+fn touching_half<S: Simd>(simd: S, node: &Node, bounds: &Aabb, first_octet: usize) -> u64 {
+    let (yes, no) = (f32x8::splat(simd, -0.0), f32x8::splat(simd, 0.0));
+    let mut touching = [no; 4];
+    for (octet, touching) in (first_octet..).zip(&mut touching) {
         let mut all = mask32x8::splat(simd, true);
         for axis in 0..3 {
             all &= floats(simd, &node.low[axis], octet).simd_le(bounds.high[axis])
                 & floats(simd, &node.high[axis], octet).simd_ge(bounds.low[axis]);
         }
-        touching = touching << 8 | all.to_bitmask();
+        *touching = all.select(yes, no);
     }
-    touching & node.all()
+    signs_of_four(simd, touching)
 }

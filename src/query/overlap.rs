@@ -3,13 +3,13 @@
 use glam::{DMat3, Vec3, Vec3A};
 
 use super::kernels;
-use super::kernels::{Matches, Visitor, gaps, squared_length};
+use super::kernels::{Margin, Visitor, gaps, squared_length};
 use super::results::Results;
 use crate::api::{Error, Id, Result, check};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
-use crate::index::{Index, Node};
+use crate::index::{Index, Node, Voxel};
 
 #[inline]
 pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut Results<Id>) -> Result {
@@ -46,8 +46,9 @@ pub(crate) fn in_box(
 }
 
 trait Volume: Copy {
-    /// Tests the bounding spheres of eight lanes.
-    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>);
+    /// For eight bounding spheres, the squared gap to the centre, and that less the squared reach. They match
+    /// where the second is negative.
+    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>);
 
     fn touches_sphere(&self, sphere: Sphere) -> bool;
 
@@ -56,8 +57,8 @@ trait Volume: Copy {
 
 impl Volume for Sphere {
     #[inline(always)]
-    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>) {
-        matches.add_spheres(self.center, self.radius, at);
+    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>) {
+        kernels::measure_spheres(self.center, self.radius, at)
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -71,14 +72,14 @@ impl Volume for Sphere {
 
 impl Volume for Aabb {
     #[inline(always)]
-    fn test<S: Simd>(&self, at: &Spheres<S>, matches: &mut Matches<S>) {
+    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>) {
         let [x, y, z] = gaps(self, at);
         let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
         let squared_gap = squared_length([x, y, z]);
         // A centre that is inside is no close call, however small the radius.
         let excess =
             is_inside.select(f32x8::splat(x.simd, -1.0), (-at.radius).mul_add(at.radius, squared_gap));
-        matches.add(squared_gap, excess);
+        (squared_gap, excess)
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -106,22 +107,23 @@ struct Collector<'a, 'b, V> {
 impl<V: Volume> Visitor for Collector<'_, '_, V> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64) {
-        let volume = self.volume;
-        for number in bits::ones(voxels).map(|position| bucket.child(position) as usize) {
-            let voxel = &index.voxels[number];
-            let mut matches = Matches::new(simd);
-            let mut ids = [&[0; 16]; 4];
-            for (position, &block) in voxel.used_blocks().iter().enumerate().rev() {
-                let block = &index.blocks[block];
-                ids[position] = &block.ids;
-                volume.test(&block.spheres(simd, 1), &mut matches);
-                volume.test(&block.spheres(simd, 0), &mut matches);
+        let (volume, pool) = (self.volume, index.blocks.as_ref());
+        for voxel in bits::ones(voxels).map(|position| &index.voxels[bucket.child(position) as usize]) {
+            let blocks = voxel.blocks_in(pool);
+            let (mut excesses, mut margin) = ([f32x8::splat(simd, 0.0); 8], Margin::new(simd));
+            // All eight octets, since a branch on their number would cost more than those that it saved.
+            for (octet, excess) in excesses.iter_mut().enumerate() {
+                let squared_gap;
+                (squared_gap, *excess) = volume.measure(&blocks[octet / 2].spheres(simd, octet % 2));
+                margin.add(squared_gap, *excess);
             }
-            let lanes = match matches.lanes().filter(|_| self.is_in_range) {
-                Some(lanes) if lanes & voxel.boxes == 0 => lanes & voxel.all(),
-                lanes => self.settle(index, number, lanes),
+            let lanes = match (margin.is_clear() && self.is_in_range)
+                .then_some(signs(simd, excesses) & voxel.all())
+            {
+                Some(lanes) if lanes & voxel.boxes == 0 => lanes,
+                lanes => self.settle(index, voxel, lanes),
             };
-            self.found.push_lanes(simd, ids, lanes);
+            self.found.push_lanes(simd, blocks.map(|block| &block.ids), lanes);
         }
     }
 }
@@ -129,16 +131,19 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
 impl<V: Volume> Collector<'_, '_, V> {
     /// The lanes that match, by the exact test: of the boxes among `matches`, or without those, of all.
     #[inline(never)]
-    fn settle(&self, index: &Index, voxel: usize, matches: Option<u64>) -> u64 {
-        let (all, boxes) = (index.voxels[voxel].all(), index.voxels[voxel].boxes);
-        let (lanes, unsure) = matches.map_or((all, all), |lanes| (lanes & all, lanes & boxes));
+    fn settle(&self, index: &Index, voxel: &Voxel, matches: Option<u64>) -> u64 {
+        let (lanes, unsure) =
+            matches.map_or((voxel.all(), voxel.all()), |lanes| (lanes, lanes & voxel.boxes));
         bits::ones(unsure).fold(lanes, |lanes, lane| {
-            let at = index.at(voxel, lane);
-            let touches = self.volume.touches_sphere(Sphere::new(index.block(at).center(lane), 0.0))
-                || match index.shape(at) {
-                    Shape::Sphere(sphere) => self.volume.touches_sphere(sphere),
-                    Shape::Box(shape) => self.volume.touches_box(&shape),
-                };
+            let block = &index.blocks[voxel.block_of(lane)];
+            let center = block.center(lane);
+            let touches = match bits::has(voxel.boxes, lane) {
+                false => self.volume.touches_sphere(Sphere::new(center, block.radius(lane))),
+                true => {
+                    self.volume.touches_sphere(Sphere::new(center, 0.0))
+                        || self.volume.touches_box(&index.box_at(block.id(lane), center))
+                }
+            };
             lanes ^ u64::from(!touches) << lane
         })
     }

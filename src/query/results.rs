@@ -80,24 +80,28 @@ impl Results<'_, Id> {
     #[inline(always)]
     pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [&[u32; 16]; 4], mut lanes: u64) {
         /// With more, copying eight ids at a time beats picking them out.
-        const FEW: usize = 8;
-        let (count, room) = (lanes.count_ones() as usize, self.room());
+        const FEW: usize = 2;
+        let count = lanes.count_ones() as usize;
+        if self.room() < count + 8 {
+            return bits::ones(lanes).for_each(|lane| self.push(Id(ids[lane / 16][lane % 16])));
+        }
         let mut next = self.start.wrapping_add(self.count).cast::<u32>();
         self.count += count;
-        if count > FEW && room >= count + 8 {
-            let mut octet = 0;
-            while lanes != 0 {
-                let packed = pack(simd, ids[octet / 2 % 4].as_chunks().0[octet % 2], lanes as u8);
+        if count <= FEW {
+            // Always that many, since a branch on the count would be mispredicted.
+            for written in 0..FEW {
+                let lane = lanes.trailing_zeros() as usize % 64;
                 // SAFETY: there is room for eight more than all the lanes, and an `Id` is a transparent `u32`.
-                unsafe { next.cast::<[u32; 8]>().write_unaligned(packed) };
-                next = next.wrapping_add((lanes & 0xff).count_ones() as usize);
-                (lanes, octet) = (lanes >> 8, octet + 1);
-            }
-        } else {
-            for (written, lane) in (0..count.min(room)).zip(bits::ones(lanes)) {
-                // SAFETY: the element is within the room.
                 unsafe { next.add(written).write_unaligned(ids[lane / 16][lane % 16]) };
+                lanes &= lanes.wrapping_sub(1);
             }
+            return;
+        }
+        for (octet, lanes) in lanes.to_le_bytes().into_iter().enumerate() {
+            let packed = pack(simd, ids[octet / 2].as_chunks().0[octet % 2], lanes);
+            // SAFETY: as above.
+            unsafe { next.cast::<[u32; 8]>().write_unaligned(packed) };
+            next = next.wrapping_add(u32::from(lanes).count_ones() as usize);
         }
     }
 }

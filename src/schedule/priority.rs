@@ -146,7 +146,7 @@ impl Job<'_> {
             let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
             if let Some(alarm) = &alarm
                 && !has_arrivals
-                && !entry.tree.is_mobile()
+                && !entry.is_moving
                 && !alarm.is_turn_of(voxel)
             {
                 // SAFETY: the caller has the voxel alone, and this borrow ends here.

@@ -3,13 +3,14 @@
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, Block, Index, Location, Payload};
+use crate::index::{BitColumn, Block, FIRST_OWN_COLUMN, Index, Location, Payload};
 use crate::visibility::FIRST_FREE_COLUMN;
 
 /// The objects that are in their layer's queue as visible or always active.
 pub(super) const QUEUED: BitColumn = FIRST_FREE_COLUMN;
 /// Those that are in it at the hidden rate. It is only opened once some layer has one.
 pub(super) const QUEUED_HIDDEN: BitColumn = QUEUED + 1;
+const _: () = assert!(QUEUED_HIDDEN < FIRST_OWN_COLUMN);
 
 /// Waits are counted in ticks up to this many, which is more than any period: 68 minutes. Objects that have
 /// waited longer are told apart by the times of their last updates.

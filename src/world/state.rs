@@ -141,7 +141,7 @@ impl World {
         let scenery = scenery.chain(self.zones.iter().map(|zone| &zone.shape));
         let viewpoints = self.views.iter().flat_map(View::anchors).map(|point| point.as_vec3());
         for point in
-            scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes())
+            scenery.map(|shape| Vec3::from(shape.center)).chain(viewpoints).chain(self.index.extremes(offset))
         {
             check::coordinates("a position plus offset", &(point + offset).to_array())?;
         }

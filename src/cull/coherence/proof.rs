@@ -16,7 +16,9 @@ use crate::index::Node;
 /// expire in different steps. Longer-lived proofs leave more objects in the boundary set.
 const STEPS_TO_LAST: u32 = 10;
 /// A proof that cannot last this many steps costs more to make than it saves.
-const FEWEST_STEPS: f32 = 2.5;
+const FEWEST_STEPS: f32 = 8.0;
+/// A camera that is too fast for a proof is likely to stay so, and finding that out is a fifth of a search.
+const SEARCHES_TO_SKIP: u32 = 3;
 /// The smallest and largest margin, as shares of a child's size. The smallest lets a camera start to move.
 const LEAST_MARGIN: f32 = 0.015;
 const MOST_MARGIN: f32 = 0.6;
@@ -28,12 +30,15 @@ pub(in crate::cull) struct Proof {
     /// The node's version at the last search.
     version: u64,
     pub margins: Margins,
+    /// For how many more searches the camera is taken to be too fast, without a look.
+    searches_to_skip: u32,
 }
 
 impl Default for Proof {
     fn default() -> Self {
         Self {
             holds: false,
+            searches_to_skip: 0,
             version: Self::NEVER,
             margins: Margins { open: 0, by_limit: [Vec2::ZERO; TESTS] },
         }
@@ -69,7 +74,9 @@ impl Proof {
     pub fn restart(&mut self, id: u32, node: &Node, tests: &CullTests, open: u64, margin_scale: f32) -> bool {
         let is_being_edited = self.version != node.version && self.version != Self::NEVER;
         (self.margins.open, self.version) = (open, node.version);
-        self.holds = margin_scale > 0.0 && !is_being_edited && !node.tree.is_mobile();
+        self.holds =
+            margin_scale > 0.0 && !is_being_edited && !node.has_motion() && self.searches_to_skip == 0;
+        self.searches_to_skip = self.searches_to_skip.saturating_sub(1);
         if self.holds && open & !(1 << ZONES) != 0 {
             let (region, size) = (Region::new(&node.bounds), typical_child_size(node));
             let most = MOST_MARGIN * margin_scale * size;
@@ -79,6 +86,9 @@ impl Proof {
                 fastest = math::max(fastest, self.margins.by_limit[test].max_element());
             }
             self.holds = fastest * FEWEST_STEPS <= most;
+            if !self.holds && fastest.is_finite() {
+                self.searches_to_skip = SEARCHES_TO_SKIP + id % 3;
+            }
             let steps = (STEPS_TO_LAST + id % 7) as f32 + 0.5;
             let least = math::max(LEAST_MARGIN * size, STEPS_IN_ANY_DIRECTION * fastest);
             for test in bits::ones(open & !(1 << ZONES)) {
@@ -92,6 +102,12 @@ impl Proof {
         self.holds
     }
 
+    /// Whether the node is as it was at the last search.
+    #[inline(always)]
+    pub fn has_seen(&self, node: &Node) -> bool {
+        self.version == node.version
+    }
+
     /// Gives up the proof, and sets its margins to 0.
     #[inline(always)]
     pub fn abandon(&mut self) {
@@ -100,7 +116,7 @@ impl Proof {
     }
 
     pub fn reset(&mut self) {
-        (self.holds, self.version) = (false, Self::NEVER);
+        (self.holds, self.version, self.searches_to_skip) = (false, Self::NEVER, 0);
     }
 }
 

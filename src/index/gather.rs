@@ -1,0 +1,204 @@
+//! Fills a plan's lanes from the host's centres, voxel by voxel.
+
+use alloc::vec::Vec;
+
+use smallvec::SmallVec;
+
+use super::block::BLOCK_LANES;
+use super::plan::Plans;
+use super::store::Index;
+use crate::base::bits;
+use crate::base::simd::*;
+use crate::base::strided::Strided;
+use crate::geometry::Aabb;
+
+/// This share of a batch moves to a tree of its own in one call, so that it costs no long frame.
+const CALLS_TO_SET_APART: usize = 32;
+
+pub(super) struct Gather {
+    /// The positions whose centres are now outside their voxels' loose bounds, which the caller must mend.
+    pub escapes: Vec<u32>,
+    /// Voxels in which the plan moves only a few of the objects. Those are better off in a tree of their own.
+    pub minorities: SmallVec<[u32; 256]>,
+    room_to_set_apart: usize,
+}
+
+impl Gather {
+    /// `escapes` must have room for the whole batch.
+    pub fn new(mut escapes: Vec<u32>, len: usize) -> Self {
+        escapes.clear();
+        Self { escapes, minorities: SmallVec::new(), room_to_set_apart: len / CALLS_TO_SET_APART + 64 }
+    }
+
+    pub fn run(mut self, index: &mut Index, plan: usize, centers: Strided<[f32; 3]>) -> Self {
+        let (column, nodes) = (Plans::column(plan), &index.nodes);
+        index.bit_columns.retain_non_empty(column, |node, lanes| {
+            nodes[node as usize].voxels().iter().any(|&voxel| lanes[voxel as usize] != 0)
+        });
+        for turn in 0..index.bit_columns.non_empty(column).len() {
+            let bucket = index.bit_columns.non_empty(column)[turn] as usize;
+            let (children, planned) = (index.nodes[bucket].children(), index.bit_columns.lanes(column));
+            // Where a voxel is known to move and the plan has all of it, the old centres need not be read.
+            let (mut plain, mut mixed) = (0, 0);
+            for (child, voxel) in children.iter().map(|&voxel| voxel as usize).enumerate() {
+                let is_plain =
+                    planned[voxel] == index.voxels[voxel].all() && index.loose_bounds[voxel].are_open();
+                plain |= u64::from(is_plain) << child;
+                mixed |= u64::from(!is_plain && planned[voxel] != 0) << child;
+            }
+            let mut changed = 0;
+            match centers.as_slice() {
+                Some(packed) if plain != 0 => {
+                    changed =
+                        vectorized!(index.vectors, simd => overwrite(simd, index, bucket, plain, packed));
+                }
+                _ => mixed |= plain,
+            }
+            if mixed != 0 {
+                changed |=
+                    vectorized!(index.vectors, simd => blend(simd, index, column, bucket, mixed, centers));
+            }
+            for child in bits::ones(changed) {
+                self.note_change(index, column, index.nodes[bucket].child(child) as usize);
+            }
+            // Only a moving voxel can have changed unnoticed, so a batch that stands still lets frames be reused.
+            index.revision += u64::from(index.nodes[bucket].has_motion());
+        }
+        self
+    }
+
+    fn note_change(&mut self, index: &mut Index, column: usize, voxel: usize) {
+        index.mark_moving(voxel);
+        let (entry, lanes) = (&index.voxels[voxel], index.bit_columns.lanes(column)[voxel]);
+        let bounds = index.loose_bounds[voxel].centers();
+        let inside = vectorized!(index.vectors, simd => {
+            let (blocks, mut inside) = (entry.blocks_in(index.blocks.as_ref()), 0);
+            for octet in (0..8).rev() {
+                let Spheres { x, y, z, .. } = blocks[octet / 2].spheres(simd, octet % 2);
+                inside = inside << 8 | are_within(&bounds, [x, y, z], [x, y, z]).to_bitmask();
+            }
+            inside
+        });
+        for lane in bits::ones(lanes & !inside) {
+            self.escapes.push(index.blocks.plan_offsets(entry.block_of(lane))[lane % BLOCK_LANES] / 3);
+        }
+        let planned = lanes.count_ones() as usize;
+        let has_room =
+            planned <= self.room_to_set_apart && self.minorities.len() < self.minorities.inline_size();
+        if 2 * planned < entry.len() && !entry.tree.is_mobile() && has_room {
+            self.room_to_set_apart -= planned;
+            self.minorities.push(voxel as u32);
+        }
+    }
+}
+
+/// Fills every lane of some of a bucket's voxels. Returns those in which a centre has left the loose bounds.
+#[inline(always)]
+fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, centers: &[[f32; 3]]) -> u64 {
+    let (node, voxels, loose_bounds) = (&index.nodes[bucket], &index.voxels[..], &index.loose_bounds[..]);
+    let (mut blocks, all_offsets) = index.blocks.with_plan_offsets();
+    // One load takes a centre and the start of the next, so the last cannot be read. No plan holds it.
+    let (floats, mut escaped) = (centers.as_flattened(), 0);
+    let highest = u32x8::splat(simd, floats.len() as u32 - 4);
+    for child in bits::ones(children) {
+        let number = node.child(child) as usize;
+        let (voxel, mut in_last_block) = (&voxels[number], [0; BLOCK_LANES]);
+        let (mut least, mut most) =
+            ([f32x8::splat(simd, f32::INFINITY); 3], [f32x8::splat(simd, f32::NEG_INFINITY); 3]);
+        let mut left = voxel.len();
+        for &block in voxel.used_blocks() {
+            let (mut offsets, block) = (&all_offsets.at(block).0, blocks.at(block));
+            block.prefetch_later_spheres();
+            prefetch(offsets.as_ptr().wrapping_add(8 * BLOCK_LANES));
+            if left < BLOCK_LANES {
+                // Lanes that are not in use repeat the first, so that they widen no bounds.
+                for (half, room) in in_last_block.as_chunks_mut().0.iter_mut().enumerate() {
+                    let is_used = (lane_numbers(simd, u8::MAX) + 8 * half as u32).simd_lt(left as u32);
+                    *room =
+                        is_used.select(words(simd, offsets, half), u32x8::splat(simd, offsets[0])).to_array();
+                }
+                offsets = &in_last_block;
+            }
+            left = left.wrapping_sub(BLOCK_LANES);
+            assert!(
+                words(simd, offsets, 0).max(words(simd, offsets, 1)).max(highest).simd_eq(highest).all_true()
+            );
+            // Loading each offset is quicker than picking it out of those vectors.
+            let offsets = core::hint::black_box(offsets);
+            for half in 0..2 {
+                let new = transposed(
+                    simd,
+                    #[inline(always)]
+                    |lane| {
+                        // SAFETY: no offset is above `highest`, which has four floats from it on.
+                        unsafe {
+                            floats.as_ptr().add(offsets[8 * half + lane] as usize).cast::<[f32; 4]>().read()
+                        }
+                    },
+                );
+                for (axis, column) in block.centers_mut(half).into_iter().enumerate() {
+                    (least[axis], most[axis]) = (least[axis].min(new[axis]), most[axis].max(new[axis]));
+                    *column = new[axis].to_array();
+                }
+            }
+        }
+        escaped |= u64::from(!are_within(&loose_bounds[number].centers(), least, most).all_true()) << child;
+    }
+    escaped
+}
+
+/// Fills the lanes that a plan has in some of a bucket's voxels. Returns those in which a centre has changed
+/// unbeknown to the index, or has left the loose bounds.
+#[inline(always)]
+fn blend<S: Simd>(
+    simd: S,
+    index: &mut Index,
+    column: usize,
+    bucket: usize,
+    children: u64,
+    centers: Strided<[f32; 3]>,
+) -> u64 {
+    let (node, planned) = (&index.nodes[bucket], index.bit_columns.lanes(column));
+    let (mut blocks, all_offsets) = index.blocks.with_plan_offsets();
+    let mut changed = 0;
+    for child in bits::ones(children) {
+        let number = node.child(child) as usize;
+        let (voxel, lanes, bounds) = (&index.voxels[number], planned[number], &index.loose_bounds[number]);
+        let (mut is_same, mut is_inside) = (mask32x8::splat(simd, true), mask32x8::splat(simd, true));
+        for octet in bits::ones(!from_bytes(simd, lanes.to_le_bytes()).simd_eq(0).to_bitmask() as u8) {
+            let (block, is_planned) =
+                (voxel.block_of(8 * octet), mask32x8::from_bitmask(simd, lanes >> (8 * octet) & 0xff));
+            let offsets = is_planned
+                .select(words(simd, &all_offsets.at(block).0, octet % 2), u32x8::splat(simd, 0))
+                .to_array();
+            let new = transposed(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let [x, y, z] = centers.get(offsets[lane] as usize / 3);
+                    [x, y, z, 0.0]
+                },
+            );
+            is_inside &= are_within(&bounds.centers(), new, new) | !is_planned;
+            for (column, new) in blocks.at(block).centers_mut(octet % 2).into_iter().zip(new) {
+                let old = f32x8::load_array(simd, *column);
+                is_same &= new.simd_eq(old) | !is_planned;
+                *column = is_planned.select(new, old).to_array();
+            }
+        }
+        let is_settled =
+            bounds.are_open() && (voxel.tree.is_mobile() || 2 * lanes.count_ones() as usize >= voxel.len());
+        changed |= u64::from(!is_inside.all_true() || !is_settled && !is_same.all_true()) << child;
+    }
+    changed
+}
+
+/// The lanes in which all from `least` to `most` lies within the bounds.
+#[inline(always)]
+fn are_within<S: Simd>(bounds: &Aabb, least: [f32x8<S>; 3], most: [f32x8<S>; 3]) -> mask32x8<S> {
+    let mut all = mask32x8::splat(least[0].simd, true);
+    for axis in 0..3 {
+        all &= least[axis].simd_ge(bounds.low[axis]) & most[axis].simd_le(bounds.high[axis]);
+    }
+    all
+}
