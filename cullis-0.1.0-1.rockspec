@@ -39,6 +39,7 @@ build = {
       ["cullis.types"] = "bindings/lua/cullis/types.lua",
       ["cullis.version"] = "bindings/lua/cullis/version.lua",
       ["cullis.view"] = "bindings/lua/cullis/view.lua",
+      ["cullis.words"] = "bindings/lua/cullis/words.lua",
       ["cullis.world"] = "bindings/lua/cullis/world.lua",
     },
   },

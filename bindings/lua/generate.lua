@@ -20,7 +20,7 @@ local NOT_MIRRORED = {
 local FLAGS_OF = { WorldConfig = "WORLD_", ObjectOptions = "OBJECT_", ViewConfig = "VIEW_", LayerConfig = "LAYER_" }
 
 -- Fields that mean nothing in Lua, and those that the Lua layer gives a form of its own.
-local HIDDEN = { struct_size = true, reserved = true, user_data = true, flags = true }
+local HIDDEN = { struct_size = true, reserved = true, reserved2 = true, user_data = true, flags = true }
 local LUA_TYPES = { layer = "string", layers = "cullis.Layers" }
 
 local KINDS = { uint32_t = "u32", uint64_t = "u64", float = "f32", double = "f64" }

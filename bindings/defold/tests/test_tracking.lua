@@ -26,6 +26,16 @@ local function test(name, run)
   end)
 end
 
+test("a restarted item is still tracked, and still leaves with its game object", function(world)
+  world:step(0.1)
+  world:restart(3)
+  world:restart(4)
+  go.set_position(vector3(50, 0, 0), "/3")
+  engine.delete_now("/4")
+  world:step(0.1)
+  same({ x_of(world, 3), t.items(world:events()), t.items(world:deleted()) }, { 50, { 3 }, { 4 } })
+end)
+
 test("an item follows its game object from the moment it is tracked until it is untracked", function(world)
   same(x_of(world, 3), 3)
   go.set_position(vector3(500, 0, 0), "/3")

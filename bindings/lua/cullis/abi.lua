@@ -33,6 +33,10 @@ return {
   WORLD_COMBINE_VIEWS = 2,
   OBJECT_DISABLED = 1,
   OBJECT_ALWAYS_ACTIVE = 2,
+  OBJECT_EVERY_STEP = 4,
+  RESTART_SIGHT = 1,
+  RESTART_TIME = 2,
+  RESTART_HISTORY = 4,
   VIEW_EVENTS = 1,
   VIEW_DRIVES_UPDATES = 2,
   VIEW_OCCLUSION = 4,
@@ -82,7 +86,7 @@ return {
 
   -- Sizes and places are in words of four bytes.
   WorldConfig = {
-    words = 6,
+    words = 7,
     fields = {
       struct_size = { kind = "u32", word = 0, hidden = true },
       flags = { kind = "u32", word = 1, hidden = true },
@@ -90,8 +94,23 @@ return {
       voxel_size = { kind = "f32", word = 3 },
       search_budget = { kind = "f32", word = 4 },
       ingest_budget = { kind = "f32", word = 5 },
+      update_budget = { kind = "f32", word = 6 },
     },
     flags = { no_proof_cache = 1, combine_views = 2 },
+  },
+  Update = {
+    words = 10,
+    fields = {
+      user_data = { kind = "u64", word = 0, hidden = true },
+      dt = { kind = "f64", word = 2 },
+      id = { kind = "u32", word = 4 },
+      flags = { kind = "u32", word = 5, hidden = true },
+      distance = { kind = "f32", word = 6 },
+      screen_size = { kind = "f32", word = 7 },
+      band = { kind = "u32", word = 8 },
+      reserved = { kind = "u32", word = 9, hidden = true },
+    },
+    flags = {},
   },
   Event = {
     words = 8,
@@ -142,7 +161,7 @@ return {
     flags = {},
   },
   ObjectOptions = {
-    words = 8,
+    words = 10,
     fields = {
       struct_size = { kind = "u32", word = 0, hidden = true },
       layer = { kind = "u32", word = 1 },
@@ -151,8 +170,10 @@ return {
       user_data = { kind = "u64", word = 4, hidden = true },
       cost = { kind = "f32", word = 6 },
       reserved = { kind = "u32", word = 7, hidden = true },
+      update_cost = { kind = "f32", word = 8 },
+      reserved2 = { kind = "u32", word = 9, hidden = true },
     },
-    flags = { disabled = 1, always_active = 2 },
+    flags = { disabled = 1, always_active = 2, every_step = 4 },
   },
   Sphere = {
     words = 4,
@@ -241,20 +262,6 @@ return {
     },
     flags = { strict = 1, cap_rate = 2 },
   },
-  Update = {
-    words = 10,
-    fields = {
-      user_data = { kind = "u64", word = 0, hidden = true },
-      dt = { kind = "f64", word = 2 },
-      id = { kind = "u32", word = 4 },
-      flags = { kind = "u32", word = 5, hidden = true },
-      distance = { kind = "f32", word = 6 },
-      screen_size = { kind = "f32", word = 7 },
-      band = { kind = "u32", word = 8 },
-      reserved = { kind = "u32", word = 9, hidden = true },
-    },
-    flags = {},
-  },
   LayerStats = {
     words = 11,
     fields = {
@@ -314,6 +321,7 @@ return {
     world_get_config = "void *, void *, uint32_t",
     world_set_config = "void *, void *",
     world_step = "void *, double",
+    world_next_updates = "void *, uint32_t, void *, uint32_t, void *, void *",
     world_shift_origin = "void *, float, float, float",
     world_events = "void *, void *, void *",
     world_zone_events = "void *, void *, void *",
@@ -330,6 +338,8 @@ return {
     object_get_shape = "void *, uint32_t, void *",
     object_get_options = "void *, uint32_t, void *, uint32_t",
     object_set_options = "void *, uint32_t, void *",
+    object_get_elapsed = "void *, uint32_t, void *",
+    object_restart = "void *, uint32_t, uint32_t",
     object_remove = "void *, uint32_t",
     objects_add_spheres = "void *, void *, uint32_t, void *, uint32_t, uint32_t, void *, void *, uint32_t",
     objects_add_boxes = "void *, void *, uint32_t, void *, uint32_t, uint32_t, void *, void *, uint32_t",

@@ -3,28 +3,16 @@
 local abi = require("cullis.abi")
 local check = require("cullis.check")
 local scratch = require("cullis.scratch")
-local Struct = require("cullis.struct")
 local transport = require("cullis.transport")
 local views = require("cullis.view")
+local words = require("cullis.words")
 
 ---@class cullis.View
 local View = views.View
 
----@param prefix string
----@return table<string, integer> values By the rest of each constant's name, in lower case.
----@return table<integer, string> names
-local function constants(prefix)
-  local values, names = {}, {}
-  for constant, value in pairs(abi) do
-    local name = constant:match("^" .. prefix .. "(.*)")
-    if name then values[name:lower()], names[value] = value, name:lower() end
-  end
-  return values, names
-end
-
-local _, REASONS = constants("HIDDEN_BY_")
-local _, PLANES = constants("PLANE_")
-local LINE_KINDS = constants("LINES_")
+local _, REASONS = words.constants("HIDDEN_BY_")
+local _, PLANES = words.constants("PLANE_")
+local LINE_KINDS = words.constants("LINES_")
 LINE_KINDS.all = nil
 
 local number, results, culprit_out = scratch.number, scratch.results, transport.buffer(1)
@@ -48,20 +36,6 @@ function View:why_hidden(item)
   return reason, culprit < abi.PLANE_FIRST_CLIP and PLANES[culprit] or culprit - abi.PLANE_FIRST_CLIP + 1
 end
 
----@param kinds? string[]
----@return integer
-local function line_flags(kinds)
-  if kinds == nil then return abi.LINES_ALL end
-  check.list("kinds", kinds)
-  local flags = 0
-  for _, kind in ipairs(kinds) do
-    local bit = LINE_KINDS[kind]
-    if not bit then check.raise("unknown kind %s; the kinds are %s", check.show(kind), check.choices(LINE_KINDS)) end
-    if not Struct.has_bit(flags, bit) then flags = flags + bit end
-  end
-  return flags
-end
-
 ---Fills a flat list with outlines to draw: x1, y1, z1, x2, y2, z2 and a colour as 0xRRGGBBAA for each line.
 ---@param numbers number[]
 ---@param max_distance number Where the frustum and the shadows are cut off.
@@ -71,8 +45,10 @@ function View:debug_lines(numbers, max_distance, kinds)
   local handle, id = views.unwrap(self)
   check.type("the list for the results", numbers, "table")
   check.number("max_distance", max_distance)
+  local flags = abi.LINES_ALL
+  if kinds ~= nil then flags = words.flags("kinds", kinds, "kind", LINE_KINDS) end
   local room = math.floor(results.words / LINE.words)
-  local status = transport.view_debug_lines(handle, id, line_flags(kinds), max_distance, results.buffer, room, number)
+  local status = transport.view_debug_lines(handle, id, flags, max_distance, results.buffer, room, number)
   if scratch.grew(status, LINE.words) then return self:debug_lines(numbers, max_distance, kinds) end
   if status ~= 0 then check.failed_read(self._world, status, "max_distance", max_distance) end
 

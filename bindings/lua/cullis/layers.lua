@@ -3,7 +3,7 @@
 local abi = require("cullis.abi")
 local check = require("cullis.check")
 local masks = require("cullis.masks")
-local new_queue = require("cullis.queue")
+local queue = require("cullis.queue")
 local scratch = require("cullis.scratch")
 local Struct = require("cullis.struct")
 local transport = require("cullis.transport")
@@ -42,7 +42,7 @@ function World:add_layer(name, options)
   if transport.layer_set_config(handle, number, config:encode(self, options)) ~= 0 then
     check.raise("layer %q: %s", name, transport.last_error(handle))
   end
-  local next_update, give_back = new_queue(self, number)
+  local next_update, give_back = queue.of_layer(self, number)
   local layer =
     { name = name, number = number, bit = math.floor(2 ^ number), next_update = next_update, give_back = give_back }
   self._layers[name], self._layer_list[number + 1] = layer, layer
@@ -95,6 +95,15 @@ end
 ---@return cullis.NextUpdate, integer
 function World:updates(layer)
   return masks.layer(self, layer).next_update, self._steps
+end
+
+---As `updates`, for the most urgent items of several layers, which share the world's `update_budget`:
+---`for item, layer, elapsed, distance, screen_size, band, state in world:most_urgent_updates(layers)`.
+---@param layers? cullis.Layers
+---@return cullis.NextMostUrgent, number
+function World:most_urgent_updates(layers)
+  check.handle(self)
+  return queue.most_urgent(self, masks.encode(self, layers))
 end
 
 ---Tells what this step's updates of a layer really cost, if the work is done outside the loop.

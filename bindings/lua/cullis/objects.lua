@@ -3,9 +3,11 @@
 local abi = require("cullis.abi")
 local check = require("cullis.check")
 local masks = require("cullis.masks")
+local queue = require("cullis.queue")
 local scratch = require("cullis.scratch")
 local Struct = require("cullis.struct")
 local transport = require("cullis.transport")
+local words = require("cullis.words")
 
 ---@class cullis.World
 local World = require("cullis.class")
@@ -13,6 +15,7 @@ local World = require("cullis.class")
 local floats, number, results = scratch.floats, scratch.number, scratch.results
 local first_u32, put_floats, object_move = transport.first_u32, transport.put_floats, transport.object_move
 local SHAPE = abi.Shape.fields
+local RESTARTS, EVERY_RESTART = words.constants("RESTART_"), { "sight", "time", "history" }
 
 local options_struct = Struct.new(abi.ObjectOptions, "object", {
   layer = {
@@ -20,7 +23,7 @@ local options_struct = Struct.new(abi.ObjectOptions, "object", {
     decode = function(world, layer) return world._layer_list[layer + 1].name end,
   },
 })
-local column = {}
+local column, seconds_out = {}, transport.buffer(2)
 
 ---@param world cullis.World
 ---@param layer string
@@ -41,6 +44,13 @@ end
 local function read_options(world, id)
   check.read(world, transport.object_get_options(world._handle, id, options_struct.buffer, options_struct.size))
   return options_struct
+end
+
+---Takes back the updates of an item's layer that loops have not reached, and leaves its options in `options_struct`.
+---@param world cullis.World
+---@param id integer
+local function give_back_layer_of(world, id)
+  world._layer_list[read_options(world, id):get("layer") + 1].give_back()
 end
 
 ---Queries see the item at once, and views from the next step.
@@ -141,8 +151,46 @@ end
 function World:set_options(item, options)
   local id = self._objects:id(item)
   -- A loop must not go on to hand out an item that has left its layer, or is now disabled.
-  self._layer_list[read_options(self, id):get("layer") + 1].give_back()
+  give_back_layer_of(self, id)
   check.changed(self, transport.object_set_options(self._handle, id, options_struct:encode(self, options)))
+end
+
+---@param world cullis.World
+---@param id integer
+---@return number
+local function read_elapsed(world, id)
+  check.read(world, transport.object_get_elapsed(world._handle, id, seconds_out))
+  transport.read_f64(seconds_out, 0, 2, 1, column)
+  return column[1]
+end
+
+---The `elapsed` that an update of the item would carry now, by which to draw it ahead of its last one.
+---@param item any
+---@return number seconds
+function World:get_elapsed(item)
+  local id = self._objects:id(item)
+  local seconds = read_elapsed(self, id)
+  if seconds > 0 or not self._may_hold_updates then return seconds end
+  -- The library counts an item as updated once it is in a batch, though no loop may have reached it.
+  queue.give_back_all(self)
+  return read_elapsed(self, id)
+end
+
+---Makes an item new in some respects, as when it is taken from a pool. With "sight", views forget it without an
+---event, and the latest step's lists no longer give it. With "time", its next `elapsed` counts from now.
+---@param item any
+---@param what? ("sight"|"time"|"history")[] Default: all.
+function World:restart(item, what)
+  local id = self._objects:id(item)
+  if what == nil then what = EVERY_RESTART end
+  local flags = words.flags("what", what, "word", RESTARTS)
+  -- A loop must not go on to hand out an update from the item's former life.
+  give_back_layer_of(self, id)
+  check.changed(self, transport.object_restart(self._handle, id, flags))
+  if Struct.has_bit(flags, abi.RESTART_SIGHT) then
+    self._objects:mute(id)
+    self._removed_at = self._steps
+  end
 end
 
 ---@param item any

@@ -11,6 +11,7 @@ local INDEX_RANGE = abi.ID_INDEX_MASK + 1
 ---@field ids table<any, integer> By item.
 ---@field items any[] By dense index.
 ---@field live integer[] The id that has each dense index, or 0. It tells a stale id from its successor.
+---@field muted integer[] The dense indices whose ids are negated in `live`, so that loops over lists skip them.
 local Registry = {}
 Registry.__index = Registry
 
@@ -18,7 +19,7 @@ Registry.__index = Registry
 ---@param noun string
 ---@return cullis.Registry
 function Registry.new(world, noun)
-  return setmetatable({ world = world, noun = noun, ids = {}, items = {}, live = {} }, Registry)
+  return setmetatable({ world = world, noun = noun, ids = {}, items = {}, live = {}, muted = {} }, Registry)
 end
 
 ---@param item any
@@ -36,7 +37,7 @@ end
 ---@return any item Nil if the id is stale.
 function Registry:find(id)
   local index = id % INDEX_RANGE
-  if id == 0 or self.live[index] ~= id then return nil end
+  if id == 0 or math.abs(self.live[index] or 0) ~= id then return nil end
   return self.items[index]
 end
 
@@ -59,6 +60,20 @@ function Registry:remove(id)
   self.ids[self.items[index]] = nil
   -- Holes would turn the arrays into hashes.
   self.items[index], self.live[index] = false, 0
+end
+
+---Keeps an item out of the loops over lists, until `unmute_all`.
+---@param id integer
+function Registry:mute(id)
+  local index = id % INDEX_RANGE
+  if self.live[index] == id then self.live[index], self.muted[#self.muted + 1] = -id, index end
+end
+
+function Registry:unmute_all()
+  local live, muted = self.live, self.muted
+  for i = #muted, 1, -1 do
+    live[muted[i]], muted[i] = math.abs(live[muted[i]]), nil
+  end
 end
 
 function Registry:clear()

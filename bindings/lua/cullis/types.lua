@@ -6,6 +6,7 @@
 ---@field voxel_size? number The longest edge of a voxel, rounded down to a power of two; crowded voxels still divide. Default: 0, which fits each voxel to the objects around it.
 ---@field search_budget? number Seconds a step may search. What is left unresolved counts as visible. Default: 0.0008.
 ---@field ingest_budget? number Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
+---@field update_budget? number Seconds the host may spend in a step on the updates of all layers together. Default: infinity.
 ---@field no_proof_cache? boolean World flag: the same answers without motion proofs or reuse of a frame, for tests and benchmarks.
 ---@field combine_views? boolean World flag: also keep the visible set and the events of all views that drive updates, taken together.
 
@@ -30,10 +31,12 @@
 
 ---@class cullis.ObjectOptions
 ---@field layer? string
----@field importance? number Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+---@field importance? number Multiplies screen size to give the prominence that its update rate follows. Default: 1.
 ---@field cost? number What showing the object costs, in whatever the host counts, such as triangles. Default: 1.
+---@field update_cost? number The work of one update of it, beside the layer's other objects, from 0 to 1e12. Default: 1.
 ---@field disabled? boolean Object flag: kept, but in no result. It exits as if it had left the view.
 ---@field always_active? boolean Object flag: scheduled as if visible, wherever it is.
+---@field every_step? boolean Object flag: while it is visible or always active, it goes first in every step, whatever the layer's rates. It counts towards the time budgets and `max_updates`, and only such objects can pass them. Unseen, it is like any other.
 
 ---@class cullis.ViewConfig
 ---@field layers? cullis.Layers
@@ -60,8 +63,8 @@
 ---@field load number The load that set it: it shrinks above 1 and grows below 0.6. 0 for a fixed distance.
 
 ---@class cullis.LayerConfig
----@field best_rate? number The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz. Default: 60.
----@field worst_rate? number The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is overdue. Default: 15.
+---@field best_rate? number The rate at which an object is due. Sooner than that, it only gets room that is left over. Rates are from 1/3600 to 1000000 hertz. Default: 60.
+---@field worst_rate? number The rate that every object keeps if there is room for that, at most `best_rate`. An object that has waited this period is overdue. Default: 15.
 ---@field hidden_rate? number The rate of objects that no view sees. Default: 0, for no updates.
 ---@field update_budget? number Seconds the host may spend on this layer's updates in a step. Default: 0.0004.
 ---@field max_updates? number The most updates in a step. Default: no limit (the largest 32-bit value).

@@ -3,6 +3,7 @@
 local abi = require("cullis.abi")
 local check = require("cullis.check")
 local lists = require("cullis.lists")
+local queue = require("cullis.queue")
 local Registry = require("cullis.registry")
 local Struct = require("cullis.struct")
 local transport = require("cullis.transport")
@@ -58,20 +59,11 @@ local function new(options)
   return world
 end
 
----Takes back the updates that loops were left without reaching.
----@param world cullis.World
-local function give_back_updates(world)
-  local layers = world._layer_list
-  for i = 1, #layers do
-    layers[i].give_back()
-  end
-end
-
 ---Frees the world now, which the collector would do later. Any other use of it is then an error.
 function World:destroy()
   if getmetatable(self) == World and not self._handle then return end
   local handle = check.handle(self)
-  give_back_updates(self)
+  queue.give_back_all(self)
   lists.stop_loops(self)
   self._handle = nil
   transport.destroy(handle)
@@ -85,9 +77,10 @@ end
 function World:step(dt)
   local handle = check.handle(self)
   check.number("dt", dt)
-  give_back_updates(self)
+  queue.give_back_all(self)
   check.changed(self, transport.world_step(handle, dt))
   self._steps = self._steps + 1
+  self._objects:unmute_all()
   lists.stop_loops(self)
 end
 
@@ -125,7 +118,7 @@ end
 ---@return cullis.Stats
 function World:get_stats(result)
   local handle = check.handle(self)
-  give_back_updates(self)
+  queue.give_back_all(self)
   check.read(self, transport.world_get_stats(handle, stats.buffer, stats.size))
   return stats:decode(self, result)
 end

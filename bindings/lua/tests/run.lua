@@ -10,6 +10,8 @@ assert(not expected or cullis.transport == expected, "the transport is " .. cull
 require("test_objects")
 require("test_views")
 require("test_loops")
+require("test_throttle")
+require("test_restart")
 require("test_queries")
 require("test_errors")
 require("test_memory")

@@ -56,8 +56,8 @@ end
 -- All the values of each turn of a loop.
 function support.rows(...)
   local rows = {}
-  for a, b, c, d, e, f in ... do
-    rows[#rows + 1] = { a, b, c, d, e, f }
+  for a, b, c, d, e, f, g in ... do
+    rows[#rows + 1] = { a, b, c, d, e, f, g }
   end
   return rows
 end

@@ -36,7 +36,7 @@ test("what a loop did not reach keeps its time for the next step", function()
 end)
 
 test("no loop gives an item that was removed, nor its successor", function()
-  for _, loop in ipairs({ "visible", "events", "updates" }) do
+  for _, loop in ipairs({ "visible", "events", "updates", "most_urgent_updates" }) do
     local world, turns = t.crowd(3000), 0
     for item in world[loop](world, "a") do
       turns = turns + 1
@@ -62,7 +62,7 @@ test("a list of visible items leaves out those removed since the step", function
 end)
 
 test("adds, moves and queries leave a loop whole", function()
-  for _, loop in ipairs({ "visible", "events", "updates" }) do
+  for _, loop in ipairs({ "visible", "events", "updates", "most_urgent_updates" }) do
     local world, hits, seen = t.crowd(300), {}, {}
     for item in world[loop](world, "a") do
       seen[#seen + 1] = item
@@ -116,7 +116,7 @@ test("loops in coroutines take turns", function()
 end)
 
 test("stepping or destroying the world inside a loop is an error", function()
-  for _, loop in ipairs({ "visible", "events", "updates" }) do
+  for _, loop in ipairs({ "visible", "events", "updates", "most_urgent_updates" }) do
     for method, words in pairs({ step = "stepped inside a loop", destroy = "the world was destroyed" }) do
       local world = t.crowd(3)
       t.raises(words, function()

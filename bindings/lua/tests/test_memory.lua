@@ -14,7 +14,7 @@ local function busy_frame()
   local layers, options, batch, centers = { "a", "b" }, { importance = 2 }, { 1, 2 }, t.range(1, 6)
   local matrix = { 0.01, 0, 0, 0, 0, 0.01, 0, 0, 0, 0, -0.01, 0, 0, 0, 0, 1 }
   local identity = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 }
-  local view, frame, turns = world:add_view(), 0, 0
+  local view, frame, turns, what = world:add_view(), 0, 0, { "time" }
   world:set_bands("a", { 50 })
   world:add_zone("zone", 0, 0, 0, 1, 1, 1)
   for i = 1, 200 do world:add_sphere(i, "a", i, 0, 0, 1) end
@@ -35,6 +35,12 @@ local function busy_frame()
       world:move(item, item, frame % 2, 0)
       if item == 50 then break end
     end
+    for item in world:most_urgent_updates(layers) do
+      turns = turns + world:get_elapsed(item % 200 + 1)
+      if item == 60 then break end
+    end
+    world:restart(5)
+    world:restart(6, what)
     world:move_many(batch, centers)
     world:set_box(3, 3, 0, 0, 1, 1, 1)
     world:set_options(4, options)

@@ -41,10 +41,14 @@ test("options change only where they are named", function()
   local world = t.world()
   world:add_sphere("it", "b", 500, 0, 0, 1, { importance = 3, always_active = true })
   world:add_sphere("next", "a", 0, 0, 0, 1)
-  same(world:get_options("next"), { layer = "a", importance = 1, cost = 1, always_active = false, disabled = false })
+  local expected = {
+    layer = "a", importance = 1, cost = 1, update_cost = 1, always_active = false, every_step = false, disabled = false,
+  }
+  same(world:get_options("next"), expected)
   world:set_options("it", { layer = "a", cost = 2 })
   world:set_options("next", { disabled = true })
-  same(world:get_options("it"), { layer = "a", importance = 3, cost = 2, always_active = true, disabled = false })
+  expected.importance, expected.cost, expected.always_active = 3, 2, true
+  same(world:get_options("it"), expected)
   world:step(0.1)
   same(t.items(world:updates("a")), { "it" })
 end)

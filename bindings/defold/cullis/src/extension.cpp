@@ -19,6 +19,7 @@ namespace {
 void add_profiler_scopes(lua_State *L) {
     PROFILE_CALL(world_step, "CullisStep");
     PROFILE_CALL(layer_next_updates, "CullisUpdates");
+    PROFILE_CALL(world_next_updates, "CullisUpdates");
     PROFILE_CALL(query_sphere, "CullisQuery");
     PROFILE_CALL(query_box, "CullisQuery");
     PROFILE_CALL(query_nearest, "CullisQuery");
