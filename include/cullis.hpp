@@ -150,6 +150,17 @@ struct Update {
     uint32_t band, reserved;
 };
 
+// An update from a loop over several layers.
+struct UpdateInLayer : Update {
+    uint32_t layer;
+};
+
+// A batch of updates, all of one layer, which is 0 if the batch is empty.
+struct LayerBatch : List<Update> {
+    LayerBatch(const List<Update> &updates, uint32_t of_layer) : List<Update>(updates), layer(of_layer) {}
+    uint32_t layer;
+};
+
 struct Hit {
     Id id;
     float distance;
@@ -204,7 +215,9 @@ public:
     };
 
     Updates(CullisWorld *world, uint32_t layer) : world_(world), layer_(layer) {}
-    Updates(Updates &&other) noexcept : world_(other.world_), layer_(other.layer_), status_(other.status_) {
+    Updates(Updates &&other) noexcept
+        : world_(other.world_), layer_(other.layer_), mask_(other.mask_), has_mask_(other.has_mask_),
+          status_(other.status_) {
         other.give_back();
     }
     ~Updates() { give_back(); }
@@ -215,13 +228,19 @@ public:
     Status status() const { return status_; }
 
 private:
+    friend class MostUrgentUpdates;
     enum : uint32_t { capacity = 64 };
+
+    CullisStatus pull() {
+        if (!has_mask_) return cullis_layer_next_updates(world_, layer_, detail::as_c(batch_), capacity, &count_);
+        return cullis_world_next_updates(world_, mask_, detail::as_c(batch_), capacity, &count_, &layer_);
+    }
 
     bool take() {
         do {
             if (taken_ == count_) {
                 taken_ = count_ = 0;
-                status_ = cullis_layer_next_updates(world_, layer_, detail::as_c(batch_), capacity, &count_);
+                status_ = pull();
                 if (count_ == 0) return false;
             }
         } while (!cullis_object_is_tracked(world_, to_bits(batch_[taken_++].id)));
@@ -234,9 +253,51 @@ private:
     }
 
     CullisWorld *world_;
-    uint32_t layer_, taken_ = 0, count_ = 0;
+    uint32_t layer_, mask_ = 0, taken_ = 0, count_ = 0;
+    bool has_mask_ = false;
     Status status_;
     Update batch_[capacity];
+};
+
+// As Updates, for the most urgent objects of a mask of layers. While it lives, do not pull from any of them.
+class MostUrgentUpdates {
+public:
+    class Iterator {
+    public:
+        explicit Iterator(MostUrgentUpdates *updates) : updates_(updates) {}
+        const UpdateInLayer &operator*() const { return updates_->current_; }
+        const UpdateInLayer *operator->() const { return &**this; }
+        bool operator==(const Iterator &other) const { return updates_ == other.updates_; }
+        bool operator!=(const Iterator &other) const { return updates_ != other.updates_; }
+        Iterator &operator++() {
+            if (!updates_->take()) updates_ = nullptr;
+            return *this;
+        }
+
+    private:
+        MostUrgentUpdates *updates_;
+    };
+
+    MostUrgentUpdates(CullisWorld *world, uint32_t layers) : source_(world, 0), current_() {
+        source_.mask_ = layers;
+        source_.has_mask_ = true;
+    }
+
+    Iterator begin() { return ++Iterator(this); }
+    Iterator end() { return Iterator(nullptr); }
+    // A failed pull ends the loop, and shows here.
+    Status status() const { return source_.status(); }
+
+private:
+    bool take() {
+        if (!source_.take()) return false;
+        static_cast<Update &>(current_) = *Updates::Iterator(&source_);
+        current_.layer = source_.layer_;
+        return true;
+    }
+
+    Updates source_;
+    UpdateInLayer current_;
 };
 
 inline uint32_t library_version() { return cullis_library_version(); }
@@ -313,6 +374,10 @@ public:
     }
     Status set_object_options(Id id, const CullisObjectOptions &options) {
         return cullis_object_set_options(world_, to_bits(id), &options);
+    }
+    Result<double> elapsed(Id id) const { return get<double>(cullis_object_get_elapsed, to_bits(id)); }
+    Status restart_object(Id id, uint32_t flags = CULLIS_RESTART_SIGHT | CULLIS_RESTART_TIME | CULLIS_RESTART_HISTORY) {
+        return cullis_object_restart(world_, to_bits(id), flags);
     }
     bool is_tracked(Id id) const { return cullis_object_is_tracked(world_, to_bits(id)); }
     Status remove_object(Id id) { return cullis_object_remove(world_, to_bits(id)); }
@@ -411,6 +476,14 @@ public:
     // One batch, for a host that spreads updates over its own threads.
     List<Update> next_updates(uint32_t layer, Buffer<Update> batch) {
         return copy(batch, cullis_layer_next_updates, layer);
+    }
+    // The same two for a mask of layers, which share the world's `update_budget`.
+    MostUrgentUpdates most_urgent_updates(uint32_t layers = all_layers) { return MostUrgentUpdates(world_, layers); }
+    LayerBatch next_most_urgent(uint32_t layers, Buffer<Update> batch) {
+        uint32_t count = 0, layer = 0;
+        Status status =
+            cullis_world_next_updates(world_, layers, detail::as_c(batch.first), batch.capacity, &count, &layer);
+        return {{status, batch.first, count, count}, layer};
     }
     Status return_updates(uint32_t layer, uint32_t count) { return cullis_layer_return_updates(world_, layer, count); }
     Status report_cost(uint32_t layer, double seconds) { return cullis_layer_report_cost(world_, layer, seconds); }

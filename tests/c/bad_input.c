@@ -78,6 +78,9 @@ static void null_pointers(void) {
     NEEDS("edges", cullis_layer_set_bands(world, 0, NULL, 0, 1, 0));
     NEEDS("updates", cullis_layer_next_updates(world, 0, NULL, 1, &out));
     NEEDS("count", cullis_layer_next_updates(world, 0, &update, 1, NULL));
+    NEEDS("updates", cullis_world_next_updates(world, 1, NULL, 1, &out, &out));
+    NEEDS("count", cullis_world_next_updates(world, 1, &update, 1, NULL, &out));
+    NEEDS("layer", cullis_world_next_updates(world, 1, &update, 1, &out, NULL));
     NEEDS("id", cullis_occluder_add(world, &box, NULL));
     NEEDS("box", cullis_occluder_set_box(world, wall, NULL));
     NEEDS("box", cullis_zone_add(world, NULL, 0, &out));
@@ -151,10 +154,36 @@ static void queues(void) {
     INVALID("capacity", cullis_layer_next_updates(world, 0, updates, 0, &out));
     INVALID("aligned", cullis_layer_next_updates(world, 0, (CullisUpdate *)((uintptr_t)updates + 1), 1, &out));
     INVALID("count", cullis_layer_return_updates(world, 0, 5));
+    INVALID("capacity", cullis_world_next_updates(world, 1, updates, 0, &out, &out));
+    INVALID("aligned", cullis_world_next_updates(world, 1, (CullisUpdate *)((uintptr_t)updates + 1), 1, &out, &out));
+}
+
+static void throttle(void) {
+    const float bad_numbers[2] = {-1, NAN};
+    State bad = before;
+    for (int i = 0; i < 2; i++) {
+        bad.config.update_budget = bad.options.update_cost = bad_numbers[i];
+        INVALID("config.update_budget", cullis_world_set_config(world, &bad.config));
+        INVALID("options.update_cost", cullis_object_set_options(world, ball, &bad.options));
+    }
+    bad.options.update_cost = INFINITY;
+    INVALID("options.update_cost", cullis_object_add_sphere(world, &BALL, &bad.options, &out));
+    bad.options.update_cost = 2e12f;
+    REFUSED(LIMIT, "options.update_cost", cullis_object_set_options(world, ball, &bad.options));
+    bad = before;
+    bad.options.reserved2 = 1;
+    INVALID("options.reserved2 must be 0", cullis_object_set_options(world, ball, &bad.options));
+
+    double earlier, later;
+    OK(cullis_object_get_elapsed(world, ball, &earlier));
+    INVALID("flags has an unknown flag", cullis_object_restart(world, ball, CULLIS_RESTART_TIME | 8));
+    OK(cullis_object_get_elapsed(world, ball, &later));
+    CHECK(later > earlier);
 }
 
 static void stale_ids(void) {
     REFUSED(STALE_ID, "id is stale", cullis_object_move(world, stale, 0, 0, 0));
+    REFUSED(STALE_ID, "id is stale", cullis_object_restart(world, stale, CULLIS_RESTART_TIME));
     REFUSED(STALE_ID, "(got 0)", cullis_object_remove(world, 0));
     REFUSED(STALE_ID, "id", cullis_object_remove(world, ball | 1u << 31));
     REFUSED(STALE_ID, "view", cullis_view_set_camera_2d(world, 7, 0, 0, 1, 1));
@@ -189,6 +218,7 @@ static void const_calls(void) {
     const CullisId *ids = NULL;
     CullisLayerConfig layer;
     bool visible;
+    double seconds = UNTOUCHED;
     REFUSED(STALE_ID, "dt", cullis_view_visible(world, 7, &ids, &out));
     REFUSED(STALE_ID, "dt", cullis_view_is_visible(world, CULLIS_MAIN_VIEW, stale, &visible));
     REFUSED(NULL_POINTER, "dt", cullis_view_visible(world, CULLIS_MAIN_VIEW, &ids, NULL));
@@ -200,7 +230,9 @@ static void const_calls(void) {
     REFUSED(UNKNOWN_LAYER, "dt", cullis_layer_get_config(world, 32, &layer, sizeof layer));
     REFUSED(STRUCT_SIZE, "dt", cullis_layer_get_config(world, 0, &layer, 0));
     REFUSED(NOT_ENABLED, "dt", cullis_world_combined_visible(world, &ids, &out));
-    CHECK(ids == NULL);
+    REFUSED(STALE_ID, "dt", cullis_object_get_elapsed(world, stale, &seconds));
+    REFUSED(NULL_POINTER, "dt", cullis_object_get_elapsed(world, ball, NULL));
+    CHECK(ids == NULL && seconds == UNTOUCHED);
 }
 
 static void no_world(void) {
@@ -217,7 +249,11 @@ static void no_world(void) {
     GIVES(CULLIS_ERROR_STRUCT_SIZE, cullis_world_create(&config, &made));
     CHECK(made == NULL);
 
+    CullisUpdate update;
     GIVES(CULLIS_ERROR_NULL_POINTER, cullis_world_step(NULL, 0));
+    GIVES(CULLIS_ERROR_NULL_POINTER, cullis_world_next_updates(NULL, 1, &update, 1, &out, &out));
+    GIVES(CULLIS_ERROR_NULL_POINTER, cullis_object_get_elapsed(NULL, ball, &update.dt));
+    GIVES(CULLIS_ERROR_NULL_POINTER, cullis_object_restart(NULL, ball, 0));
     GIVES(CULLIS_ERROR_NULL_POINTER, cullis_objects_count(NULL, 1, &out));
     GIVES(CULLIS_ERROR_INVALID_ARGUMENT, cullis_world_step(misaligned, 0));
     GIVES(CULLIS_ERROR_INVALID_ARGUMENT, cullis_objects_count(misaligned, 1, &out));
@@ -251,6 +287,7 @@ int main(void) {
     cameras();
     settings();
     queues();
+    throttle();
     stale_ids();
     batches();
     const_calls();

@@ -40,7 +40,7 @@ static void *shortened(const void *full, uint32_t size) {
 }
 
 static void missing_fields_take_defaults(void) {
-    CullisObjectOptions full = {0, 3, 0, 2, 77, 0, 0};
+    CullisObjectOptions full = {0, 3, 0, 2, 77, 0, 0, 0, 0};
     void *old = shortened(&full, offsetof(CullisObjectOptions, cost));
     CullisSphere sphere = {{0, 0, 0}, 1};
     CullisId id;
@@ -49,7 +49,7 @@ static void missing_fields_take_defaults(void) {
     CHECK(full.struct_size == sizeof full && full.layer == 3 && full.user_data == 77 && full.cost == 1);
     free(old);
 
-    CullisWorldConfig config = {0, CULLIS_WORLD_NO_PROOF_CACHE, 0, 0, 0, 0};
+    CullisWorldConfig config = {0, CULLIS_WORLD_NO_PROOF_CACHE, 0, 0, 0, 0, 0};
     CullisWorld *other;
     old = shortened(&config, offsetof(CullisWorldConfig, search_budget));
     OK(cullis_world_create(old, &other));
@@ -83,6 +83,39 @@ static void a_set_call_keeps_missing_fields(void) {
     free(old);
 }
 
+// The sizes that the first release had.
+static void programs_from_before_update_costs_and_the_shared_budget(void) {
+    CullisObjectOptions full;
+    OK(options_init(&full, sizeof full));
+    full.update_cost = 7;
+    void *old = shortened(&full, 32);
+    CullisSphere sphere = {{0, 0, 0}, 1};
+    CullisId id;
+    OK(cullis_object_set_options(world, ball, &full));
+    OK(cullis_object_set_options(world, ball, old));
+    OK(options(&full, sizeof full));
+    CHECK(full.update_cost == 7);
+    OK(cullis_object_add_sphere(world, &sphere, old, &id));
+    OK(cullis_object_get_options(world, id, &full, sizeof full));
+    CHECK(full.update_cost == 1);
+    free(old);
+
+    CullisWorldConfig config;
+    CullisWorld *other;
+    OK(world_config(&config, sizeof config));
+    config.update_budget = 0.5f;
+    old = shortened(&config, 24);
+    OK(cullis_world_set_config(world, &config));
+    OK(cullis_world_set_config(world, old));
+    OK(world_config(&config, sizeof config));
+    CHECK(config.update_budget == 0.5f);
+    OK(cullis_world_create(old, &other));
+    OK(cullis_world_get_config(other, &config, sizeof config));
+    CHECK(config.update_budget == INFINITY);
+    cullis_world_destroy(other);
+    free(old);
+}
+
 int main(void) {
     world = new_world();
     ball = add_ball(world, 0, 0, 0);
@@ -100,6 +133,7 @@ int main(void) {
     writes_only_the_callers_size(layer_stats, sizeof(CullisLayerStats), 0);
     missing_fields_take_defaults();
     a_set_call_keeps_missing_fields();
+    programs_from_before_update_costs_and_the_shared_budget();
     CHECK(cullis_library_version() == CULLIS_VERSION);
     check_and_destroy(world);
     return 0;

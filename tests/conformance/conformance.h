@@ -51,5 +51,6 @@ void print_digest(const char *name, Digest digest);
 void check_visibility(void);
 void check_queries(void);
 void check_schedule(void);
+void check_sharing(void);
 
 #endif

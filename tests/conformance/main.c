@@ -6,5 +6,6 @@ int main(void) {
     check_visibility();
     check_queries();
     check_schedule();
+    check_sharing();
     return 0;
 }
