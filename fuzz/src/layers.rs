@@ -1,30 +1,21 @@
-//! Commands on layers and their queues, and their model.
+//! Commands on layers, and their model.
 
 use cullis::ffi::layer::*;
 use cullis::*;
 
 use crate::draw::INF;
+use crate::queues::Queue;
 use crate::session::{Session, call, get};
 
 #[derive(Default)]
 pub struct Layer {
     pub config: LayerConfig,
-    /// The objects of the latest pull, each with the time of its update before that.
-    latest_pull: Vec<(Id, f64)>,
-    /// As it was at the step's first pull.
-    max_dt: Option<f32>,
-}
-
-impl Layer {
-    pub fn begin_step(&mut self) {
-        self.latest_pull.clear();
-        self.max_dt = None;
-    }
+    pub queue: Queue,
 }
 
 impl Session {
     #[track_caller]
-    fn live_layer(&mut self, layer: u32) -> &mut Layer {
+    pub fn live_layer(&mut self, layer: u32) -> &mut Layer {
         assert!(layer < MAX_LAYERS, "a call accepted layer {layer}");
         self.layers.entry(layer).or_default()
     }
@@ -66,69 +57,5 @@ impl Session {
             assert_eq!((total.value(), slack.value()), (count, hysteresis));
             assert!(edges.starts_with(&found.first(count.min(found.count))));
         }
-    }
-
-    /// Pulls once or a few times, so that other commands often find a queue half read.
-    pub fn pull(&mut self) {
-        let (layer, capacity) = (self.draw.layer(), self.draw.integer(&[1, 7, 64, 64, 1000]).min(2000));
-        self.work += self.objects.len() / 4;
-        for _ in 0..self.draw.dice.pick(&[1, 1, 2, 12]) {
-            let (updates, count) = (self.draw.buffer(capacity), self.draw.output());
-            self.draw.must_fail |= capacity == 0 || layer >= MAX_LAYERS;
-            if !call!(self, cullis_layer_next_updates(layer, updates.start, capacity, count.start)) {
-                break;
-            }
-            let model = self.live_layer(layer);
-            let max_dt = *model.max_dt.get_or_insert(model.config.max_dt);
-            let pulled = updates
-                .first(count.value())
-                .iter()
-                .map(|update| self.follow(layer, max_dt, update))
-                .collect();
-            self.live_layer(layer).latest_pull = pulled;
-            self.count("updates", count.value() as usize);
-            self.work += count.value() as usize;
-            if count.value() == 0 {
-                break;
-            }
-        }
-    }
-
-    fn follow(&mut self, layer: u32, max_dt: f32, update: &Update) -> (Id, f64) {
-        let (now, step) = (self.time, Some(self.steps));
-        let object = self.objects.live(update.id);
-        let dt = (now - object.last_update).min(max_dt.into());
-        let is_right = object.is_enabled_in(1 << layer)
-            && update.user_data == object.options.user_data
-            && object.updated_in != step
-            && (update.dt - dt).abs() <= 1e-4 + 1e-7 * dt + 1e-15 * now
-            && update.distance >= 0.0
-            && update.screen_size >= 0.0
-            && update.band <= MAX_BAND_EDGES;
-        assert!(is_right, "{update:?} should have dt {dt} in {step:?} of layer {layer}: {object:?}");
-        object.updated_in = step;
-        (update.id, std::mem::replace(&mut object.last_update, now))
-    }
-
-    pub fn return_updates(&mut self) {
-        let layer = self.draw.layer();
-        let held = self.layers.get(&layer).map_or(0, |layer| layer.latest_pull.len()) as u32;
-        let count = self.draw.integer(&[held, held / 2, held.min(1)]);
-        self.draw.must_fail |= count > held;
-        if call!(self, cullis_layer_return_updates(layer, count)) {
-            self.trace(format_args!("  {count} of {held} to layer {layer}"));
-            for (id, last_update) in self.live_layer(layer).latest_pull.split_off((held - count) as usize) {
-                if self.objects.find(id).is_some() {
-                    let object = self.objects.live(id);
-                    (object.last_update, object.updated_in) = (last_update, None);
-                }
-            }
-        }
-    }
-
-    pub fn report_cost(&mut self) {
-        let (layer, seconds) = (self.draw.layer(), self.draw.seconds(&[0.0, 1e-5, 0.01]));
-        self.draw.must_fail |= !(0.0..f64::INFINITY).contains(&seconds);
-        call!(self, cullis_layer_report_cost(layer, seconds)).then(|| self.live_layer(layer));
     }
 }

@@ -18,6 +18,7 @@ mod host;
 mod layers;
 mod objects;
 mod queries;
+mod queues;
 mod scenery;
 mod session;
 mod step;
@@ -42,11 +43,12 @@ macro_rules! commands {
 /// Those that come twice are played twice as often.
 #[rustfmt::skip]
 const COMMANDS: &[Command] = commands![
-    step, step, step, drift, drift, change_site, set_config, set_clock, set_job_system, shift_origin, read_stats,
+    step, step, step, step, drift, drift, change_site, set_config, set_clock, set_job_system, shift_origin, read_stats,
     add_object, add_objects, add_objects, edit_object, edit_objects, remove_objects, set_options, clear_objects,
     read_object, list_objects,
     add_view, remove_view, set_view_config, set_camera, set_camera, set_focus, set_clip_planes, explain, draw_lines,
-    set_layer_config, set_bands, pull, pull, return_updates, report_cost,
+    set_layer_config, set_bands, pull, pull, pull_most_urgent, pull_most_urgent, return_updates, return_updates,
+    report_cost, read_elapsed, restart_objects,
     add_occluders, edit_occluder, add_zones, edit_zone, set_zone_sees,
     query_sphere, query_box, query_nearest, query_ray, query_pairs,
 ];

@@ -20,6 +20,11 @@ pub struct Object {
     pub last_update: f64,
     /// The step in which it was last handed out.
     pub updated_in: Option<u64>,
+    /// The step in which a restart made the views forget it, unless its options have changed since.
+    pub forgotten_in: Option<u64>,
+    pub time_restarts: u32,
+    /// A queue that is open goes by the flag as it was.
+    pub was_ever_every_step: bool,
 }
 
 impl Object {
@@ -43,6 +48,14 @@ impl Object {
             Shape::Box(shape) => OrientedBox { center, ..shape }.into(),
             shape => Sphere { center, ..shape.bounding_sphere() }.into(),
         });
+    }
+
+    fn set_options(&mut self, options: ObjectOptions) {
+        let is_valid = options.flags & !(OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE | OBJECT_EVERY_STEP) == 0
+            && (0.0..=MAX_COORDINATE).contains(&options.update_cost);
+        assert!(is_valid, "accepted {options:?}");
+        (self.options, self.forgotten_in) = (options, None);
+        self.was_ever_every_step |= options.flags & OBJECT_EVERY_STEP != 0;
     }
 
     fn reshape(&mut self, shape: Shape) {
@@ -114,9 +127,11 @@ fn any_options(draw: &mut Draw) -> ObjectOptions {
     let mut options = ObjectOptions::default();
     options.layer = draw.layer();
     options.flags = draw.integer(&[0, 0, 0, 0, 0, 0, OBJECT_ALWAYS_ACTIVE, OBJECT_DISABLED]);
+    options.flags |= draw.dice.pick(&[0, 0, 0, 0, 0, OBJECT_EVERY_STEP]);
     options.importance = draw.number_among(&[1.0, 1.0, 0.0, 8.0]);
     options.user_data = draw.dice.bits() * draw.dice.below(2) as u64;
     options.cost = draw.number_among(&[1.0, 1.0, 0.0, 300.0]);
+    options.update_cost = draw.number_among(&[1.0, 1.0, 1.0, 1.0, 0.0, 0.2, 100.0]);
     options
 }
 
@@ -146,13 +161,28 @@ impl Session {
     }
 
     fn remember(&mut self, id: Id, shape: Shape, options: ObjectOptions) {
-        let solid = valid_solid(shape);
-        self.objects.insert(Object { id, shape, solid, options, last_update: self.time, updated_in: None });
+        let mut object = Object {
+            id,
+            shape,
+            solid: valid_solid(shape),
+            options,
+            last_update: self.time,
+            updated_in: None,
+            forgotten_in: None,
+            time_restarts: 0,
+            was_ever_every_step: false,
+        };
+        object.set_options(options);
+        self.objects.insert(object);
     }
 
     fn forget(&mut self, id: Id) {
         self.objects.remove(id);
         self.stale_ids.push(id.to_bits());
+        self.forget_sight(id);
+    }
+
+    pub fn forget_sight(&mut self, id: Id) {
         self.views.values_mut().flat_map(|view| &mut view.history).for_each(|history| history.forget(id));
     }
 
@@ -272,7 +302,7 @@ impl Session {
             let before = self.objects.find(id).map_or(options, |object| object.options);
             let (pointer, options) = self.draw.sized_input(options, before);
             if call!(self, cullis_object_set_options(id, pointer)) {
-                self.objects.live(id).options = options;
+                self.objects.live(id).set_options(options);
             }
         }
     }
@@ -317,6 +347,7 @@ impl Session {
         for object in self.objects.iter().step_by(self.objects.len() / 200 + 1) {
             assert_eq!(object.options, get!(self, sized cullis_object_get_options(object.id)));
             assert_eq!(object.center(), get!(self, cullis_object_get_shape(object.id)).center);
+            self.check_elapsed(object, get!(self, cullis_object_get_elapsed(object.id)));
         }
     }
 }

@@ -177,6 +177,7 @@ impl Session {
         self.self_check();
         self.step();
         self.pull();
+        self.pull_most_urgent();
         self.check_objects();
         self.self_check();
         self.tally.take()

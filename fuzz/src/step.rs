@@ -58,7 +58,7 @@ impl Session {
         self.loans.clear();
         (self.time, self.steps) = (self.time + dt, self.steps + 1);
         self.trace(format_args!("  step {} of {dt}", self.steps));
-        self.layers.values_mut().for_each(|layer| layer.begin_step());
+        self.layers.values_mut().for_each(|layer| layer.queue = <_>::default());
 
         let events = borrow!(self, cullis_world_events());
         let zone_events = borrow!(self, cullis_world_zone_events());

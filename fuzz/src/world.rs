@@ -40,6 +40,7 @@ fn any_config(draw: &mut Draw) -> WorldConfig {
     config.voxel_size = if draw.dice.chance(0.6) { draw.number(0.0) } else { draw.length(0.3, 3000.0) };
     config.search_budget = draw.number_among(&[INF, INF, 8e-4, 2e-5, 0.0]);
     config.ingest_budget = draw.number_among(&[INF, INF, 12e-4, 2e-5, 0.0]);
+    config.update_budget = draw.number_among(&[INF, INF, INF, 2e-3, 2e-5, 0.0]);
     config
 }
 
@@ -53,6 +54,7 @@ pub fn create_twins(draw: &mut Draw) -> ([*mut Handle; 2], WorldConfig) {
         let statuses = worlds.each_mut().map(|world| unsafe { cullis_world_create(pointer, world) });
         if statuses == [OK; 2] {
             assert!(!std::mem::take(&mut draw.must_fail), "invalid settings made a world");
+            assert!(config.update_budget >= 0.0, "accepted {config:?}");
             return (worlds, config);
         }
         assert!(draw.may_fail && statuses[0] != ERROR_POISONED && worlds == [null_mut(); 2]);
@@ -83,6 +85,7 @@ impl Session {
         let (pointer, config) = self.draw.sized_input(config, self.config);
         if call!(self, cullis_world_set_config(pointer)) {
             self.trace(format_args!("  {config:?}"));
+            assert!(config.update_budget >= 0.0, "accepted {config:?}");
             self.config = config;
         }
         assert_eq!(self.config, get!(self, sized cullis_world_get_config()));
