@@ -119,8 +119,19 @@ pub enum Path {
     Parked,
     /// Round a circle, at 16 units and 20 degrees a second.
     Walk,
+    /// The same walk, with a hand on the mouse.
+    Mouse,
     /// Somewhere else in every frame.
     Cuts,
+}
+
+/// Every 45 frames it flicks to a new heading, up to 120 degrees away, in 12 frames. It also trembles by a degree.
+fn mouse_yaw(frame: usize) -> f32 {
+    let random = |seed: usize| Rng::with_seed(seed as u64).f32() * 2.0 - 1.0;
+    let (flick, progress) = (frame / 45, ((frame % 45) as f32 / 12.0).min(1.0));
+    let eased = progress * progress * (3.0 - 2.0 * progress);
+    let heading = random(flick) + (random(flick + 1) - random(flick)) * eased;
+    (60.0 * heading + random(!frame)).to_radians()
 }
 
 /// 70 degrees high, 16:9, and 1000 units deep.
@@ -134,9 +145,10 @@ impl Camera {
     pub fn on(path: Path, frame: usize, unit: f32) -> Self {
         let (yaw, eye) = match path {
             Path::Parked => (0.0, Vec3::ZERO),
-            Path::Walk => {
+            Path::Walk | Path::Mouse => {
                 let yaw = ((frame % 1080) as f32 / 3.0).to_radians();
-                (yaw, Quat::from_rotation_y(yaw) * Vec3::X * 16.0 / 20f32.to_radians())
+                let glance = if matches!(path, Path::Mouse) { mouse_yaw(frame) } else { 0.0 };
+                (yaw + glance, Quat::from_rotation_y(yaw) * Vec3::X * 16.0 / 20f32.to_radians())
             }
             Path::Cuts => {
                 ((frame % 1000) as f32 * 2.4, Vec3::X * 300.0 * ((frame % 1000) as f32 * 1.7).sin())
