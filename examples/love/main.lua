@@ -4,10 +4,12 @@ local cullis = require("cullis")
 local panel = require("panel")
 local sea = require("sea")
 
+local ONLY_TIME = { "time" }
+
 ---@class Demo
 local demo = {
   x = 0, y = 0, zoom = 0.8,
-  uses_cullis = true, shows_heat = true, shows_voxels = false,
+  uses_cullis = true, is_smooth = true, shows_heat = true, shows_voxels = false,
   budget = 0.001,
   -- What the latest frame did.
   seconds = 0, updated = 0, drawn = 0,
@@ -15,7 +17,8 @@ local demo = {
 
 local world = cullis.new({
   search_budget = math.huge,
-  layers = { fish = { best_rate = 60, worst_rate = 8, update_budget = demo.budget } },
+  -- max_dt limits how far ahead a fish is drawn.
+  layers = { fish = { best_rate = 60, worst_rate = 8, max_dt = 0.5, update_budget = demo.budget } },
   -- Without a margin, a fish that left the screen would stop there, and never swim back in.
   view = { margin = sea.FISH_RANGE },
 })
@@ -51,6 +54,14 @@ local function update_everything()
   return #fishes
 end
 
+---Between its updates a fish is drawn ahead, so that it glides and does not jump.
+---@param fish Fish
+---@return number x, number y
+local function place(fish)
+  local ahead = demo.uses_cullis and demo.is_smooth and world:get_elapsed(fish) or 0
+  return fish.x + fish.velocity_x * ahead, fish.y + fish.velocity_y * ahead
+end
+
 ---@param less string
 ---@param more string
 ---@return integer
@@ -61,7 +72,7 @@ end
 function love.load(arguments)
   sea.load()
   panel.load()
-  if arguments[1] == "--tour" then require("tour")(demo, arguments[2]) end
+  if arguments[1] == "--tour" then require("tour")(demo, world, arguments[2]) end
 end
 
 function love.update(dt)
@@ -82,7 +93,7 @@ function love.draw()
   love.graphics.translate(love.graphics.getWidth() / 2, love.graphics.getHeight() / 2)
   love.graphics.scale(demo.zoom)
   love.graphics.translate(-demo.x, -demo.y)
-  sea.draw(demo.uses_cullis and visible or fishes, demo.shows_heat and panel.heat)
+  sea.draw(demo.uses_cullis and visible or fishes, place, demo.shows_heat and panel.heat)
   if demo.uses_cullis and demo.shows_voxels then
     love.graphics.setColor(1, 1, 1, 0.2)
     for at = 0, 7 * world.main_view:debug_lines(lines, 1, voxel_lines) - 1, 7 do
@@ -96,10 +107,13 @@ end
 function love.keypressed(key)
   if key == "c" then
     demo.uses_cullis = not demo.uses_cullis
-    -- The world was told of no move while it was off.
+    -- The world was told of no move or update while it was off.
     for _, fish in ipairs(fishes) do
       world:move(fish, fish.x, fish.y, 0)
+      world:restart(fish, ONLY_TIME)
     end
+  elseif key == "m" then
+    demo.is_smooth = not demo.is_smooth
   elseif key == "h" then
     demo.shows_heat = not demo.shows_heat
   elseif key == "v" then

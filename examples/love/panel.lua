@@ -14,6 +14,7 @@ local GRAPHS = {
 }
 local KEYS = {
   { "C", "Cullis on or off" },
+  { "M", "smooth motion on or off" },
   { "Q  E", "less or more budget" },
   { "H  V", "heat map, voxels" },
   { "WASD", "or drag; wheel zooms" },
@@ -92,12 +93,13 @@ function panel.draw(demo, total)
   love.graphics.setFont(small)
   row(62, "fish in the sea", tostring(total))
   row(82, "budget for updates", ("%g ms"):format(demo.budget * 1000))
+  row(102, "smooth motion", demo.is_smooth and "on" or "off")
   for i, graph in ipairs(GRAPHS) do
-    draw_graph(22 + 106 * i, graph)
+    draw_graph(36 + 104 * i, graph)
   end
   draw_scale(456)
   for i, key in ipairs(KEYS) do
-    row(540 + 22 * i, key[1], key[2])
+    row(526 + 22 * i, key[1], key[2])
   end
 end
 

@@ -9,6 +9,8 @@ local batch
 ---@class Fish
 ---@field x number
 ---@field y number
+---@field velocity_x number
+---@field velocity_y number
 ---@field heading number
 ---@field home_x number
 ---@field home_y number
@@ -20,9 +22,12 @@ local batch
 ---@param fish Fish
 ---@param time number
 function sea.swim(fish, time)
-  local angle = fish.phase + time * 1.5 + sin(time * 0.7 + fish.home_y / 300) * 0.6
-  local orbit = ORBIT + 5 * sin(time * 2 + fish.phase)
-  fish.x, fish.y = fish.home_x + orbit * cos(angle), fish.home_y + orbit * sin(angle)
+  local surge, sway = time * 0.7 + fish.home_y / 300, time * 2 + fish.phase
+  local angle, orbit = fish.phase + time * 1.5 + 0.6 * sin(surge), ORBIT + 5 * sin(sway)
+  local forward, outward = orbit * (1.5 + 0.6 * 0.7 * cos(surge)), 5 * 2 * cos(sway)
+  local out_x, out_y = cos(angle), sin(angle)
+  fish.x, fish.y = fish.home_x + orbit * out_x, fish.home_y + orbit * out_y
+  fish.velocity_x, fish.velocity_y = outward * out_x - forward * out_y, outward * out_y + forward * out_x
   fish.heading = angle + math.pi / 2 + 0.2 * sin(time * 9 + fish.home_x)
   fish.period = fish.period + 0.3 * (math.min(time - fish.updated_at, 0.25) - fish.period)
   fish.updated_at = time
@@ -55,14 +60,16 @@ function sea.load()
 end
 
 ---@param fishes Fish[]
+---@param place fun(fish: Fish): number, number Where to draw a fish.
 ---@param heat (fun(rate: number): number, number, number)|false Colours a fish by its rate of updates.
-function sea.draw(fishes, heat)
+function sea.draw(fishes, place, heat)
   batch:clear()
   batch:setColor(0.55, 0.8, 0.95)
   for i = 1, #fishes do
     local fish = fishes[i]
     if heat then batch:setColor(heat(1 / fish.period)) end
-    batch:add(fish.x, fish.y, fish.heading, 0.5, 0.5, 16, 8)
+    local x, y = place(fish)
+    batch:add(x, y, fish.heading, 0.5, 0.5, 16, 8)
   end
   love.graphics.setColor(1, 1, 1)
   love.graphics.draw(batch)

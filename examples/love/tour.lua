@@ -1,14 +1,49 @@
 -- For `--tour FILE`: presses each key, checks what the demo does, saves a screenshot and quits.
 -- Every frame counts as 1/60 s, so that a slow software renderer shows the same rates as a real one.
 
+local sea = require("sea")
+
 ---@param frames integer
 local function wait(frames)
   for _ = 1, frames do coroutine.yield() end
 end
 
+---The root mean square of how far a drawn fish goes from one frame to the next. It is least for an even pace.
+---@return number
+local function measure_jumps()
+  local draw, xs, ys, sum, count = sea.draw, {}, {}, 0, 0
+  function sea.draw(fishes, place, heat)
+    for _, fish in ipairs(fishes) do
+      local x, y = place(fish)
+      if xs[fish] then sum, count = sum + (x - xs[fish]) ^ 2 + (y - ys[fish]) ^ 2, count + 1 end
+      xs[fish], ys[fish] = x, y
+    end
+    draw(fishes, place, heat)
+  end
+  wait(12)
+  sea.draw = draw
+  return math.sqrt(sum / count)
+end
+
+---@param world cullis.World
+local function compare_motion(world)
+  local config = world:get_layer_config("fish")
+  -- A count in place of the time budget, so that the rates are the same on every machine.
+  world:set_layer_config("fish", { update_budget = math.huge, max_updates = 500 })
+  wait(20)
+  local smooth = measure_jumps()
+  love.keypressed("m")
+  local plain = measure_jumps()
+  love.keypressed("m")
+  assert(smooth > 0 and smooth < plain / 2, ("jumps should shrink, but went from %g to %g"):format(plain, smooth))
+  world:set_layer_config("fish", config)
+end
+
 ---@param demo Demo
+---@param world cullis.World
 ---@param path string
-local function tour(demo, path)
+local function tour(demo, world, path)
+  compare_motion(world)
   for _, key in ipairs({ "h", "v", "q" }) do love.keypressed(key) end
   wait(10)
   local drawn = demo.drawn
@@ -32,11 +67,12 @@ local function tour(demo, path)
 end
 
 ---@param demo Demo
+---@param world cullis.World
 ---@param path string
-return function(demo, path)
+return function(demo, world, path)
   local update, resume = love.update, coroutine.wrap(tour)
   function love.update()
-    resume(demo, path)
+    resume(demo, world, path)
     update(1 / 60)
   end
 end
