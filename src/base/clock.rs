@@ -63,6 +63,11 @@ impl<'a> Deadline<'a> {
         self.budget.is_finite()
     }
 
+    /// Seconds, which may be negative.
+    pub fn left(&self) -> f32 {
+        self.budget - self.elapsed()
+    }
+
     pub fn has_passed(&self) -> bool {
         self.is_limited() && self.elapsed() >= self.budget
     }

@@ -211,12 +211,19 @@ impl<T: Copy> Sparse<T> {
         self.pages.is_empty()
     }
 
+    #[inline]
     pub fn reserve(&mut self, index: usize) -> Allocation {
-        self.pages.try_extend_to(index / SPARSE_PAGE + 1, || None)?;
-        let page = &mut self.pages[index / SPARSE_PAGE];
-        if page.is_none() {
-            *page = Some(try_page(self.default)?);
+        if matches!(self.pages.get(index / SPARSE_PAGE), Some(Some(_))) {
+            Ok(())
+        } else {
+            self.add_page(index)
         }
+    }
+
+    #[cold]
+    fn add_page(&mut self, index: usize) -> Allocation {
+        self.pages.try_extend_to(index / SPARSE_PAGE + 1, || None)?;
+        self.pages[index / SPARSE_PAGE] = Some(try_page(self.default)?);
         Ok(())
     }
 

@@ -28,7 +28,7 @@ impl<T> Registry<T> {
 
     pub fn insert(&mut self, make: impl FnOnce(u32) -> T) -> u32 {
         let id = self.slots.insert();
-        self.slots.of_mut(id).word = self.items.len() as u32;
+        *self.slots.of_mut(id) = self.items.len() as u32;
         self.ids.push(id);
         self.items.push(make(id));
         id
@@ -36,7 +36,7 @@ impl<T> Registry<T> {
 
     pub fn remove(&mut self, id: u32) -> Option<T> {
         let position = self.position(id)?;
-        self.slots.of_mut(*self.ids.last()?).word = position as u32;
+        *self.slots.of_mut(*self.ids.last()?) = position as u32;
         self.slots.remove(id);
         self.ids.swap_remove(position);
         Some(self.items.swap_remove(position))
@@ -44,7 +44,7 @@ impl<T> Registry<T> {
 
     #[inline]
     pub fn position(&self, id: u32) -> Option<usize> {
-        self.slots.get(id).map(|slot| slot.word as usize)
+        self.slots.get(id).map(|slot| slot as usize)
     }
 
     #[inline]

@@ -13,14 +13,6 @@ const GENERATION_MASK: u32 = 0x7fc0_0000;
 /// after 1,048,576 removals.
 const QUARANTINE: u32 = 2048;
 
-/// Two numbers that the table keeps for an id's owner.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Slot {
-    /// In a free slot, the index of the next.
-    pub link: u32,
-    pub word: u32,
-}
-
 /// Or-ed into the generation of a free slot, which then matches no id.
 const FREE: u16 = 1 << 15;
 
@@ -31,8 +23,9 @@ fn generation_of(id: u32) -> u16 {
 
 #[derive(Default)]
 pub(crate) struct Slots {
-    slots: Vec<Slot>,
-    /// As many. They are apart, so that checking a batch of ids reads a quarter as much memory.
+    /// A number that the table keeps for each id's owner. In a free slot it is the index of the next.
+    slots: Vec<u32>,
+    /// As many. They are apart, so that checking a batch of ids reads half as much memory.
     generations: Vec<u16>,
     first_free: u32,
     last_free: u32,
@@ -65,13 +58,13 @@ impl Slots {
     #[inline]
     pub fn insert(&mut self) -> u32 {
         let index = self.next_index();
-        if let Some(slot) = self.slots.get(index) {
-            self.first_free = slot.link;
+        if let Some(&next) = self.slots.get(index) {
+            self.first_free = next;
             self.free_count -= 1;
         }
         // The very first also makes slot 0, which stays free.
         while self.slots.len() <= index {
-            self.slots.push(Slot::default());
+            self.slots.push(0);
             self.generations.push(FREE);
         }
         self.generations[index] &= !FREE;
@@ -84,7 +77,7 @@ impl Slots {
         self.generations[index as usize] = FREE | generation_of((id + (1 << INDEX_BITS)) & GENERATION_MASK);
         match self.free_count {
             0 => self.first_free = index,
-            _ => self.slots[self.last_free as usize].link = index,
+            _ => self.slots[self.last_free as usize] = index,
         }
         self.last_free = index;
         self.free_count += 1;
@@ -96,7 +89,7 @@ impl Slots {
     }
 
     #[inline(always)]
-    pub fn get(&self, id: u32) -> Option<Slot> {
+    pub fn get(&self, id: u32) -> Option<u32> {
         self.is_live(id).then(|| self.of(id))
     }
 
@@ -119,12 +112,12 @@ impl Slots {
 
     /// The slot of an id that is known to be live.
     #[inline(always)]
-    pub fn of(&self, id: u32) -> Slot {
+    pub fn of(&self, id: u32) -> u32 {
         self.slots[(id & INDEX_MASK) as usize]
     }
 
     #[inline(always)]
-    pub fn of_mut(&mut self, id: u32) -> &mut Slot {
+    pub fn of_mut(&mut self, id: u32) -> &mut u32 {
         &mut self.slots[(id & INDEX_MASK) as usize]
     }
 

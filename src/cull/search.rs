@@ -14,8 +14,9 @@ use crate::index::{Index, VOXEL_LANES};
 
 /// The clock is read once this many voxels have been searched: a few microseconds.
 const VOXELS_A_READING: usize = 64;
-/// The same for each of several workers. It is larger since they must all be woken again after each reading.
-const VOXELS_A_SHARED_READING: usize = 2048;
+/// Workers must all be woken again after each reading, so between readings they search what is likely to take
+/// this share of the time that is left.
+const SHARE_OF_TIME_LEFT: f32 = 0.7;
 
 #[derive(Default)]
 pub(crate) struct Search {
@@ -23,6 +24,8 @@ pub(crate) struct Search {
     pub visits: Vec<Visit>,
     /// The view and bucket at which the budget last ended, and the next search starts.
     resume_at: Option<(usize, u32)>,
+    /// What workers have taken to search a voxel, in seconds, waking and all. 0 until they have.
+    seconds_a_voxel: f32,
 }
 
 impl Search {
@@ -48,11 +51,17 @@ impl Search {
         };
         let voxels = |visit: &Visit| index.nodes[visit.bucket.node as usize].len();
         let workers = jobs.workers_for(|| self.visits.iter().map(voxels).sum::<usize>() * VOXEL_LANES / 4);
-        let wave = match (deadline.is_limited(), workers) {
+        let is_paced = deadline.is_limited() && workers > 1;
+        let mut left = if is_paced { deadline.left() } else { 0.0 };
+        let wave_for = |left: f32, seconds_a_voxel: f32| match (deadline.is_limited(), workers) {
             (false, _) => usize::MAX,
             (true, 1) => VOXELS_A_READING,
-            (true, _) => VOXELS_A_SHARED_READING * workers,
+            (true, _) if seconds_a_voxel == 0.0 => 4 * VOXELS_A_READING * workers,
+            (true, _) => {
+                ((SHARE_OF_TIME_LEFT * left / seconds_a_voxel) as usize).max(VOXELS_A_READING * workers)
+            }
         };
+        let mut wave = wave_for(left, self.seconds_a_voxel);
         let place = |visit: &Visit| (visit.view, visit.bucket.node);
         let start =
             self.resume_at.take().and_then(|at| self.visits.iter().position(|visit| place(visit) == at));
@@ -60,12 +69,19 @@ impl Search {
         let mut searched = 0;
         for mut rest in [later, earlier] {
             while !rest.is_empty() {
-                let has_ended = self.resume_at.is_some() || searched >= wave && deadline.has_passed();
-                if searched >= wave {
+                let mut has_ended = self.resume_at.is_some();
+                if searched >= wave && !has_ended {
+                    let before = core::mem::replace(&mut left, deadline.left());
+                    if is_paced {
+                        // Never 0, since a coarse clock can show no time for a wave.
+                        self.seconds_a_voxel =
+                            ((before - left) / searched as f32).max(self.seconds_a_voxel / 2.0).max(1e-9);
+                    }
+                    (has_ended, wave) = (left <= 0.0, wave_for(left, self.seconds_a_voxel));
                     searched = 0;
                 }
                 let mut count = 0;
-                while count < rest.len() && searched < wave {
+                while count < rest.len() && (has_ended || searched < wave) {
                     let visit = &mut rest[count];
                     match visit.bucket.task {
                         Task::Search if has_ended && visit.bucket.open != 0 => {

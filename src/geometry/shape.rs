@@ -1,8 +1,8 @@
 //! The shapes that hosts pass, and their checks.
 
-use glam::{DQuat, Quat, Vec3};
+use glam::{DQuat, Quat, Vec3, Vec3A};
 
-use crate::api::{Error, ErrorKind, Result, check};
+use crate::api::{Error, ErrorKind, MAX_COORDINATE, Result, check};
 
 /// A sphere. With radius 0 it is a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,21 +78,40 @@ impl OrientedBox {
     }
 
     /// The same box with a unit rotation and no negative extent.
+    #[inline(always)]
     pub(crate) fn checked(self) -> Result<Self> {
+        let half_extents = Vec3A::from(self.half_extents).abs();
+        let is_in_range = |size: Vec3A| size.cmple(Vec3A::splat(MAX_COORDINATE));
+        if (is_in_range(Vec3A::from(self.center).abs()) & is_in_range(half_extents)).all()
+            && self.has_unit_rotation()
+        {
+            return Ok(Self { half_extents: half_extents.into(), ..self });
+        }
+        self.checked_slowly()
+    }
+
+    /// One that is a unit to single precision is kept, so that it reads back as it was given.
+    #[inline(always)]
+    fn has_unit_rotation(&self) -> bool {
+        (Quat::from_array(self.rotation).length_squared() - 1.0).abs() < 1e-6
+    }
+
+    /// For a box that is wrong, or whose rotation is no unit.
+    #[inline(never)]
+    fn checked_slowly(self) -> Result<Self> {
         check::coordinates("box.center", &self.center)?;
         check::coordinates("box.half_extents", &self.half_extents)?;
         let rotation = unit_rotation("box.rotation", self.rotation)?;
-        // One that is a unit to single precision is kept, so that it reads back as it was given.
-        let is_unit = (Quat::from_array(self.rotation).length_squared() - 1.0).abs() < 1e-6;
-        let rotation = if is_unit { self.rotation } else { rotation.as_quat().to_array() };
-        Ok(Self::new(self.center, self.half_extents.map(f32::abs), rotation))
+        Ok(Self::new(self.center, self.half_extents.map(f32::abs), rotation.as_quat().to_array()))
     }
 
     /// Never less than the true radius.
+    #[inline]
     pub(crate) fn bounding_radius(&self) -> f32 {
         let exact = Vec3::from(self.half_extents).as_dvec3().length();
         let rounded = exact as f32;
-        if f64::from(rounded) < exact { rounded.next_up() } else { rounded }
+        // The next float up has the next bits. A branch here would be mispredicted half the time.
+        f32::from_bits(rounded.to_bits() + u32::from(f64::from(rounded) < exact))
     }
 
     pub(crate) fn shifted(self, offset: Vec3) -> Self {
@@ -134,7 +153,7 @@ impl Shape {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checked(self) -> Result<Self> {
         match self {
             Self::Sphere(sphere) => sphere.checked().map(Self::Sphere),

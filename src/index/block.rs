@@ -116,6 +116,11 @@ impl Block {
         self.prefetch_sphere(8);
     }
 
+    pub(super) fn prefetch_all(&self) {
+        (0..size_of::<Self>() / 64)
+            .for_each(|line| prefetch(core::ptr::from_ref(self).cast::<[u8; 64]>().wrapping_add(line)));
+    }
+
     /// For a walk over the whole index, whose blocks lie mostly in order.
     #[inline(always)]
     pub(super) fn prefetch_later_spheres(&self) {

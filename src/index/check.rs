@@ -101,7 +101,7 @@ impl Index {
         }
         (0..voxel.len()).try_for_each(|lane| {
             let slot = self.slots.get(self.id_at(id, lane).0).ok_or("a lane's id is live")?;
-            let at = Location::of(slot);
+            let at = Location::of(slot, &self.blocks.owners);
             require(
                 (at.voxel, at.lane, at.block) == (id, lane, voxel.block_of(lane)),
                 "an id leads to its lane",

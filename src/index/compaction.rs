@@ -6,67 +6,122 @@
 use alloc::vec::Vec;
 
 use glam::Vec3A;
+use smallvec::SmallVec;
 
+use super::block::BLOCK_LANES;
+use super::lanes::Member;
 use super::node::Node;
-use super::store::Index;
+use super::store::{Index, Progress};
 use super::tree::NONE;
 use super::voxel::VOXEL_LANES;
 use crate::base::bits;
-use crate::base::memory::{Allocation, TryGrow};
+use crate::base::memory::TryGrow;
 
 /// Fewer blocks than this fit in the caches, so their order does not matter.
 const WORTH_COMPACTING: usize = 1024;
 
+/// So many voxels are sorted in a step: about a millisecond's work, and a million objects in a third of a second.
+const VOXELS_A_STEP: usize = 1024;
+
 impl Index {
-    /// Whether the host has filled most of the blocks since the last step. Compacting touches them all,
-    /// so it is only done then, when the host's own calls have cost several times as much.
-    pub(super) fn is_freshly_loaded(&self) -> bool {
-            return false;
-        }
+    /// Whether the host has filled most of the blocks since the last step. Compacting touches them all, so it
+    /// is only done then, when the host's own calls have cost several times as much.
+    fn is_freshly_loaded(&self) -> bool {
         self.blocks.taken_lately >= WORTH_COMPACTING.max(self.blocks.in_use() / 2)
     }
 
-    pub(super) fn compact(&mut self) -> Allocation {
-        // By voxel and by block, its new number.
-        let (mut numbers, mut targets) = (Vec::new(), Vec::new());
-        numbers.try_extend_to(self.voxels.len(), || NONE)?;
-        targets.try_extend_to(self.blocks.end(), || 0)?;
-        self.sort_voxels(&mut numbers);
-
-        let mut count = 0;
-        for block in self.voxels.iter_mut().flat_map(|voxel| &mut voxel.blocks).filter(|block| **block != 0) {
-            count += 1;
-            targets[core::mem::replace(block, count) as usize] = count;
-        }
-        self.blocks.rearrange(&mut targets, count);
-        (0..self.voxel_count()).for_each(|voxel| self.sort_lanes(voxel));
-        Ok(())
+    pub fn needs_compacting(&self) -> bool {
+        self.compacted.is_some() || self.is_freshly_loaded()
     }
 
-    /// Refills a voxel octant by octant, so that a plane through it leaves whole blocks on each side.
-    /// That also tells each object's slot where it now is.
+    /// Does one step's share. The host may edit the index between shares, which only spoils the order a little.
+    pub fn compact(&mut self) {
+        let mut numbers = Vec::new();
+        if self.is_freshly_loaded() && numbers.try_extend_to(self.voxels.len(), || NONE).is_ok() {
+            self.sort_voxels(&mut numbers);
+            self.compacted = Some(Progress { voxel: 0, block: 1 });
+        }
+        let Some(Progress { voxel: first, mut block }) = self.compacted else { return };
+        let end = self.voxels.len().min(first + VOXELS_A_STEP);
+        for voxel in first..end {
+            self.prefetch_slots(self.voxels.get(voxel + 1).map_or([0; 4], |ahead| ahead.blocks));
+            self.prefetch_slots(core::array::from_fn(|i| {
+                (block + 4 + i as u32).min(self.blocks.end() as u32 - 1)
+            }));
+            self.voxels
+                .get(voxel + 3)
+                .inspect(|ahead| ahead.blocks.iter().for_each(|&block| self.blocks[block].prefetch_all()));
+            for position in 0..self.voxels[voxel].used_blocks().len() {
+                // Free blocks are linked to each other, so they stay where they are.
+                let Some(target) = (block..self.blocks.end() as u32)
+                    .find(|&target| self.blocks.owners[target as usize] != NONE)
+                else {
+                    break;
+                };
+                self.move_block(voxel, position, target);
+                block = target + 1;
+            }
+            self.sort_lanes(voxel);
+        }
+        self.compacted = (end < self.voxels.len()).then_some(Progress { voxel: end, block });
+    }
+
+    fn prefetch_slots(&self, blocks: [u32; 4]) {
+        blocks.into_iter().flat_map(|block| &self.blocks[block].ids).for_each(|&id| self.slots.prefetch(id));
+    }
+
+    /// Swaps one of a voxel's blocks with the target. The voxel's own slots are left to `sort_lanes`.
+    fn move_block(&mut self, voxel: usize, position: usize, target: u32) {
+        let (source, other) =
+            (self.voxels[voxel].blocks[position], self.blocks.owners[target as usize] as usize);
+        let Some(other_position) = self.voxels[other].blocks.iter().position(|&block| block == target) else {
+            return;
+        };
+        self.blocks.swap(source, target);
+        self.voxels[other].blocks[other_position] = source;
+        self.voxels[voxel].blocks[position] = target;
+        for lane in (BLOCK_LANES * other_position..self.voxels[other].len()).take(BLOCK_LANES) {
+            let at = self.at(other, lane);
+            *self.slots.of_mut(self.block(at).id(lane).0) = at.slot();
+        }
+    }
+
+    /// Refills a voxel octant by octant, so that a plane through it leaves whole octets on each side. That also
+    /// tells each object's slot where it now is.
     fn sort_lanes(&mut self, voxel: usize) {
-        let (bounds, all) = (self.loose_bounds[voxel].centers(), self.voxels[voxel].all());
+        let (bounds, len) = (self.loose_bounds[voxel].centers(), self.voxels[voxel].len());
+        if len == 0 {
+            return;
+        }
         let (middle, longest) = (bounds.low.midpoint(bounds.high), bounds.size().max_position());
-        let (mut members, mut upper) = ([const { None }; VOXEL_LANES], [0; 3]);
-        for lane in (0..self.voxels[voxel].len()).rev() {
-            let member = self.take(self.at(voxel, lane));
-            self.slots.prefetch(member.lane.id.0);
-            let sides = Vec3A::from(member.lane.center).cmpgt(middle).bitmask();
+        let (mut members, mut upper) = (SmallVec::<[Member; VOXEL_LANES]>::new(), [0; 3]);
+        for lane in 0..len {
+            members.push(self.read_lane(self.at(voxel, lane)));
+            let sides = Vec3A::from(members[lane].lane.center).cmpgt(middle).bitmask();
             let sides = (sides | sides << 3) >> longest;
-            upper = core::array::from_fn(|axis| upper[axis] << 1 | u64::from(sides >> axis & 1));
-            members[lane] = Some(member);
+            upper = core::array::from_fn(|axis| upper[axis] | u64::from(sides >> axis & 1) << lane);
         }
         // Visit the octants in Gray-code order, so that neighbours share a block.
-        for octant in [0, 4, 6, 2, 3, 7, 5, 1] {
+        let octants = [0, 4, 6, 2, 3, 7, 5, 1].map(|octant| {
             let side = |axis: usize| if octant >> axis & 1 != 0 { upper[axis] } else { !upper[axis] };
-            let lanes = bits::ones(all & side(0) & side(1) & side(2));
-            lanes.filter_map(|lane| members[lane].as_ref()).for_each(|member| self.put(voxel, member));
+            bits::first(len) & side(0) & side(1) & side(2)
+        });
+        let order = || octants.into_iter().flat_map(bits::ones).enumerate();
+        order().for_each(|(lane, from)| self.write_lane(self.at(voxel, lane), &members[from]));
+        let reordered = |word: u64| match word == 0 || word == bits::first(len) {
+            true => word,
+            false => order().fold(0, |sorted, (lane, from)| sorted | (word >> from & 1) << lane),
+        };
+        self.voxels[voxel].boxes = reordered(self.voxels[voxel].boxes);
+        for column in self.bit_columns.columns() {
+            let word = &mut self.bit_columns.lanes_mut(column)[voxel];
+            *word = reordered(*word);
         }
+        self.departures += 1;
         self.touch(voxel);
     }
 
-    /// Renumbers the voxels, free ones last, everywhere but in the slots. `numbers` must be all `NONE`.
+    /// Renumbers the voxels, free ones last. `numbers` must be all `NONE`.
     fn sort_voxels(&mut self, numbers: &mut [u32]) {
         let mut fresh = 0..;
         for root in self.trees.all_roots(u32::MAX) {
@@ -86,7 +141,9 @@ impl Index {
             .chain(&mut self.upkeep_queue)
             .chain(&mut self.maybe_oversized)
             .for_each(renumber);
+        self.blocks.owners.iter_mut().for_each(renumber);
         renumber(&mut self.first_free_voxel);
+        self.nodes.iter_mut().for_each(|node| node.version += 1);
         for voxel in 0..numbers.len() {
             while numbers[voxel] as usize != voxel {
                 let target = numbers[voxel] as usize;

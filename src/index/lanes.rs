@@ -6,6 +6,7 @@ use super::store::Index;
 use crate::base::bits;
 
 /// An object on its way between lanes.
+#[derive(Clone, Copy)]
 pub(super) struct Member {
     pub lane: Lane,
     pub importance: f32,
@@ -22,7 +23,7 @@ impl Index {
         let entry = &mut self.voxels[voxel];
         let lane = entry.len();
         if lane.is_multiple_of(BLOCK_LANES) {
-            entry.blocks[lane / BLOCK_LANES] = self.blocks.take();
+            entry.blocks[lane / BLOCK_LANES] = self.blocks.take(voxel);
         }
         entry.count += 1;
         entry.boxes |= u64::from(member.is_box) << lane;
@@ -52,7 +53,7 @@ impl Index {
 
     /// All but the object's bits.
     #[inline(always)]
-    fn read_lane(&self, at: Location) -> Member {
+    pub(super) fn read_lane(&self, at: Location) -> Member {
         let plan_offset = self.blocks.plan_offsets(at.block)[at.lane % BLOCK_LANES];
         Member {
             lane: self.block(at).read(at.lane),
@@ -64,7 +65,7 @@ impl Index {
     }
 
     #[inline(always)]
-    fn write_lane(&mut self, at: Location, member: &Member) {
+    pub(super) fn write_lane(&mut self, at: Location, member: &Member) {
         self.blocks[at.block].write(at.lane, &member.lane);
         self.blocks.set_importance(at, member.importance);
         self.blocks.set_plan_offset(at, member.plan_offset);

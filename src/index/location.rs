@@ -2,7 +2,6 @@
 
 use super::block::BLOCK_LANES;
 use crate::api::MAX_OBJECTS;
-use crate::base::slots::Slot;
 
 /// Where an object is. Any edit of the index may change it.
 #[derive(Clone, Copy)]
@@ -34,21 +33,21 @@ impl Place {
     }
 }
 
-/// A slot's link is the object's voxel, and its word is the block times 64, plus the lane.
 impl Location {
-    #[inline(always)]
-    pub fn of(slot: Slot) -> Self {
-        Self { voxel: slot.link as usize, lane: (slot.word % 64) as usize, block: slot.word / 64 }
-    }
-
     #[inline(always)]
     pub fn place(self) -> Place {
         Place::new(self.block, self.lane)
     }
 
+    /// What an object's slot holds. Its voxel is its block's owner, so voxels can be renumbered without the slots.
     #[inline(always)]
-    pub(super) fn slot(self) -> Slot {
+    pub(super) fn slot(self) -> u32 {
         const { assert!(MAX_OBJECTS < u32::MAX / 128) };
-        Slot { link: self.voxel as u32, word: self.block * 64 + self.lane as u32 }
+        self.block * 64 + self.lane as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn of(slot: u32, owners: &[u32]) -> Self {
+        Self { voxel: owners[slot as usize / 64] as usize, lane: slot as usize % 64, block: slot / 64 }
     }
 }

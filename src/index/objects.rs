@@ -2,6 +2,7 @@
 
 use super::block::{Lane, Payload, Record};
 use super::lanes::Member;
+use super::location::Location;
 use super::store::{BoxPart, Index};
 use super::tree::TreeKey;
 use crate::api::{Id, ObjectOptions};
@@ -79,8 +80,8 @@ impl Index {
 
     /// Needs `reserve_shape` first. A box that only turns keeps its bounding sphere, and so leaves its
     /// bucket's version alone, unless `turns_are_edits`.
-    pub fn reshape(&mut self, id: Id, shape: &Shape, turns_are_edits: bool) {
-        let at = self.location(id);
+    #[inline(always)]
+    pub fn reshape(&mut self, id: Id, at: Location, shape: &Shape, turns_are_edits: bool) {
         let Sphere { center, radius } = shape.bounding_sphere();
         let is_box = self.store_box_part(id, shape);
         let boxes = &mut self.voxels[at.voxel].boxes;
@@ -90,8 +91,8 @@ impl Index {
         }
         self.revision += u64::from(is_box);
         let old_radius = self.block(at).radius(at.lane);
-        if radius == old_radius {
-            return self.move_one(id, center);
+        if radius == old_radius && center == self.block(at).center(at.lane) {
+            return;
         }
         self.blocks[at.block].set_radius(at.lane, radius);
         self.moves.this_step += 1;

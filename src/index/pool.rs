@@ -1,8 +1,11 @@
 //! The pool from which voxels take their blocks.
 
+use alloc::vec::Vec;
+
 use super::block::{BLOCK_LANES, Block};
 use super::location::Location;
-use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef};
+use super::tree::NONE;
+use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef, TryGrow};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -33,6 +36,8 @@ pub(crate) struct Blocks {
     /// By block, where in its batch a plan finds each lane's centre, in floats. It is only kept once there has been a plan.
     plan_offsets: Paged<PlanOffsets, BLOCKS_A_PAGE>,
     has_plan_offsets: bool,
+    /// By block, its voxel, or `NONE`.
+    pub(super) owners: Vec<u32>,
     highest: u32,
     /// Free blocks are linked through their first hot payload.
     first_free: u32,
@@ -56,6 +61,7 @@ impl Blocks {
         if self.has_plan_offsets {
             self.plan_offsets.extend_to(total + 1)?;
         }
+        self.owners.try_extend_to(total + 1, || NONE)?;
         self.pages.extend_to(total + 1)
     }
 
@@ -127,41 +133,37 @@ impl Blocks {
         self.highest as usize + 1
     }
 
-    /// Moves each block to its number in `targets`, which are 1 to `count` for those in use and else 0.
-    pub(super) fn rearrange(&mut self, targets: &mut [u32], count: u32) {
-        for block in 1..=self.highest {
-            loop {
-                let target = targets[block as usize];
-                if target == 0 || target == block {
-                    break;
-                }
-                self.pages.swap(block as usize, target as usize);
-                if self.has_importance {
-                    self.importance.swap(block as usize, target as usize);
-                }
-                if self.has_plan_offsets {
-                    self.plan_offsets.swap(block as usize, target as usize);
-                }
-                targets.swap(block as usize, target as usize);
-            }
+    /// Both must be in use.
+    pub(super) fn swap(&mut self, a: u32, b: u32) {
+        let (a, b) = (a as usize, b as usize);
+        self.pages.swap(a, b);
+        self.owners.swap(a, b);
+        if self.has_importance {
+            self.importance.swap(a, b);
         }
-        (self.highest, self.free_count) = (count, 0);
+        if self.has_plan_offsets {
+            self.plan_offsets.swap(a, b);
+        }
     }
 
-    pub(super) fn take(&mut self) -> u32 {
-        self.taken_lately += 1;
-        if self.free_count == 0 {
+    pub(super) fn take(&mut self, owner: usize) -> u32 {
+        let block = if self.free_count == 0 {
             self.highest += 1;
-            return self.highest;
-        }
-        self.free_count -= 1;
-        let next = self[self.first_free].hot_payloads[0];
-        core::mem::replace(&mut self.first_free, next)
+            self.highest
+        } else {
+            self.free_count -= 1;
+            let next = self[self.first_free].hot_payloads[0];
+            core::mem::replace(&mut self.first_free, next)
+        };
+        self.taken_lately += 1;
+        self.owners[block as usize] = owner as u32;
+        block
     }
 
     pub(super) fn release(&mut self, block: u32) {
         self.taken_lately = self.taken_lately.saturating_sub(1);
         self[block].hot_payloads[0] = self.first_free;
+        self.owners[block as usize] = NONE;
         self.first_free = block;
         self.free_count += 1;
     }
@@ -185,6 +187,9 @@ impl core::ops::IndexMut<u32> for Blocks {
 
 impl HeapSize for Blocks {
     fn heap_size(&self) -> usize {
-        self.pages.heap_size() + self.importance.heap_size() + self.plan_offsets.heap_size()
+        self.pages.heap_size()
+            + self.owners.heap_size()
+            + self.importance.heap_size()
+            + self.plan_offsets.heap_size()
     }
 }

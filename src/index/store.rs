@@ -30,6 +30,13 @@ pub(super) struct BoxPart {
     pub(super) rotation: [f32; 4],
 }
 
+/// The next voxel to sort, and the block that it starts at.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub voxel: usize,
+    pub block: u32,
+}
+
 #[derive(Default)]
 pub(super) struct MoveCounts {
     pub this_step: usize,
@@ -82,6 +89,8 @@ pub(crate) struct Index {
     pub(super) layer_counts: [u32; 32],
     pub(super) plans: Plans,
     pub(super) moves: MoveCounts,
+    /// How far the latest bulk load has been put in order, unless it all has.
+    pub(super) compacted: Option<Progress>,
     pub(super) steps: u32,
 }
 
@@ -115,6 +124,7 @@ impl Index {
             layer_counts: [0; 32],
             plans: Plans::default(),
             moves: MoveCounts::default(),
+            compacted: None,
             steps: 0,
         })
     }
@@ -163,7 +173,7 @@ impl Index {
 
     #[inline(always)]
     pub fn locate(&self, id: Id) -> Option<Location> {
-        self.slots.get(id.0).map(Location::of)
+        self.slots.get(id.0).map(|slot| Location::of(slot, &self.blocks.owners))
     }
 
     /// Where an object is now, if it is live. If it is still at `place`, its slot is not read, which in a
@@ -180,7 +190,7 @@ impl Index {
     /// The location of an object that is known to be live.
     #[inline(always)]
     pub fn location(&self, id: Id) -> Location {
-        Location::of(self.slots.of(id.0))
+        Location::of(self.slots.of(id.0), &self.blocks.owners)
     }
 
     #[inline]

@@ -29,7 +29,7 @@ impl Index {
     }
 
     pub fn needs_upkeep(&self) -> bool {
-        !self.upkeep_queue.is_empty() || self.is_freshly_loaded()
+        !self.upkeep_queue.is_empty()
     }
 
     /// Visits a share of the voxels that lost objects or hold moving ones.
@@ -37,7 +37,7 @@ impl Index {
         self.steps = self.steps.wrapping_add(1);
         self.moves = MoveCounts { last_step: self.moves.this_step, ..MoveCounts::default() };
         self.drop_lapsed_plans();
-        let (mut settlings, is_freshly_loaded) = (SETTLINGS_A_STEP, self.is_freshly_loaded());
+        let mut settlings = SETTLINGS_A_STEP;
         for _ in 0..self.upkeep_queue.len().div_ceil(STEPS_TO_VISIT_ALL) {
             let Some(voxel) = self.upkeep_queue.pop_front().map(|voxel| voxel as usize) else { break };
             self.cold_voxels[voxel].awaits_upkeep = false;
@@ -50,9 +50,6 @@ impl Index {
                 }
                 self.evict_oversized();
             }
-        }
-        if is_freshly_loaded {
-            let _ = self.compact();
         }
         self.blocks.taken_lately = 0;
     }

@@ -117,12 +117,13 @@ impl World {
         self.reshape(id, shape.into())
     }
 
+    #[inline(always)]
     fn reshape(&mut self, id: Id, shape: Shape) -> Result {
-        self.locate(id)?;
+        let at = self.locate(id)?;
         let shape = shape.checked()?;
         self.index.reserve_shape(id.index(), &shape)?;
         // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
-        self.index.reshape(id, &shape, !self.zones.is_empty());
+        self.index.reshape(id, at, &shape, !self.zones.is_empty());
         Ok(())
     }
 

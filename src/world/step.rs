@@ -33,6 +33,10 @@ impl World {
 
     /// Returns when it started and how long it took, or `None` if there was nothing to do.
     fn search(&mut self) -> Allocation<Option<(f64, f32)>> {
+        // Outside the search budget, or the steps after a level's loading would all fall back.
+        if self.index.needs_compacting() {
+            self.index.compact();
+        }
         let start = self.index.needs_upkeep().then(|| self.clock.now());
         self.index.upkeep();
 
