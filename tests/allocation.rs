@@ -98,6 +98,27 @@ fn moves_and_removals_need_no_memory() {
     }
 }
 
+#[test]
+fn moving_and_removing_scenery_needs_no_memory() {
+    let (mut world, mut dice) = (plain_world(), dice::Dice::new(0));
+    let mut any_box = || OrientedBox::aligned(dice.point([100.0; 3]), [20.0; 3]);
+    let add = |_| (world.add_occluder(any_box()).unwrap(), world.add_zone(any_box(), 0).unwrap());
+    let (occluders, zones): (Vec<_>, Vec<_>) = (0..500).map(add).unzip();
+    zones.iter().for_each(|&zone| world.set_zone_sees(zone, &zones[100..150]).unwrap());
+    world.see();
+    ALLOCATIONS.set(0);
+    in_library(|| {
+        for (&occluder, &zone) in occluders.iter().zip(&zones) {
+            world.set_occluder_box(occluder, any_box()).and(world.set_zone_box(zone, any_box())).unwrap();
+        }
+        world.shift_origin([5.0; 3]).unwrap();
+        for (&occluder, &zone) in occluders.iter().zip(&zones) {
+            world.remove_occluder(occluder).and(world.remove_zone(zone)).unwrap();
+        }
+    });
+    assert_eq!((ALLOCATIONS.get(), world.self_check()), (0, Ok(())));
+}
+
 /// The allocations of a third lap, in which the camera and the movers do what they did in two before.
 fn allocations_in_a_steady_lap(world: &mut World, movers: &[Id]) -> u64 {
     const FRAMES: usize = 240;

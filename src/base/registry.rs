@@ -58,6 +58,11 @@ impl<T> Registry<T> {
         self.items.get_mut(position)
     }
 
+    /// The item whose id has this index. It must be live.
+    pub fn at_index(&self, index: usize) -> &T {
+        &self.items[self.slots.of(index as u32).word as usize]
+    }
+
     /// One more than the highest index in use so far.
     pub fn end(&self) -> usize {
         self.slots.end()

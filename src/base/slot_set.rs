@@ -14,6 +14,11 @@ impl SlotSet {
         if end > self.0.len() { self.grow(end) } else { Ok(()) }
     }
 
+    /// There is room for the indices below this.
+    pub fn end(&self) -> usize {
+        self.0.len()
+    }
+
     /// `BitVec` has no growth that may fail, so this grows the words under it.
     fn grow(&mut self, end: usize) -> Allocation {
         let mut words = core::mem::take(&mut self.0).into_vec();
@@ -57,14 +62,23 @@ impl SlotSet {
         self.0.count_ones()
     }
 
-    /// The two must have had the same calls of `reserve`.
+    /// It must have room for all that `other` has, and hold nothing beyond that.
     pub fn copy_from(&mut self, other: &Self) {
-        self.0.as_raw_mut_slice().copy_from_slice(other.0.as_raw_slice());
+        let words = other.0.as_raw_slice();
+        self.0.as_raw_mut_slice()[..words.len()].copy_from_slice(words);
     }
 
-    /// Likewise.
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.0.as_raw_slice() == other.0.as_raw_slice()
+    /// Gives the indices that are in just one of the two, lowest first, up to the nearer `end`.
+    pub fn for_each_difference(&self, other: &Self, found: &mut dyn FnMut(usize)) {
+        // Few differ as a rule, and equal runs are passed over much faster than single words.
+        const RUN: usize = 32;
+        let runs = self.0.as_raw_slice().chunks(RUN).zip(other.0.as_raw_slice().chunks(RUN));
+        for (run, (ours, theirs)) in runs.enumerate().filter(|(_, (ours, theirs))| ours != theirs) {
+            for (word, (a, b)) in ours.iter().zip(theirs).enumerate() {
+                let first = (run * RUN + word) * usize::BITS as usize;
+                super::bits::ones((a ^ b) as u64).for_each(|bit| found(first + bit));
+            }
+        }
     }
 }
 

@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use super::camera::{CAMERA_PLANES, Camera};
 use super::focus::Focus;
 use super::occlusion;
-use super::occlusion::{Occluder, OcclusionVolume, Stage};
+use super::occlusion::{Occluders, OcclusionVolume, Stage};
+use super::scenery::Changes;
 use crate::api::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS, ViewConfig};
 use crate::base::bits;
 use crate::base::memory::Allocation;
@@ -43,6 +44,8 @@ pub(crate) struct CullTests {
     /// By layer, the nearer of the render distance and the layer's own.
     pub reach: [f32; MAX_LAYERS as usize],
     old_reach: [f32; MAX_LAYERS as usize],
+
+    pub zone_changes: Changes,
 
     /// By cull test, from `FIRST_VOLUME`.
     pub volumes: Vec<OcclusionVolume>,
@@ -83,7 +86,7 @@ impl CullTests {
     /// Sets the occlusion volumes. The planes and the distance must be set first.
     pub fn set_occluders(
         &mut self,
-        occluders: &[Occluder],
+        occluders: &Occluders,
         camera: &Camera,
         config: &ViewConfig,
         render_distance: f32,
@@ -152,6 +155,7 @@ impl CullTests {
                 };
                 DVec2::new(-stretch, stretch) + (new.point.distance(old.point) + swing)
             }
+            ZONES if self.zone_changes.touch(region) => DVec2::INFINITY,
             ZONES => DVec2::ZERO,
             _ => self.volume(test).drift(region),
         }

@@ -10,20 +10,18 @@ use super::camera::{CAMERA_PLANES, Camera};
 use super::coherence::Cache;
 use super::cull_tests::{ALL_VOLUMES, CullTests, PLANES, ZONES};
 use super::focus::Focus;
-use super::occlusion::Occluder;
+use super::occlusion::Occluders;
 use super::traversal::{Group, Visit, Walk};
-use super::zones::{ViewZones, Zone, ZoneVantage};
-use crate::api::{MAX_LAYERS, VIEW_OCCLUSION, VIEW_ZONES, ViewConfig, ViewStats};
+use super::zones::{ViewZones, ZoneVantage, Zones};
+use crate::api::{MAX_LAYERS, VIEW_ZONES, ViewConfig, ViewStats};
 use crate::base::memory::{Allocation, HeapSize};
-use crate::base::registry::Registry;
 use crate::geometry::Plane;
 use crate::index::Index;
 
 /// What a world's views share besides the index.
 pub(crate) struct Surroundings<'a> {
-    pub occluders: &'a [Occluder],
-    pub zones: &'a Registry<Zone>,
-    pub zone_revision: u64,
+    pub occluders: &'a Occluders,
+    pub zones: &'a Zones,
     pub layer_reach: &'a [f32; MAX_LAYERS as usize],
     pub uses_proofs: bool,
 }
@@ -74,7 +72,7 @@ impl Culler {
             Some(_) if config.flags & VIEW_ZONES == 0 => ZoneVantage::Everywhere,
             Some(camera) => ZoneVantage::From(focus.unwrap_or(camera.eye)),
         };
-        let (hides_any, has_changed) = self.zones.look(around.zones, around.zone_revision, vantage)?;
+        let (hides_any, has_changed) = self.zones.look(around.zones, vantage, &mut tests.zone_changes)?;
         tests.set_active(ZONES, hides_any);
         tests.broken |= u64::from(has_changed) << ZONES;
 
@@ -86,8 +84,7 @@ impl Culler {
             tests.set_plane(test, clip_planes.get(test - CAMERA_PLANES).copied());
         }
         tests.set_distance(Focus::of(camera, focus), render_distance, around.layer_reach);
-        let occluders = if config.flags & VIEW_OCCLUSION != 0 { around.occluders } else { &[] };
-        tests.set_occluders(occluders, camera, config, render_distance)
+        tests.set_occluders(around.occluders, camera, config, render_distance)
     }
 
     /// Whether the search under way, or else the latest, has reached a bucket.

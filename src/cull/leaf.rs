@@ -8,7 +8,7 @@ use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, ZONES};
 use super::kernels;
 use super::kernels::{Kept, Range};
 use super::verdicts::{Margins, Verdicts};
-use super::zones::{ViewZones, Zone};
+use super::zones::{ViewZones, Zones, hide_in_zones};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::index::{FANOUT, Index, Node};
@@ -17,7 +17,7 @@ use crate::index::{FANOUT, Index, Node};
 pub(super) struct Scene<'a> {
     pub index: &'a Index,
     pub tests: &'a CullTests,
-    pub zones: &'a [Zone],
+    pub zones: &'a Zones,
     pub view_zones: &'a ViewZones,
     pub uses_proofs: bool,
 }
@@ -130,7 +130,7 @@ impl Lanes {
         }
         if bits::has(margins.open, ZONES) {
             bits::ones(node.all() & !verdicts.touching).for_each(|child| self.maybe[child] = 0);
-            scene.view_zones.hide(scene.zones, index, node, &mut self.maybe);
+            hide_in_zones(scene.zones, scene.view_zones, index, node, &mut self.maybe);
         }
     }
 }

@@ -5,6 +5,8 @@ mod camera;
 
 mod focus;
 
+mod scenery;
+
 mod occlusion;
 
 pub(crate) mod cull_tests;
@@ -32,7 +34,7 @@ pub(crate) use self::camera::Camera;
 pub(crate) use self::culler::{Culler, Request, Surroundings};
 pub(crate) use self::focus::squared_distance;
 pub(crate) use self::leaf::list_lanes;
-pub(crate) use self::occlusion::Occluder;
+pub(crate) use self::occlusion::{Occluder, Occluders};
 pub(crate) use self::search::Search;
 pub(crate) use self::traversal::Visit;
-pub(crate) use self::zones::{ViewZones, Zone};
+pub(crate) use self::zones::{ViewZones, Zone, Zones};

@@ -6,7 +6,7 @@ use super::bucket::Task;
 use super::culler::Culler;
 use super::leaf::Scene;
 use super::traversal::Visit;
-use super::zones::Zone;
+use super::zones::Zones;
 use crate::base::clock::Deadline;
 use crate::base::jobs::Jobs;
 use crate::base::memory::HeapSize;
@@ -34,7 +34,7 @@ impl Search {
         &mut self,
         views: &[impl AsRef<Culler> + Sync],
         index: &Index,
-        zones: &[Zone],
+        zones: &Zones,
         uses_proofs: bool,
         jobs: &Jobs,
         deadline: &Deadline,

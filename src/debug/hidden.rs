@@ -1,14 +1,16 @@
 //! Why a view does not see an object, from the same exact tests that define visibility.
 
+use glam::Vec3A;
+
 use crate::api::{Hidden, ZoneId};
 use crate::base::bits;
-use crate::cull::Zone;
+use crate::cull::Zones;
 use crate::cull::cull_tests::{ALL_PLANES, DISTANCE, PLANES, ZONES};
-use crate::geometry::Shape;
+use crate::geometry::{Aabb, KERNEL_ERROR, Shape};
 use crate::index::{Index, Location};
 use crate::visibility::View;
 
-pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Location) -> Option<Hidden> {
+pub(crate) fn why_hidden(index: &Index, view: &View, zones: &Zones, at: Location) -> Option<Hidden> {
     let (tree, tests) = (index.voxels[at.voxel].tree, &view.culler.tests);
     if tests.active & ALL_PLANES == 0 {
         return Some(Hidden::NoCamera);
@@ -29,13 +31,16 @@ pub(crate) fn why_hidden(index: &Index, view: &View, zones: &[Zone], at: Locatio
     }
 }
 
-fn hiding_zone(view: &View, zones: &[Zone], shape: &Shape) -> Option<ZoneId> {
-    let mut hiding = None;
-    for zone in zones.iter().filter(|zone| zone.solid.touches(shape)) {
-        if view.culler.zones.was_shown(zone.id) {
-            return None;
+fn hiding_zone(view: &View, zones: &Zones, shape: &Shape) -> Option<ZoneId> {
+    let sphere = shape.bounding_sphere();
+    let center = Vec3A::from(sphere.center);
+    let bounds = Aabb::point(center).padded(sphere.radius + KERNEL_ERROR * (center.abs() + sphere.radius));
+    let (mut first, mut is_shown) = (zones.len(), false);
+    zones.tree().for_each_near(bounds, |position| {
+        if !is_shown && zones[position].solid.touches(shape) {
+            is_shown = view.culler.zones.was_shown(zones[position].id);
+            first = first.min(position);
         }
-        hiding = hiding.or(Some(zone.id));
-    }
-    hiding
+    });
+    (!is_shown && first < zones.len()).then(|| zones[first].id)
 }

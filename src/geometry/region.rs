@@ -24,6 +24,13 @@ impl Region {
         DVec2::new(-at_center, at_center) + change.xyz().abs().dot(self.half)
     }
 
+    /// Errs towards touching, by more than rounding.
+    #[inline]
+    pub fn may_touch(&self, bounds: &Aabb) -> bool {
+        let other = Self::new(bounds);
+        (self.center - other.center).abs().cmple((self.half + other.half) * (1.0 + 1e-9)).all()
+    }
+
     /// The distance from a point to the furthest corner.
     #[inline]
     pub fn arm(&self, from: DVec3) -> f64 {

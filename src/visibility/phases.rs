@@ -13,8 +13,7 @@ use crate::api::{EVENT_BAND, Event, Id, ViewStats};
 use crate::base::bits;
 use crate::base::jobs::{Disjoint, Jobs};
 use crate::base::memory::{Allocation, TryGrow};
-use crate::base::registry::Registry;
-use crate::cull::{Request, Search, Surroundings, Task, Visit, Zone};
+use crate::cull::{Request, Search, Surroundings, Task, Visit};
 use crate::index::{Index, Location};
 
 impl View {
@@ -55,7 +54,6 @@ impl View {
         &mut self,
         index: &Index,
         bands: &LayerBands,
-        zones: &Registry<Zone>,
         search: &mut Search,
     ) -> Allocation<[usize; 2]> {
         self.tracker.begin();
@@ -78,11 +76,11 @@ impl View {
             if self.reports_events() || self.has_bands() {
                 self.note_changes(index, visits)?;
             }
-            most[1] = self.zone_tracker.reserve(zones, &self.culler.zones)?;
         }
         if !self.reports_events() {
             return Ok([0; 2]);
         }
+        most[1] = self.zone_tracker.reserve(&self.culler.zones)?;
         Ok([most[0] + self.tracker.reserve(index)?, most[1]])
     }
 

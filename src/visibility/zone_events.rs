@@ -4,46 +4,51 @@ use alloc::vec::Vec;
 
 use crate::api::{EVENT_ZONE_HIDDEN, EVENT_ZONE_SHOWN, ViewId, ZoneEvent, ZoneId};
 use crate::base::memory::{Allocation, HeapSize};
-use crate::base::registry::Registry;
 use crate::base::slot_set::SlotSet;
-use crate::cull::{ViewZones, Zone};
+use crate::cull::{ViewZones, Zones};
 
 #[derive(Default)]
 pub(crate) struct ZoneTracker {
     /// The zones whose latest event showed them.
     announced: SlotSet,
+    /// The version of the view's zones that those are.
+    version: u64,
 }
 
 impl ZoneTracker {
     /// Makes room for `announce`, and returns how many events it will give.
-    pub(super) fn reserve(&mut self, zones: &Registry<Zone>, seen: &ViewZones) -> Allocation<usize> {
-        self.announced.reserve(zones.end())?;
-        Ok(zones
-            .iter()
-            .filter(|zone| seen.is_showing(zone.id) != self.announced.contains(zone.id.index()))
-            .count())
+    #[inline]
+    pub(super) fn reserve(&mut self, seen: &ViewZones) -> Allocation<usize> {
+        let mut count = 0;
+        if self.version != seen.version() {
+            self.announced.reserve(seen.showing().end())?;
+            seen.showing().for_each_difference(&self.announced, &mut |_| count += 1);
+        }
+        Ok(count)
     }
 
-    /// Reports the zones that have become `shown`, or hidden. `events` must have room.
+    /// Reports the zones that have become `shown`, or hidden, which must come second. `events` must have room.
     pub fn announce(
         &mut self,
-        zones: &[Zone],
+        zones: &Zones,
         seen: &ViewZones,
         view: ViewId,
         shown: bool,
         events: &mut Vec<ZoneEvent>,
     ) {
-        for zone in zones {
-            let index = zone.id.index();
-            if seen.is_showing(zone.id) == shown && self.announced.contains(index) != shown {
-                let kind = if shown { EVENT_ZONE_SHOWN } else { EVENT_ZONE_HIDDEN };
+        if self.version == seen.version() {
+            return;
+        }
+        let kind = if shown { EVENT_ZONE_SHOWN } else { EVENT_ZONE_HIDDEN };
+        seen.showing().for_each_difference(&self.announced, &mut |index| {
+            if seen.showing().contains(index) == shown {
+                let zone = zones.at_index(index);
                 events.push(ZoneEvent { user_data: zone.user_data, zone: zone.id, kind, view, reserved: 0 });
-                if shown {
-                    self.announced.insert(index);
-                } else {
-                    self.announced.remove(index);
-                }
             }
+        });
+        if !shown {
+            self.announced.copy_from(seen.showing());
+            self.version = seen.version();
         }
     }
 

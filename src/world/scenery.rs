@@ -1,10 +1,7 @@
 //! Occluders and zones.
 
-use alloc::vec::Vec;
-
 use super::state::World;
 use crate::api::{Error, ErrorKind, MAX_OCCLUDERS, MAX_ZONES, OccluderId, Result, ViewId, ZoneEvent, ZoneId};
-use crate::base::memory::TryGrow;
 use crate::base::strided::Strided;
 use crate::cull::{Occluder, Zone};
 use crate::geometry::OrientedBox;
@@ -16,15 +13,15 @@ impl World {
         if self.occluders.len() == MAX_OCCLUDERS as usize {
             return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 65536 occluders"));
         }
-        self.occluders.reserve()?;
+        let id = self.occluders.add(|id| Occluder::new(OccluderId(id), shape))?;
         self.revision += 1;
-        Ok(OccluderId(self.occluders.insert(|id| Occluder::new(OccluderId(id), shape))))
+        Ok(OccluderId(id))
     }
 
     /// Moves or reshapes an occluder.
     pub fn set_occluder_box(&mut self, occluder: OccluderId, shape: OrientedBox) -> Result {
-        let entry = self.occluders.get_mut(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?;
-        *entry = Occluder::new(occluder, shape.checked()?);
+        self.occluder_box(occluder)?;
+        self.occluders.set_shape(occluder.0, shape.checked()?);
         self.revision += 1;
         Ok(())
     }
@@ -48,15 +45,16 @@ impl World {
         if self.zones.len() == MAX_ZONES as usize {
             return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 16384 zones"));
         }
-        self.zones.reserve()?;
-        self.zones_changed();
-        Ok(ZoneId(self.zones.insert(|id| Zone::new(ZoneId(id), shape, user_data))))
+        let id = self.zones.add(shape, user_data)?;
+        self.revision += 1;
+        Ok(id)
     }
 
     /// Moves or reshapes a zone.
     pub fn set_zone_box(&mut self, zone: ZoneId, shape: OrientedBox) -> Result {
-        self.zone_mut(zone)?.set_shape(shape.checked()?);
-        self.zones_changed();
+        self.zone(zone)?;
+        self.zones.set_shape(zone, shape.checked()?);
+        self.revision += 1;
         Ok(())
     }
 
@@ -80,28 +78,27 @@ impl World {
         if let Some(i) = seen.iter().position(|other| self.zones.get(other.0).is_none()) {
             return Err(Error::stale("seen zone", seen.get(i).0).at(i));
         }
-        let mut list = Vec::new();
-        list.try_room(seen.len())?;
-        list.extend(seen.iter());
-        self.zone_mut(zone)?.sees = list;
+        self.zones.set_sees(zone, seen)?;
         self.revision += 1;
         Ok(())
     }
 
-    /// The list that was set for a zone, without the zones that were removed since.
+    /// The list that was set for a zone, without the zones that were removed since. A removal may
+    /// change its order.
     pub fn zone_sees(&self, zone: ZoneId) -> Result<&[ZoneId]> {
-        Ok(&self.zone(zone)?.sees)
+        self.zone(zone)?;
+        Ok(self.zones.sees(zone))
     }
 
     /// Removes a zone, without an event, and takes it off every list.
     pub fn remove_zone(&mut self, zone: ZoneId) -> Result {
-        self.zones.remove(zone.0).ok_or_else(|| Error::stale("zone", zone.0))?;
-        self.zones.iter_mut().for_each(|other| other.sees.retain(|&seen| seen != zone));
+        self.zone(zone)?;
+        self.zones.remove(zone);
         for view in self.views.iter_mut() {
             view.culler.zones.forget(zone);
             view.zone_tracker.forget(zone);
         }
-        self.zones_changed();
+        self.revision += 1;
         Ok(())
     }
 
@@ -118,9 +115,5 @@ impl World {
 
     fn zone(&self, zone: ZoneId) -> Result<&Zone> {
         self.zones.get(zone.0).ok_or_else(|| Error::stale("zone", zone.0))
-    }
-
-    fn zone_mut(&mut self, zone: ZoneId) -> Result<&mut Zone> {
-        self.zones.get_mut(zone.0).ok_or_else(|| Error::stale("zone", zone.0))
     }
 }

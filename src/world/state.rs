@@ -14,7 +14,7 @@ use crate::base::jobs::{JobSystem, Jobs, Runner};
 use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
-use crate::cull::{Occluder, Search, Zone};
+use crate::cull::{Occluders, Search, Zones};
 use crate::index::Index;
 use crate::schedule::Scheduler;
 use crate::visibility::{LayerBands, View, ViewUnion};
@@ -26,12 +26,10 @@ pub struct World {
     pub(super) time: GameTime,
     /// Counts changes to what views share besides the index, so that a still frame can be reused.
     pub(super) revision: u64,
-    /// Counts changes to the zones' boxes.
-    pub(super) zone_revision: u64,
     pub(crate) index: Index,
     pub(super) views: Registry<View>,
-    pub(super) occluders: Registry<Occluder>,
-    pub(super) zones: Registry<Zone>,
+    pub(super) occluders: Occluders,
+    pub(super) zones: Zones,
     pub(super) search: Search,
     pub(super) combined: ViewUnion,
     pub(super) events: Vec<Event>,
@@ -58,11 +56,10 @@ impl World {
             config: WorldConfig::default(),
             time: GameTime::default(),
             revision: 0,
-            zone_revision: 0,
             index: Index::new()?,
             views: Registry::default(),
-            occluders: Registry::default(),
-            zones: Registry::default(),
+            occluders: Occluders::default(),
+            zones: Zones::default(),
             search: Search::default(),
             combined: ViewUnion::default(),
             events: Vec::new(),
@@ -148,15 +145,10 @@ impl World {
         self.index.shift(offset);
         self.views.iter_mut().for_each(|view| view.shift(offset.into()));
         self.scheduler.shift(offset);
-        self.occluders.iter_mut().for_each(|o| *o = Occluder::new(o.id, o.shape.shifted(offset)));
-        self.zones.iter_mut().for_each(|zone| zone.set_shape(zone.shape.shifted(offset)));
-        self.zones_changed();
-        Ok(())
-    }
-
-    pub(super) fn zones_changed(&mut self) {
+        self.occluders.shift(offset);
+        self.zones.shift(offset);
         self.revision += 1;
-        self.zone_revision += 1;
+        Ok(())
     }
 
     /// What the latest step did. Queues are scored at a layer's first pull, so read it after the updates.
@@ -196,6 +188,8 @@ impl World {
     /// Checks the world's own structures, in time proportional to its size, for tests and bug reports.
     /// An error names the rule that is broken, and is a fault of the library.
     pub fn self_check(&self) -> core::result::Result<(), &'static str> {
+        self.occluders.check()?;
+        self.zones.check()?;
         self.index.check()
     }
 
@@ -220,7 +214,6 @@ impl HeapSize for World {
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>()
             + self.views.iter().map(View::heap_size).sum::<usize>()
-            + self.zones.iter().map(|zone| zone.sees.heap_size()).sum::<usize>()
     }
 }
 

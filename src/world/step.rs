@@ -24,6 +24,7 @@ impl World {
         self.report();
         self.scheduler.begin_step(&mut self.index, before, self.time);
         self.retired_lists.clear();
+        self.zones.forget_changes();
         (self.search_time, self.report_time) = match times {
             Some((start, search_time)) => (search_time, (self.clock.since(start) - search_time).max(0.0)),
             None => (0.0, 0.0),
@@ -55,7 +56,6 @@ impl World {
         let around = Surroundings {
             occluders: &self.occluders,
             zones: &self.zones,
-            zone_revision: self.zone_revision,
             layer_reach: &self.layer_reach,
             uses_proofs,
         };
@@ -81,8 +81,7 @@ impl World {
     fn reserve(&mut self) -> Allocation {
         let (mut events, mut zone_events) = (0, 0);
         for view in self.views.iter_mut() {
-            let [most, most_of_zones] =
-                view.reserve(&self.index, &self.bands, &self.zones, &mut self.search)?;
+            let [most, most_of_zones] = view.reserve(&self.index, &self.bands, &mut self.search)?;
             (events, zone_events) = (events + most, zone_events + most_of_zones);
         }
         self.events.try_headroom(events)?;

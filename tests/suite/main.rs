@@ -15,6 +15,7 @@ mod endurance;
 mod events;
 mod layout;
 mod limits;
+mod much_scenery;
 mod occluders;
 mod plays;
 mod queries;

@@ -1,9 +1,12 @@
 //! Occluders, and the volumes that they hide.
 
 mod casting;
+mod choice;
 mod occluder;
+mod stage;
 mod volume;
 
-pub(super) use self::casting::{Stage, cast};
-pub(crate) use self::occluder::Occluder;
+pub(super) use self::casting::cast;
+pub(crate) use self::occluder::{Occluder, Occluders};
+pub(super) use self::stage::Stage;
 pub(super) use self::volume::OcclusionVolume;

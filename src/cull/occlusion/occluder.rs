@@ -1,8 +1,10 @@
 //! A solid box that hides what is behind it.
 
 use crate::api::OccluderId;
-use crate::cull::camera::Camera;
+use crate::cull::scenery::{Piece, Pieces};
 use crate::geometry::{Cuboid, OrientedBox};
+
+pub(crate) type Occluders = Pieces<Occluder>;
 
 pub(crate) struct Occluder {
     pub id: OccluderId,
@@ -15,15 +17,18 @@ impl Occluder {
     pub fn new(id: OccluderId, shape: OrientedBox) -> Self {
         Self { id, shape, solid: Cuboid::new(&shape), radius: shape.bounding_radius().into() }
     }
+}
 
-    /// Rises with radius over distance.
-    pub(super) fn prominence(&self, camera: &Camera) -> f64 {
-        match camera.direction {
-            Some(_) => self.radius,
-            None => {
-                self.radius * self.radius
-                    / (self.solid.center.distance_squared(camera.eye) + f64::MIN_POSITIVE)
-            }
-        }
+impl Piece for Occluder {
+    fn shape(&self) -> &OrientedBox {
+        &self.shape
+    }
+
+    fn solid(&self) -> &Cuboid {
+        &self.solid
+    }
+
+    fn set_shape(&mut self, shape: OrientedBox) {
+        *self = Self::new(self.id, shape);
     }
 }

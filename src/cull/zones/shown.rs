@@ -1,25 +1,42 @@
-//! The zones that a view can see into, and the objects that the others hide.
+//! The zones that a view can see into.
 
-use glam::{DVec3, Vec2, Vec3A};
+use alloc::vec::Vec;
 
-use super::zone::Zone;
+use glam::DVec3;
+
+use super::store::Zones;
 use crate::api::ZoneId;
-use crate::base::bits;
-use crate::base::memory::{Allocation, HeapSize};
-use crate::base::registry::Registry;
-use crate::base::simd::*;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::slot_set::SlotSet;
-use crate::cull::kernels;
-use crate::index::{FANOUT, Index, Node};
+use crate::cull::scenery::Changes;
+use crate::geometry::{Aabb, Shape, Sphere};
+
+/// If more zones than this are shown or hidden at once, few proofs would be spared by noting where.
+const MOST_NOTED: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct ViewZones {
     /// In the latest finished step.
     shown: SlotSet,
-    /// In the step under way.
+    /// In the step under way, and how many those are.
     showing: SlotSet,
+    count: usize,
+    /// What `showing` was made from. While that stays the same, the sets are not touched.
+    source: Source,
+    next_source: Source,
+    /// Counts the times that `showing` was made, and which of them `shown` is.
+    version: u64,
+    shown_version: u64,
     /// The zones' revision that the proofs were made under.
     revision: u64,
+}
+
+#[derive(Default, PartialEq)]
+struct Source {
+    /// The zones around the view, with the editions of their lists.
+    around: Vec<(ZoneId, u64)>,
+    /// If all zones are shown, their `last_added`.
+    all_up_to: Option<u64>,
 }
 
 /// Where a view looks into zones from.
@@ -30,43 +47,102 @@ pub(crate) enum ZoneVantage {
 }
 
 impl ViewZones {
-    /// Works out what is shown. Returns whether any zone is hidden, and whether that or any box changed.
+    /// Works out what is shown. Returns whether any zone is hidden, and whether no proof under the zones
+    /// can stand. Otherwise those stand that do not touch `changes`.
+    #[inline]
     pub(crate) fn look(
         &mut self,
-        zones: &Registry<Zone>,
-        revision: u64,
+        zones: &Zones,
         vantage: ZoneVantage,
+        changes: &mut Changes,
     ) -> Allocation<(bool, bool)> {
-        let is_moved = core::mem::replace(&mut self.revision, revision) != revision;
-        for set in [&mut self.shown, &mut self.showing] {
-            set.reserve(zones.end())?;
-        }
         if zones.is_empty() {
-            return Ok((false, is_moved));
+            return Ok((false, false));
+        }
+        self.find_source(zones, vantage)?;
+        if self.next_source != self.source {
+            self.show(zones)?;
+        }
+        let hides_any = self.count < zones.len();
+        let before = core::mem::replace(&mut self.revision, zones.revision);
+        Ok((hides_any, hides_any && !self.note_changes(zones, before, changes)))
+    }
+
+    fn find_source(&mut self, zones: &Zones, vantage: ZoneVantage) -> Allocation {
+        let (Source { around, all_up_to }, mut room) = (&mut self.next_source, Ok(()));
+        around.clear();
+        if let ZoneVantage::From(point) = vantage {
+            let point = point.as_vec3a();
+            zones.tree().for_each_near(Aabb::point(point), |position| {
+                let zone = &zones[position];
+                if zone.solid.touches(&Shape::Sphere(Sphere::new(point.into(), 0.0))) {
+                    room = room.and(around.try_push((zone.id, zones.lists.edition(zone.id))));
+                }
+            });
+        }
+        let is_confined = matches!(vantage, ZoneVantage::NoCamera) || !around.is_empty();
+        *all_up_to = (!is_confined).then_some(zones.last_added);
+        room
+    }
+
+    fn show(&mut self, zones: &Zones) -> Allocation {
+        // In this order, so that `shown` has room for `showing` even after a failure.
+        self.shown.reserve(zones.live.end())?;
+        self.showing.reserve(zones.live.end())?;
+        self.source.around.try_headroom(self.next_source.around.len())?;
+        core::mem::swap(&mut self.source, &mut self.next_source);
+        self.version += 1;
+        if self.source.all_up_to.is_some() {
+            self.showing.copy_from(&zones.live);
+            self.count = zones.len();
+            return Ok(());
         }
         self.showing.clear();
-        let mut count = 0;
-        let mut show = |zone: ZoneId| count += usize::from(self.showing.insert(zone.index()));
-        let mut is_confined = matches!(vantage, ZoneVantage::NoCamera);
-        if let ZoneVantage::From(point) = vantage {
-            for zone in zones.iter().filter(|zone| zone.holds(point)) {
-                is_confined = true;
-                show(zone.id);
-                zone.sees.iter().copied().for_each(&mut show);
+        self.count = 0;
+        for (zone, _) in &self.source.around {
+            for seen in zones.sees(*zone).iter().chain([zone]) {
+                self.count += usize::from(self.showing.insert(seen.index()));
             }
         }
-        if !is_confined {
-            zones.iter().for_each(|zone| show(zone.id));
+        Ok(())
+    }
+
+    /// Returns whether `changes` covers all that has changed since the zones' revision `before`.
+    fn note_changes(&self, zones: &Zones, before: u64, changes: &mut Changes) -> bool {
+        match before == zones.revision {
+            true => changes.clear(),
+            false => *changes = zones.changes,
         }
-        Ok((count < zones.len(), is_moved || !self.showing.is_same(&self.shown)))
+        let mut count = 0;
+        if self.version != self.shown_version {
+            self.showing.for_each_difference(&self.shown, &mut |index| {
+                count += 1;
+                if count <= MOST_NOTED {
+                    changes.add(zones.at_index(index).solid.bounds());
+                }
+            });
+        }
+        count <= MOST_NOTED && before >= zones.changes_since
     }
 
+    #[inline]
     pub(crate) fn commit(&mut self) {
-        self.shown.copy_from(&self.showing);
+        if core::mem::replace(&mut self.shown_version, self.version) != self.version {
+            self.shown.copy_from(&self.showing);
+        }
     }
 
-    /// Whether the search under way, or else the latest, can see into the zone.
-    pub fn is_showing(&self, zone: ZoneId) -> bool {
+    /// The zones that the search under way, or else the latest, can see into.
+    pub fn showing(&self) -> &SlotSet {
+        &self.showing
+    }
+
+    /// Changes whenever `showing` may have, except by `forget`.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub(super) fn is_showing(&self, zone: ZoneId) -> bool {
         self.showing.contains(zone.index())
     }
 
@@ -75,52 +151,18 @@ impl ViewZones {
     }
 
     pub fn forget(&mut self, zone: ZoneId) {
+        self.count -= usize::from(self.is_showing(zone));
         for set in [&mut self.shown, &mut self.showing] {
             set.remove(zone.index());
         }
     }
-
-    /// Clears, in the lanes of each of a bucket's voxels, the objects that touch only hidden zones.
-    pub(crate) fn hide(&self, zones: &[Zone], index: &Index, bucket: &Node, lanes: &mut [u64; FANOUT]) {
-        let mut hidden = [0; FANOUT];
-        let mut occupied =
-            (0..bucket.len()).fold(0, |all, child| all | u64::from(lanes[child] != 0) << child);
-        for shown in [false, true] {
-            let is_relevant = |zone: &&Zone| {
-                zone.bounds.touches(&bucket.bounds) && self.showing.contains(zone.id.index()) == shown
-            };
-            for zone in zones.iter().filter(is_relevant) {
-                for child in bits::ones(occupied) {
-                    let undecided = if shown { hidden[child] } else { lanes[child] & !hidden[child] };
-                    if undecided != 0 && zone.bounds.touches(&bucket.child_bounds(child)) {
-                        hidden[child] ^= touching(zone, index, bucket, child, undecided);
-                    }
-                }
-            }
-            occupied =
-                bits::ones(occupied).fold(0, |all, child| all | u64::from(hidden[child] != 0) << child);
-        }
-        bits::ones(occupied).for_each(|child| lanes[child] &= !hidden[child]);
-    }
-}
-
-/// Those of a voxel's `lanes` that touch a zone.
-fn touching(zone: &Zone, index: &Index, bucket: &Node, child: usize, lanes: u64) -> u64 {
-    let voxel = bucket.child(child) as usize;
-    let magnitude = bucket.magnitude[child]
-        + Vec3A::from(zone.shape.center).abs().element_sum()
-        + zone.bounds.size().element_sum();
-    let field = kernels::Solid::new(&zone.solid);
-    let found = vectorized!(index.vectors, simd => {
-        kernels::measure_voxel(simd, index, &index.voxels[voxel], &field, kernels::doubt(Vec2::splat(1e-18), magnitude))
-    });
-    let unsure = bits::ones(lanes & found.maybe & !found.sure);
-    let confirmed = unsure.filter(|&lane| zone.solid.touches(&index.shape(index.at(voxel, lane))));
-    confirmed.fold(lanes & found.sure, |touching, lane| touching | 1 << lane)
 }
 
 impl HeapSize for ViewZones {
     fn heap_size(&self) -> usize {
-        self.shown.heap_size() + self.showing.heap_size()
+        self.shown.heap_size()
+            + self.showing.heap_size()
+            + self.source.around.heap_size()
+            + self.next_source.around.heap_size()
     }
 }
