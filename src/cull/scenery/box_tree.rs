@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use glam::DVec3;
 
 use super::key::{Grid, Key};
-use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::memory::{Allocation, HeapSize, Paged, TryGrow};
 use crate::geometry::Aabb;
 
 const NONE: u32 = u32::MAX;
@@ -36,6 +36,12 @@ pub(crate) struct BoxNode {
     depth: u32,
 }
 
+impl Default for BoxNode {
+    fn default() -> Self {
+        Self::leaf(Extent { bounds: Aabb::EMPTY, radius: 0.0 }, 0, NONE)
+    }
+}
+
 impl BoxNode {
     fn leaf(Extent { bounds, radius }: Extent, position: usize, parent: u32) -> Self {
         Self { bounds, radius, position: position as u32, parent, children: [NONE; 2], depth: LEAF }
@@ -51,7 +57,9 @@ impl BoxNode {
 }
 
 pub(crate) struct BoxTree {
-    nodes: Vec<BoxNode>,
+    /// In pages, since copying them all to make room would be a hitch. The first `used` have been taken.
+    nodes: Paged<BoxNode, 64>,
+    used: u32,
     /// By position, each box's key and node.
     leaves: Vec<(Key, u32)>,
     root: u32,
@@ -61,13 +69,20 @@ pub(crate) struct BoxTree {
 
 impl Default for BoxTree {
     fn default() -> Self {
-        Self { nodes: Vec::new(), leaves: Vec::new(), root: NONE, first_free: NONE, grid: Grid::default() }
+        Self {
+            nodes: Paged::default(),
+            used: 0,
+            leaves: Vec::new(),
+            root: NONE,
+            first_free: NONE,
+            grid: Grid::default(),
+        }
     }
 }
 
 impl BoxTree {
     pub fn root(&self) -> Option<&BoxNode> {
-        self.nodes.get(self.root as usize)
+        (self.root != NONE).then(|| self.node(self.root))
     }
 
     /// The node must not be a leaf.
@@ -105,7 +120,7 @@ impl BoxTree {
     /// Makes room for one call of `push`. No other edit needs any.
     pub(super) fn reserve(&mut self) -> Allocation {
         self.leaves.try_room(self.leaves.len() + 1)?;
-        self.nodes.try_room(2 * self.leaves.len() + 1)
+        self.nodes.extend_to(2 * self.leaves.len() + 1)
     }
 
     /// No other box may have the same `id`.
@@ -165,8 +180,9 @@ impl BoxTree {
     fn occupy(&mut self, node: BoxNode) -> u32 {
         let at = self.first_free;
         if at == NONE {
-            self.nodes.push(node);
-            return self.nodes.len() as u32 - 1;
+            *self.node_mut(self.used) = node;
+            self.used += 1;
+            return self.used - 1;
         }
         self.first_free = core::mem::replace(self.node_mut(at), node).parent;
         at
@@ -220,9 +236,11 @@ impl BoxTree {
     fn replace(&mut self, old: u32, new: u32) {
         let parent = self.node(old).parent;
         self.node_mut(new).parent = parent;
-        match self.nodes.get_mut(parent as usize) {
-            Some(BoxNode { children, .. }) => children[usize::from(children[1] == old)] = new,
-            None => self.root = new,
+        if parent == NONE {
+            self.root = new;
+        } else {
+            let children = &mut self.node_mut(parent).children;
+            children[usize::from(children[1] == old)] = new;
         }
     }
 
