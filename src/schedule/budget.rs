@@ -79,6 +79,8 @@ pub(super) struct CostMeter {
     /// Seconds a unit of work as learnt before this step, and in its latest batch.
     usual_cost: f64,
     latest_cost: f64,
+    /// Seconds an update in this step's latest batch, if that was said to be no work.
+    latest_free_cost: f64,
     /// Seconds a unit of work in the step before.
     previous_cost: f64,
 }
@@ -99,6 +101,7 @@ impl Default for CostMeter {
             timed: 0.0,
             usual_cost: 0.0,
             latest_cost: 0.0,
+            latest_free_cost: 0.0,
             previous_cost: 0.0,
         }
     }
@@ -108,6 +111,7 @@ impl CostMeter {
     pub fn open(&mut self) {
         (self.last_reading, self.measured, self.elapsed, self.latest_cost) =
             (None, Given::default(), 0.0, 0.0);
+        self.latest_free_cost = 0.0;
         self.usual_cost = self.seconds / self.work.max(f64::MIN_POSITIVE);
     }
 
@@ -145,8 +149,12 @@ impl CostMeter {
     /// Takes the clock's reading at a pull, when all that was `given` in this step has been done.
     pub fn read(&mut self, now: f64, given: Given) {
         let seconds = self.last_reading.replace(now).map_or(0.0, |last| seconds_between(last, now));
-        let work = given.work - core::mem::replace(&mut self.measured, given).work;
+        let before = core::mem::replace(&mut self.measured, given);
+        let (work, count) = (given.work - before.work, given.count.saturating_sub(before.count));
         self.elapsed += seconds;
+        if count > 0 {
+            self.latest_free_cost = if work > 0.0 { 0.0 } else { seconds / count as f64 };
+        }
         if work > 0.0 {
             self.busy += seconds;
             self.timed += work;
@@ -220,14 +228,26 @@ impl CostMeter {
 
     /// What this step's updates are likely to have cost each, or 0 if nothing is known.
     pub fn seconds_an_update(&self, given: Given) -> f32 {
-        let cost = if self.steps_since_report < STEPS_TO_FORGET { self.reported } else { self.usual_cost };
+        let cost = if self.steps_since_report < STEPS_TO_FORGET {
+            self.reported
+        } else if self.usual_cost > 0.0 {
+            self.usual_cost
+        } else {
+            self.latest_cost
+        };
         (if given.count > 0 { cost * given.work / given.count as f64 } else { cost }) as f32
     }
 
     /// The most updates in the next batch, whatever they are thought to cost.
-    pub fn most_updates(&self) -> usize {
+    pub fn most_updates(&self, budgets: &Budgets) -> usize {
         let first = if self.work + self.timed > 0.0 { FIRST_BATCH } else { 1 };
-        first.max(GROWTH * self.measured.count)
+        let most = first.max(GROWTH * self.measured.count);
+        if self.latest_free_cost == 0.0 {
+            return most;
+        }
+        // Work cannot size a batch of updates that claim to be none.
+        let left = budgets.layer.min(budgets.world - budgets.spent_by_others) - self.elapsed;
+        ((left / self.latest_free_cost / 2.0) as usize).clamp(1, most)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits};
+use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits, resume_waits};
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -210,7 +210,7 @@ fn admit_visible(index: &mut Index, part: &mut Part, has_hidden: bool, time: Gam
             (*hidden, paused) = (*hidden ^ running, paused ^ running);
             change_waits(index, voxel, running, |wait| (!wait.is_spent(time)).then(|| wait.entered()));
         }
-        let refused = change_waits(index, voxel, paused, |wait| wait.resumed_in_view(time));
+        let refused = resume_waits(index, voxel, paused, time, |wait| wait.resumed_in_view(time));
         entry.lanes ^= refused;
         part.objects -= refused.count_ones() as usize;
         entry.has_arrivals = entry.lanes & !before != 0;
@@ -237,8 +237,9 @@ fn admit_hidden(index: &mut Index, part: &mut Part, period: u32, time: GameTime)
         let before = index.bit_columns.lanes(QUEUED_HIDDEN)[voxel];
         if before != entry.lanes {
             change_waits(index, voxel, before & !entry.lanes, |wait| Some(wait.paused(time)));
-            let refused =
-                change_waits(index, voxel, entry.lanes & !before, |wait| wait.resumed_hidden(time, period));
+            let refused = resume_waits(index, voxel, entry.lanes & !before, time, |wait| {
+                wait.resumed_hidden(time, period)
+            });
             entry.lanes ^= refused;
             part.objects -= refused.count_ones() as usize;
             index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel] = entry.lanes;

@@ -38,6 +38,9 @@ impl Default for Prominence {
 
 impl Prominence {
     pub fn follow(&mut self, index: &Index, members: &Members, viewers: &[Viewer], step: u32) {
+        for viewer in viewers.iter().filter(|viewer| !viewer.is_perspective) {
+            self.nearness[viewer.slot] = viewer.nearness(&[]);
+        }
         let voxels =
             if members.visible.objects > 0 { &members.visible.voxels } else { &members.every_step.voxels };
         let starts_over = members.arrivals > members.visible.objects / 4;

@@ -63,10 +63,11 @@ impl Queue {
                 work: f64::INFINITY,
                 least_urgency: 0,
             };
-            if budgets.least().is_infinite() {
+            if budgets.least().is_infinite() && updates > 0 {
                 return Ok(Some(allowance));
             } else if every_step > 0 {
-                // A batch of their own, so that their time is known before any other is given.
+                // A batch of their own, so that their time is known before any other is given, and no other
+                // passes `max_updates` in the place of one that has been removed.
                 allowance.least_urgency = Tier::EveryStep.start();
                 return Ok(Some(allowance));
             }
@@ -79,7 +80,7 @@ impl Queue {
             if let Some(work) = work {
                 return Ok(Some(Allowance {
                     work,
-                    updates: updates.min(self.meter.most_updates()),
+                    updates: updates.min(self.meter.most_updates(budgets)),
                     ..allowance
                 }));
             }
@@ -159,7 +160,7 @@ impl Queue {
             || (self.rates.fixed(entry.is_hidden()))
                 .allows(time.seconds - updated_at.abs(), carry.filter(|_| !is_first).copied().unwrap_or(0.0));
         let has_turn =
-            self.quotas[usize::from(entry.is_hidden())].has_room() || Tier::Deadline.holds(entry.urgency);
+            self.quotas[usize::from(entry.is_hidden())].has_room() || entry.urgency >= Tier::Deadline.start();
         Tier::EveryStep.holds(entry.urgency) || is_due && has_turn && (is_overdue || !self.is_in_overtime)
     }
 

@@ -13,7 +13,7 @@ use super::priority::Job;
 use super::prominence::Prominence;
 use super::quota::Quota;
 use super::rates::Rates;
-use super::rules::{Demand, Rules};
+use super::rules::{Demand, Pool, Rules};
 use super::scoring::Scored;
 use super::select::{self, Entry};
 use super::sleep::{self, Alarm, LONGEST_SLEEP};
@@ -105,6 +105,10 @@ pub(super) struct Queue {
     pub quotas: [Quota; 2],
     /// How many updates went, besides those of every step, when some last had to wait. `None` if none ever had.
     pub room: Option<f32>,
+    /// From the latest step, if it vied with other layers then, and some had to wait.
+    pub pool: Option<Pool>,
+    /// The seconds that an update took in the latest step, or 0 if that is not known.
+    pub price: f32,
     prominence: Prominence,
     next_cutoff: u32,
     /// The latest `next_cutoff` that was among the scores, rather than in a tier above them.
@@ -137,6 +141,7 @@ impl Queue {
             interval: cadence.interval,
             mean_prominence: self.prominence.mean,
             sleep_steps: if sleeps { LONGEST_SLEEP } else { 0 },
+            pool: self.pool,
         };
         self.rules = Rules::new(&self.rates, members, demand);
         self.entries.clear();
@@ -146,7 +151,7 @@ impl Queue {
         // Only now can nothing fail, so a pull that ran out of memory has earned nothing twice.
         self.cadence = cadence;
         for (is_hidden, quota) in self.quotas.iter_mut().enumerate() {
-            quota.earn(counts[is_hidden], self.rates.fixed(is_hidden != 0).period, cadence.interval);
+            quota.earn(counts[is_hidden], self.rates.fixed(is_hidden != 0).period, &cadence);
         }
         (self.stats.queued, self.stats.queued_hidden) = ((every_step + counts[0]) as u32, counts[1] as u32);
         self.every_step = self.entries.partition_point(|entry| Tier::EveryStep.holds(entry.urgency));
@@ -181,7 +186,7 @@ impl Queue {
         self.entries.try_headroom(likely)?;
         self.undo.try_headroom(likely)?;
         let promotions = if self.is_open { 0 } else { self.rules.promotions };
-        select::put_in_order(index, scored, cutoff, promotions, &mut self.entries, first);
+        select::put_in_order(&job, scored, promotions, &mut self.entries, first);
         self.cutoff = cutoff;
 
         let elapsed = deadline.elapsed();

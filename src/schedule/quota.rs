@@ -1,9 +1,14 @@
 //! Spreads the objects that share one period evenly over its steps, by letting only their share go in each.
 
+use super::cadence::Cadence;
+
 #[derive(Default)]
 pub(super) struct Quota {
     /// Updates that may still go. Any fraction of one lets a whole one go, so that a lone object goes at once.
     credit: f64,
+    /// The shares that objects could not use, in steps longer than the period or too short to let them go early.
+    /// They can be saved until later steps have had room for them.
+    excess: f64,
 }
 
 impl Quota {
@@ -11,8 +16,9 @@ impl Quota {
     /// objects that a hitch has bunched stay so.
     const SAVED: f64 = 1.0 / 8.0;
 
-    /// `interval` is the time since it last earned. With no period, or in a pause, there is no limit.
-    pub fn earn(&mut self, objects: usize, period: f32, interval: f32) {
+    /// For each step with a pull. With no period, or in a pause, there is no limit.
+    pub fn earn(&mut self, objects: usize, period: f32, cadence: &Cadence) {
+        let (interval, excess) = (cadence.interval, core::mem::take(&mut self.excess));
         if period == 0.0 || interval == 0.0 {
             self.credit = f64::INFINITY;
             return;
@@ -22,7 +28,13 @@ impl Quota {
         let share =
             objects as f64 / if (steps - whole_steps).abs() < 1e-5 * steps { whole_steps } else { steps };
         let saved = if self.credit.is_finite() { self.credit.max(-1.0) } else { 0.0 };
-        self.credit = saved.min(f64::from((share * Self::SAVED) as u32)) + share;
+        self.credit = saved.min(f64::from((share * Self::SAVED) as u32) + excess) + share;
+        self.excess = match cadence.is_hitch() {
+            true => 0.0,
+            false if interval < cadence.mean / 2.0 => self.credit.max(0.0),
+            false => (excess + share - objects as f64).max(0.0),
+        }
+        .min(objects as f64);
     }
 
     #[inline]

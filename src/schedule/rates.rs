@@ -20,11 +20,15 @@ pub(super) struct FixedRate {
 
 impl FixedRate {
     fn new(period: f32, cadence: &Cadence) -> Self {
-        let step = cadence.typical.min(2.0 * cadence.interval);
+        let step = cadence.mean.min(2.0 * cadence.interval);
         Self {
             period: if cadence.means_every_frame(period) { 0.0 } else { period },
             tolerance: step / 2.0,
-            most_carry: cadence.interval.min(2.0 * step),
+            most_carry: match cadence.is_hitch() {
+                true => step,
+                false if cadence.interval == 0.0 => 0.0,
+                false => cadence.interval.max(cadence.mean).min(2.0 * cadence.mean),
+            },
         }
     }
 

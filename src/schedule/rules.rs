@@ -21,6 +21,8 @@ const TIE_BREAK: f32 = 1.0 / 64.0;
 const LEADER_SHARE: f32 = 4.0;
 /// At most one update in this many is a promoted leader's.
 const UPDATES_A_PROMOTION: f32 = 8.0;
+/// With this many times the room that the worst rate needs, that rate comes before any leader's.
+const AMPLE: f32 = 1.199;
 /// A period this close below a whole number of steps counts as that many.
 const STEP_TOLERANCE: f32 = 0.02;
 const NEVER: i32 = i32::MAX;
@@ -37,6 +39,18 @@ pub(super) struct Demand {
     pub mean_prominence: f32,
     /// How many steps late a sleeping object may be noticed.
     pub sleep_steps: u32,
+    pub pool: Option<Pool>,
+}
+
+/// The layers that this one's objects vie with for the world's budget, and it with them. All is counted in
+/// updates of this layer.
+#[derive(Clone, Copy)]
+pub(super) struct Pool {
+    pub room: f32,
+    /// The sum of their `Rules::weight`s.
+    pub weight: f32,
+    /// This layer's share of that.
+    pub share: f32,
 }
 
 /// The rule for one part of a queue. Waits are in ticks, and weights are squared.
@@ -75,6 +89,8 @@ pub(super) struct Rules {
     pub promotions: usize,
     /// The updates a step that would keep every object at its worst or hidden rate.
     pub need: f32,
+    /// How fast the scores of the visible objects grow together, before they are squared.
+    pub weight: f32,
 }
 
 impl Rules {
@@ -97,21 +113,34 @@ impl Rules {
 
         let mut promotions =
             if rounds > 1.0 && room >= 2.0 { (room / UPDATES_A_PROMOTION).max(1.0) } else { 0.0 };
-        if let Some(steps) = kept_steps {
+        let need = visible / steps_in(worst_period) + hidden_need;
+        if let Some(steps) = kept_steps.filter(|_| room >= AMPLE * need) {
             // A promoted leader takes an update in every step, where the worst rate gave it one in `steps`.
             let spare = room - visible / steps - hidden_need;
             promotions = math::min(spare * steps / (steps - 1.0) + 1e-3, promotions);
         }
-        let promotions = promotions as usize;
+        let mut promotions = promotions as usize;
+        let own_promotions = promotions as f32;
 
         // At its deadline an object goes by wait alone, and then each other object can go before it at most
         // once. The deadline leaves the time for that within the promised bound. See docs/proofs.md.
         let deadline = |period: f32| {
-            let slack = period * config.best_rate + 1.0 - 1.0 / (1.0 - promotions as f32 / room);
+            let slack = period * config.best_rate + 1.0 - 1.0 / (1.0 - own_promotions / room);
             let steps = (slack * (rounds + 2.0) - demand.sleep_steps as f32).max(0.0) - 0.5;
             GameTime::ticks(period + steps * step).clamp(1, LONGEST_WAIT) as i32
         };
         let hidden_deadline = rates.hidden_period.map_or(NEVER, deadline);
+
+        // A layer of heroes has no leaders of its own, but they lead the crowds of other layers.
+        let mut least_leader =
+            if promotions > 0 { LEADER_SHARE * mean_prominence * rounds } else { f32::INFINITY };
+        if let Some(pool) = demand.pool.filter(|pool| pool.room >= LEADER_SHARE) {
+            let in_pool = ((pool.room / UPDATES_A_PROMOTION).max(1.0) * pool.share + 0.5) as usize;
+            if in_pool > promotions {
+                promotions = in_pool;
+                least_leader = least_leader.min(LEADER_SHARE * pool.weight * worst_period / pool.room);
+            }
+        }
 
         let squared = |weight: f32| weight * weight;
         let due_steps = if rates.cap.period > 0.0 { 1.0 } else { steps_within(1.0 / config.best_rate) };
@@ -120,11 +149,7 @@ impl Rules {
             offset: config.worst_rate * demand.interval.min(step).min(4096.0) / 2.0,
             least_weight: squared(SPECK * mean_prominence),
             usual_weight: squared(mean_prominence),
-            leader_weight: if promotions > 0 {
-                squared(LEADER_SHARE * mean_prominence * rounds)
-            } else {
-                f32::INFINITY
-            },
+            leader_weight: squared(least_leader),
             // With room for all at the cap, only the quota holds any back, and it must do so fairly.
             is_flat: rates.cap.period > 0.0 && visible / steps_in(rates.cap.period) + hidden_need <= room,
             has_carries: rates.cap.period > 0.0,
@@ -164,7 +189,8 @@ impl Rules {
                 ..untiered
             },
             promotions,
-            need: visible / steps_in(worst_period) + hidden_need,
+            need,
+            weight: visible * mean_prominence * config.worst_rate,
         }
     }
 }
@@ -200,6 +226,11 @@ impl Rule {
         carries.mul_add(self.scale * GameTime::TICKS_PER_SECOND, self.offset).max(0.0)
     }
 
+    /// The urgency of an object with a wait of these ticks, if that has reached the deadline.
+    pub fn at_deadline(&self, ticks: u32) -> Option<u32> {
+        (ticks as i32 >= self.deadline_wait).then(|| Tier::Deadline.start() | ticks.min(LONGEST_WAIT))
+    }
+
     /// `offset` is from `offset_with`.
     #[inline(always)]
     pub fn judge<S: Simd>(
@@ -218,11 +249,13 @@ impl Rule {
         let is_leader = weight.simd_ge(self.leader_weight) & is_due;
         let mut start = is_due.select(i32x8::splat(waits.simd, self.due_tier), tier(Tier::Early));
         start = is_leader.select(tier(Tier::Leader), start);
-        start = wait.simd_gt(self.overdue_wait - 1).select(tier(Tier::Overdue), start);
+        let is_late = ticks.simd_gt(self.deadline_wait - 1);
+        start = (wait.simd_gt(self.overdue_wait - 1) & !is_late).select(tier(Tier::Overdue), start);
         let by_score = start | (score.to_bits() >> FLOAT_TO_SCORE).bitcast::<i32x8<S>>();
         let by_wait = tier(Tier::Deadline) | ticks.min(LONGEST_WAIT as i32);
         Verdict {
-            urgency: ticks.simd_gt(self.deadline_wait - 1).select(by_wait, by_score),
+            // A leader at its deadline may yet be promoted. If it is not, it gets `at_deadline` then.
+            urgency: (is_late & !is_leader).select(by_wait, by_score),
             score,
             is_eligible: wait.simd_gt(self.least_wait - 1),
             is_leader,

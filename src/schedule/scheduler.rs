@@ -7,6 +7,7 @@ use super::budget::Budgets;
 use super::members;
 use super::pull::Allowance;
 use super::queue::{Context, Ending, Queue, Shared};
+use super::rules::Pool;
 use super::state::{self, QUEUED_HIDDEN};
 use super::urgency::{SCORE, SCORE_PER_OCTAVE, Tier};
 use super::viewer::Viewer;
@@ -45,6 +46,10 @@ pub(crate) struct Scheduler {
     pulled: u32,
     /// Those of them that shared a pull or a budget with others.
     pooled: u32,
+    /// Those of them that vied with others in one pull.
+    mixed: u32,
+    /// The layers that got updates from the world's budget in the step before, by pulls of their own.
+    expected: u32,
     /// The layers that may have objects queued since a pull in an earlier step.
     queued: u32,
     running: Option<Running>,
@@ -88,6 +93,7 @@ impl Scheduler {
         }
         self.pulled |= layers;
         self.pooled |= if is_pooled { layers } else { 0 };
+        self.mixed |= if layers.is_power_of_two() { 0 } else { layers };
         for layer in bits::ones(layers) {
             if !self.queues[layer].is_open {
                 self.queues[layer].open(context, &mut self.shared)?;
@@ -128,7 +134,8 @@ impl Scheduler {
             true => queue.meter.estimate(world.min(queue.rates.config.update_budget.into())).0,
             false => 0.0,
         };
-        let total: f64 = bits::ones(self.pulled).map(|layer| spent(&self.queues[layer])).sum();
+        let total =
+            bits::ones(self.pulled).map(|layer| spent(&self.queues[layer])).sum::<f64>() + self.owed();
         let world_owes_one = bits::ones(layers).all(|layer| !self.queues[layer].has_given);
         let (mut best, mut runner_up) = (None::<(usize, Allowance)>, 0);
         for layer in bits::ones(layers) {
@@ -154,6 +161,14 @@ impl Scheduler {
             allowance.least_urgency = allowance.least_urgency.max(runner_up - leeway);
         }
         Ok(best)
+    }
+
+    /// Seconds to keep for the one update that each layer still to be pulled is owed. The dearest is left to the
+    /// overrun, so that little is wasted on a layer that has nothing to do after all.
+    fn owed(&self) -> f64 {
+        let prices =
+            bits::ones(self.expected & !self.pulled).map(|layer| f64::from(self.queues[layer].price));
+        prices.clone().sum::<f64>() - prices.fold(0.0, f64::max)
     }
 
     pub fn undo(&mut self, layer: usize, index: &mut Index, count: usize) -> Result {
@@ -192,34 +207,54 @@ impl Scheduler {
         if time.quarter() != before.quarter() {
             state::shorten_long_waits(index, time);
         }
+        self.expected = 0;
+        for layer in bits::ones(self.pooled) {
+            let queue = &mut self.queues[layer];
+            queue.price = queue.meter.seconds_an_update(queue.given());
+            self.expected |= u32::from(queue.is_open && queue.has_given) << layer & !self.mixed;
+        }
         self.learn_rooms();
         for layer in bits::ones(core::mem::take(&mut self.pulled)) {
             self.queues[layer].close(&mut self.shared.carries);
         }
-        (self.pooled, self.running, self.shared.scoring_time) = (0, None, 0.0);
+        (self.pooled, self.mixed, self.running, self.shared.scoring_time) = (0, 0, None, 0.0);
     }
 
     /// Layers that ran out of something that they share each count on a part of it that follows their need. By
-    /// what each happened to get, one that was left out would set its deadlines ever later.
+    /// what each happened to get, one that was left out would set its deadlines ever later, and one that got all
+    /// it asked for would go on putting its overdue objects first.
     fn learn_rooms(&mut self) {
-        let pooled = self.pooled;
-        let shares = |queue: &Queue| queue.ending == Ending::None && bits::has(pooled.into(), queue.layer);
+        let (mut ran_out, mut drained) = (0, 0);
+        for queue in self.open_queues() {
+            ran_out |= u32::from(queue.ending == Ending::None) << queue.layer;
+            drained |= u32::from(queue.ending == Ending::Drained) << queue.layer;
+        }
+        let vying = if ran_out & self.mixed != 0 { (ran_out | drained) & self.mixed } else { 0 };
+        let sharing = ran_out & self.pooled | vying;
         let updates = |queue: &Queue| queue.undo.len().saturating_sub(queue.every_step) as f32;
-        let price = |queue: &Queue| queue.meter.seconds_an_update(queue.given());
-        let all_are_priced = self.open_queues().filter(|queue| shares(queue)).all(|queue| price(queue) > 0.0);
-        let (mut given, mut needed) = (0.0, f32::MIN_POSITIVE);
-        for queue in self.open_queues().filter(|queue| shares(queue)) {
-            let price = if all_are_priced { price(queue) } else { 1.0 };
-            (given, needed) = (given + price * updates(queue), needed + price * queue.rules.need);
+        let mut sharers = bits::ones(sharing).map(|layer| &self.queues[layer]);
+        let all_are_priced = sharers.all(|queue| queue.price > 0.0 || queue.rules.need == 0.0);
+        let price = |queue: &Queue| if all_are_priced { queue.price } else { 1.0 };
+        let (mut given, mut needed, mut weight) = (0.0, f32::MIN_POSITIVE, f32::MIN_POSITIVE);
+        for queue in bits::ones(sharing).map(|layer| &self.queues[layer]) {
+            given += price(queue) * updates(queue);
+            needed += price(queue) * queue.rules.need;
+            weight += price(queue) * queue.rules.weight;
         }
         for layer in bits::ones(self.pulled) {
             let queue = &mut self.queues[layer];
             queue.room = match queue.ending {
                 _ if !queue.is_open => queue.room,
+                _ if bits::has(sharing.into(), layer) => Some(queue.rules.need * given / needed),
                 Ending::Drained => queue.room.map(|room| room.max(updates(queue))),
-                _ if shares(queue) => Some(queue.rules.need * given / needed),
                 _ => Some(updates(queue)),
             };
+            let price = price(queue);
+            queue.pool = (bits::has(vying.into(), layer) && price > 0.0).then(|| Pool {
+                room: given / price,
+                weight: weight / price,
+                share: price * queue.rules.weight / weight,
+            });
         }
     }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::priority::HIDDEN;
+use super::priority::{HIDDEN, Job};
 use super::scoring::Scored;
 use super::state::{LONGEST_WAIT, Schedule};
 use super::urgency::{SCORE, SCORE_BITS, Tier};
@@ -37,17 +37,16 @@ impl Entry {
     }
 }
 
-/// Replaces the entries from `first` on with those that are at least as urgent as `cutoff`, the most urgent in
-/// front. Up to `promotions` leaders go ahead of their tier. `entries` must have room.
+/// Replaces the entries from `first` on with those that are at least as urgent as the job's cut-off, the most
+/// urgent in front. Up to `promotions` leaders go ahead of their tier. `entries` must have room.
 pub(super) fn put_in_order(
-    index: &Index,
+    job: &Job,
     scored: &Scored,
-    cutoff: u32,
     promotions: usize,
     entries: &mut Vec<Entry>,
     first: usize,
 ) {
-    let count = scored.len();
+    let (index, cutoff, count) = (job.index, job.cutoff, scored.len());
     entries.resize(first + count, Entry::default());
     if count == 0 {
         return;
@@ -63,18 +62,35 @@ pub(super) fn put_in_order(
     let above = |tier: Tier| ordered.partition_point(|entry| entry.urgency > tier.start() | SCORE);
     let [deadlines, overdue, leaders, due] =
         [Tier::Deadline, Tier::Overdue, Tier::Leader, Tier::Due].map(above);
-    sort_by_wait(index, &mut ordered[deadlines..overdue]);
-
     let promoted = promotions.min(due - leaders);
     ordered[deadlines..leaders + promoted].rotate_right(promoted);
     for entry in &mut ordered[deadlines..deadlines + promoted] {
         entry.urgency = Tier::Promoted.start() | entry.urgency & SCORE;
     }
+    let late = late_leaders_first(job, &mut ordered[leaders + promoted..due]);
+    ordered[overdue + promoted..leaders + promoted + late].rotate_right(late);
+    sort_by_wait(index, &mut ordered[deadlines + promoted..overdue + promoted + late]);
     // Leaders were kept whatever the cut-off. The rest of them must not pass objects that it left out.
     if cutoff > Tier::Leader.start() {
         let kept = ordered.partition_point(|entry| entry.urgency >= cutoff);
         entries.truncate(first + kept);
     }
+}
+
+/// Gives the leaders that are at their deadline that tier, moves them to the front, and counts them.
+fn late_leaders_first(job: &Job, leaders: &mut [Entry]) -> usize {
+    let mut others = leaders.len();
+    for position in (0..leaders.len()).rev() {
+        let place = leaders[position].place;
+        let ticks = job.index.blocks[place.block()].wait(place.lane()).ticks(job.time);
+        if let Some(urgency) = job.rules.visible.at_deadline(ticks) {
+            leaders[position].urgency = urgency;
+        } else {
+            others -= 1;
+            leaders.swap(position, others);
+        }
+    }
+    others
 }
 
 /// The bound on waits needs the exact order at the deadline, which bins do not give.

@@ -183,6 +183,29 @@ pub(super) fn change_waits(
     refused
 }
 
+/// As `change_waits`, for paused waits that `resume` starts again unless they must sit this step out.
+#[inline(always)]
+pub(super) fn resume_waits(
+    index: &mut Index,
+    voxel: usize,
+    lanes: u64,
+    time: GameTime,
+    resume: impl Fn(Wait) -> Option<Wait>,
+) -> u64 {
+    let mut refused = change_waits(index, voxel, lanes, &resume);
+    for lane in bits::ones(refused) {
+        // Nothing keeps a fresh wait's stamp from coming round again, hours later.
+        let block = &mut index.blocks[index.voxels[voxel].block_of(lane)];
+        if block.updated_at(lane).abs() < time.seconds
+            && let Some(wait) = resume(Wait(time.stamp_before(LONGEST_WAIT) | Wait::FRESH))
+        {
+            block.set_wait(lane, wait);
+            refused ^= 1 << lane;
+        }
+    }
+    refused
+}
+
 /// Cuts every running wait down to `LONGEST_WAIT`. Done once in each such stretch of time, it keeps them
 /// from wrapping.
 pub(super) fn shorten_long_waits(index: &mut Index, time: GameTime) {

@@ -16,7 +16,7 @@ pub(crate) struct Viewer {
     focus: Vec3,
     /// The direction of the line that distances run from, or zero for a point.
     axis: Vec3,
-    is_perspective: bool,
+    pub is_perspective: bool,
     /// Perspective, with distances from the eye: the usual case, which needs one distance only.
     pub is_plain: bool,
     size_scale: f32,
