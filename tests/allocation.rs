@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use cullis::*;
 use support::director::{Act, Edits, Motion};
-use support::play::{IN_LIBRARY, Play, Setting, in_library};
+use support::play::{IN_LIBRARY, Object, Play, Setting, in_library};
 use support::*;
 
 thread_local! {
@@ -68,6 +68,39 @@ fn each_allocation_of_a_play_may_fail() {
     let refusals: u64 = (0..allocations).map(|first| play_with_failures(first, 1).1).sum();
     assert!(
         allocations > 100 && refusals > allocations / 4,
+        "{refusals} refusals of {allocations} allocations"
+    );
+}
+
+/// Gives the number of allocations from the first edit on, and of calls that were refused.
+fn throttle_with_failure(number: u64) -> (u64, u64) {
+    FAILING.set((0, 0));
+    let mut play = Play::new(Setting { objects: 0, views: 2, ..Setting::PLAIN }, &[0]);
+    play.set_rig(camera::Camera { eye: glam::DVec3::Z * 250.0, ..camera::Camera::PLAIN }.into());
+    play.set_layer(1, with!(room_for(9), flags = LAYER_CAP_RATE, best_rate = 20.0, hidden_rate = 5.0));
+    play.each(|world| world.set_config(&with!(world.config(), update_budget = 1e6)));
+    ALLOCATIONS.set(0);
+    FAILING.set((number, number.saturating_add(1)));
+    (0..20).for_each(|_| play.add_objects(20));
+    for step in 0..8 {
+        for place in (step..400).step_by(9) {
+            let Object { id, options, .. } = play.objects[place];
+            let options = with!(options, update_cost = place as f32, flags = place as u32 % 8);
+            play.each(|world| world.set_object_options(id, &options));
+            play.objects[place].options = options;
+        }
+        play.step(FRAME);
+        (0..400).for_each(|place| play.restart(play.objects[place].id));
+    }
+    (ALLOCATIONS.get(), play.tally.refusals)
+}
+
+#[test]
+fn each_allocation_for_costs_restarts_and_shared_pulls_may_fail() {
+    let (allocations, _) = throttle_with_failure(u64::MAX);
+    let refusals: u64 = (0..allocations).map(|number| throttle_with_failure(number).1).sum();
+    assert!(
+        allocations > 50 && refusals > allocations / 4,
         "{refusals} refusals of {allocations} allocations"
     );
 }
@@ -163,6 +196,38 @@ fn a_steady_frame_with_every_feature_allocates_nothing() {
     play.set_layer(0, with!(room_for(500), hidden_rate = 10.0));
     let movers: Vec<_> = play.objects.iter().step_by(10).map(|object| object.id).collect();
     assert_eq!(allocations_in_a_steady_lap(&mut play.worlds[0], &movers), 0);
+}
+
+#[test]
+fn a_steady_frame_with_a_pool_and_one_budget_for_all_layers_allocates_nothing() {
+    let mut world = plain_world();
+    world.set_config(&with!(unbudgeted(), update_budget = 0.002, flags = WORLD_COMBINE_VIEWS)).unwrap();
+    world.set_view_config(MAIN_VIEW, &ViewConfig::default()).unwrap();
+    world.set_layer_config(2, &with!(unbudgeted_layer(), flags = LAYER_CAP_RATE, best_rate = 20.0)).unwrap();
+    let (clock, ids) =
+        (MadeUpClock::install(&mut world, 0.0), scatter(&mut world, 6000, [200.0, 30.0, 200.0]));
+    for (i, &id) in (0..).zip(&ids) {
+        let flags = OBJECT_EVERY_STEP * u32::from(i % 100 == 0);
+        let options = with!(workload::in_layer(i % 3), update_cost = (1 + i % 7) as f32, flags = flags);
+        world.set_object_options(id, &options).unwrap();
+    }
+    let mut updates = 0;
+    for frame in 0..720 {
+        if frame == 480 {
+            ALLOCATIONS.set(0);
+        }
+        in_library(|| {
+            world.look([0.0; 3], (frame % 240) as f32 / 240.0 * std::f32::consts::TAU);
+            for &id in ids.iter().skip(frame % 240).step_by(240) {
+                assert!(world.elapsed(id).unwrap() >= 0.0);
+                world.restart_object(id, RestartFlags::all()).unwrap();
+            }
+            world.step(FRAME).unwrap();
+            updates += world.most_urgent_updates(u32::MAX).unwrap().inspect(|_| clock.advance(5e-6)).count();
+        });
+    }
+    assert_eq!(ALLOCATIONS.get(), 0);
+    assert!(updates > 200_000, "{updates}");
 }
 
 #[test]

@@ -150,6 +150,7 @@ fn bad_options_and_lengths() {
         ];
         cases.extend(BAD_SIZES.map(|(bad, kind)| (with!(good, importance = bad), kind, "importance")));
         cases.extend(BAD_SIZES.map(|(bad, kind)| (with!(good, cost = bad), kind, "cost")));
+        cases.extend(BAD_SIZES.map(|(bad, kind)| (with!(good, update_cost = bad), kind, "update_cost")));
         for (options, kind, subject) in cases {
             refused(world.add_sphere(BALL, &options), kind, subject);
             refused(world.add_boxes(&[CUBE], None, &options, &mut [Id::default()]), kind, subject);
@@ -164,6 +165,16 @@ fn bad_options_and_lengths() {
         refused(world.move_objects(&ids, &[BALL.center]), InvalidArgument, "centers");
         refused(world.set_boxes(&ids, &[CUBE]), InvalidArgument, "shapes");
         refused(world.next_updates(0, &mut []), InvalidArgument, "capacity");
+        refused(world.next_most_urgent(1, &mut []), InvalidArgument, "capacity");
+        for bits in [8, 15, u32::MAX] {
+            for id in world.list_objects(u32::MAX).collect::<Vec<_>>() {
+                refused(world.restart_object(id, RestartFlags::from_bits_retain(bits)), UnknownFlag, "flags");
+            }
+        }
+        for (bad, kind) in BAD_LIMITS {
+            refused(world.set_config(&with!(world.config(), update_budget = bad)), kind, "update_budget");
+            refused(World::new(&with!(world.config(), update_budget = bad)), kind, "update_budget");
+        }
     });
 }
 
@@ -178,6 +189,8 @@ fn ids_that_name_nothing() {
             refused(world.set_sphere(id, BALL), StaleId, "id");
             refused(world.set_box(id, CUBE), StaleId, "id");
             refused(world.shape(id), StaleId, "id");
+            refused(world.elapsed(id), StaleId, "id");
+            refused(world.restart_object(id, RestartFlags::all()), StaleId, "id");
             refused(world.object_options(id), StaleId, "id");
             refused(world.set_object_options(id, &ObjectOptions::default()), StaleId, "id");
             refused(world.is_visible(MAIN_VIEW, id), StaleId, "id");

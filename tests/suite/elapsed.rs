@@ -208,3 +208,24 @@ fn changing_layer_gives_no_second_update_in_a_step() {
     assert_eq!(world.frame(0.25), []);
     assert_dt(&world.drain(3), 0.25);
 }
+
+#[test]
+fn elapsed_is_the_dt_that_an_update_would_carry_now() {
+    for max_dt in [INF, 0.05] {
+        let mut world = world_with(with!(room_for(10), max_dt = max_dt, hidden_rate = 3.0));
+        let (ids, mut dice) = (scatter(&mut world, 100, [50.0; 3]), dice::Dice::new(1));
+        assert_eq!(world.elapsed(ids[0]), Ok(0.0));
+        for _ in 0..100 {
+            world.step(dice.pick(&[FRAME, FRAME, 0.0, 0.4])).unwrap();
+            let before: Vec<_> = ids.iter().map(|&id| world.elapsed(id).unwrap()).collect();
+            let updates = pull(&mut world, 10);
+            world.return_updates(0, updates.len() / 2).unwrap();
+            for (&id, elapsed) in ids.iter().zip(before) {
+                let place = updates.iter().position(|update| update.id == id);
+                assert!(place.is_none_or(|place| updates[place].dt == elapsed));
+                let has_gone = place.is_some_and(|place| place < updates.len().div_ceil(2));
+                assert_eq!(world.elapsed(id), Ok(if has_gone { 0.0 } else { elapsed }));
+            }
+        }
+    }
+}

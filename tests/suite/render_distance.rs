@@ -145,3 +145,78 @@ fn steps_that_reuse_a_result_do_not_make_the_search_look_free() {
     clock.charge_each_reading(0.0);
     assert_eq!(distances(&mut world, 180, 0.0)[179], 450.0);
 }
+
+/// The distance after some seconds in which layers 0 and 1 are pulled in every `cadence`th step.
+fn distance_after(world: &mut World, seconds: f64, frame_rate: f64, cadence: usize) -> f32 {
+    for step in 0..(seconds * frame_rate) as usize {
+        world.step(1.0 / frame_rate).unwrap();
+        (0..2).filter(|_| step % cadence == 0).for_each(|layer| drop(world.drain(layer)));
+    }
+    world.view_stats(MAIN_VIEW).unwrap().render_distance
+}
+
+/// Like `floating_world`, but sparser, and with always-active objects in a layer of their own.
+fn with_systems(layer: LayerConfig, systems: usize, their_layer: LayerConfig) -> World {
+    let mut world = floating_world(INF, layer);
+    world.clear_objects(1);
+    scatter(&mut world, 4000, [500.0, 2.0, 500.0]);
+    world.set_layer_config(1, &their_layer).unwrap();
+    let options = with!(ObjectOptions::default(), layer = 1, flags = OBJECT_ALWAYS_ACTIVE);
+    (0..systems).for_each(|_| _ = world.add_sphere(Sphere::new([0.0, 0.0, -20.0], 1.0), &options).unwrap());
+    world
+}
+
+#[test]
+fn it_grows_back_after_an_overload_at_any_frame_rate_and_beside_periodic_systems() {
+    for (frame_rate, cadence) in
+        [(10.0, 1), (24.0, 1), (30.0, 1), (60.0, 1), (144.0, 1), (60.0, 3), (30.0, 8)]
+    {
+        for (systems, hertz) in [(0, 1.0), (1, 60.0), (3, 0.5)] {
+            let periodic =
+                with!(unbudgeted_layer(), flags = LAYER_CAP_RATE, best_rate = hertz, worst_rate = hertz);
+            let mut world = with_systems(room_for(1), systems, periodic);
+            let context = format!("at {frame_rate} frames, pulled in every {cadence}, beside {systems}");
+            assert!(distance_after(&mut world, 200.0 / frame_rate, frame_rate, cadence) < 100.0, "{context}");
+            world.set_layer_config(0, &unbudgeted_layer()).unwrap();
+            assert_eq!(
+                distance_after(&mut world, 200.0 / frame_rate, frame_rate, cadence),
+                450.0,
+                "{context}"
+            );
+        }
+    }
+}
+
+#[test]
+fn waits_that_no_distance_would_shorten_do_not_shrink_it() {
+    let free = unbudgeted_layer();
+    let capped = with!(free, flags = LAYER_CAP_RATE, best_rate = 3.0, worst_rate = 3.0);
+    let cases = [
+        (free, 2000, room_for(100), 1),
+        (free, 50, room_for(0), 1),
+        (free, 0, free, 4),
+        (free, 0, free, 45),
+        (capped, 0, free, 1),
+        (with!(capped, max_updates = 100), 0, free, 1),
+        (with!(free, hidden_rate = 0.5), 0, free, 1),
+        (with!(room_for(1), max_distance = 50.0), 0, free, 1),
+    ];
+    for (layer, systems, their_layer, cadence) in cases {
+        let mut world = with_systems(layer, systems, their_layer);
+        assert_eq!(distance_after(&mut world, 4.0, 60.0, cadence), 450.0, "{layer:?}, {systems}, {cadence}");
+    }
+}
+
+#[test]
+fn it_holds_in_a_pause() {
+    for (room, frame_rate) in [(10, 60.0), (40, 60.0), (40, 30.0), (25, 144.0), (u32::MAX, 60.0)] {
+        let mut world = with_systems(room_for(room), 0, unbudgeted_layer());
+        let before = distance_after(&mut world, 400.0 / frame_rate, frame_rate, 1);
+        (0..600).for_each(|_| drop(world.frame(0.0)));
+        let after = [0.0, 1.0].map(|seconds| distance_after(&mut world, seconds, frame_rate, 1));
+        assert!(
+            after.iter().all(|after| (after / before - 1.0).abs() <= 0.05),
+            "{before} to {after:?} for {room}"
+        );
+    }
+}

@@ -14,8 +14,8 @@ const ROOM: usize = 100;
 /// The steps in which a crowd of equals goes round.
 const ROUND: usize = CROWD / ROOM;
 const MOST_STEPS_LATE: usize = 15;
-/// An importance that puts any object of the crowd off the top of the scale.
-const VITAL: f32 = 1e6;
+/// An importance that puts any object of the crowd off the top of the scale, where all weigh the same.
+const VITAL: f32 = 1e12;
 
 fn of_importance(importance: f32) -> ObjectOptions {
     with!(ObjectOptions::default(), importance = importance)
@@ -36,8 +36,10 @@ fn crowded_world(layer: LayerConfig, importances: &[f32]) -> (World, Vec<Id>) {
 
 #[test]
 fn among_equals_the_longest_wait_always_goes_first() {
-    // At the best rate a wake time has nothing to spare. Uneven steps show whether it is kept in game time.
-    for (importances, unevenness) in [(&[VITAL][..], 0.0), (&[VITAL], 0.5), (&[VITAL, 0.0], 0.0)] {
+    // Among equals a wake time has nothing to spare. Uneven steps show whether it is kept in game time.
+    for (importances, unevenness) in
+        [(&[VITAL][..], 0.0), (&[VITAL], 0.5), (&[0.0], 0.0), (&[VITAL, 0.0], 0.0)]
+    {
         let (mut world, ids) = crowded_world(room_for(ROOM as u32), importances);
         let mut places = vec![0; CROWD + 1];
         ids.iter().enumerate().for_each(|(place, id)| places[id.index()] = place);
@@ -52,7 +54,10 @@ fn among_equals_the_longest_wait_always_goes_first() {
             chosen.sort_by_key(|&place| last_steps[place]);
             for place in chosen {
                 let queue = &mut queues[place % importances.len()];
-                assert_eq!(queue.pop_front(), Some(last_steps[place]), "in step {step} of {importances:?}");
+                // A speck's weight follows the layer's mean, which comes from a sample. So it can grow in its sleep.
+                let slack = if place % importances.len() == 1 { MOST_STEPS_LATE } else { 0 };
+                assert!(last_steps[place] <= queue[0] + slack, "in step {step} of {importances:?}");
+                queue.remove(queue.partition_point(|&last| last < last_steps[place]));
                 queue.push_back(step);
                 last_steps[place] = step;
             }
@@ -73,19 +78,19 @@ fn no_wait_in_a_sleeping_queue_passes_the_promised_bound() {
     }
 }
 
-/// `set_prominent` takes one object from the worst rate to the best, or back.
+/// `set_prominent` takes one object from a speck to many times the size of the crowd, or back.
 fn assert_growth_is_noticed(mut set_prominent: impl FnMut(&mut World, Id, bool)) {
-    let (mut world, _) = crowded_world(room_for(ROOM as u32), &[0.0]);
-    let subject = world.ball([0.0, 0.0, -400.0], 1.0);
+    let (mut world, _) = crowded_world(room_for(ROOM as u32), &[1.0]);
+    let subject = world.ball([0.0, 0.0, -400.0], 0.4);
     let steps_before_its_turn = |world: &mut World, most: usize| {
         (0..most).take_while(|_| !ids_of(&world.frame(FRAME)).contains(&subject)).count()
     };
     set_prominent(&mut world, subject, false);
     Service::of(&mut world, 2 * ROUND);
-    // After a third of a round, four times the rate makes it the most urgent of all.
+    // After a third of a round, its new size makes it the most urgent of all.
     let lateness = (ROUND / 3..ROUND / 3 + 32).map(|wait| {
         set_prominent(&mut world, subject, false);
-        assert!(steps_before_its_turn(&mut world, 2 * ROUND) < 2 * ROUND, "it starves");
+        assert!(steps_before_its_turn(&mut world, 3 * ROUND) < 3 * ROUND, "it starves");
         assert_eq!(steps_before_its_turn(&mut world, wait), wait, "it is prominent already");
         set_prominent(&mut world, subject, true);
         steps_before_its_turn(&mut world, ROUND)

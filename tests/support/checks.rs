@@ -37,16 +37,20 @@ impl Play {
             self.check_combined(&self.worlds[world], driving, &mut ledgers[world].combined);
         }
         self.compare_views();
-        for layer in LAYERS {
-            // A queue that is not read in some steps must keep its dts all the same.
-            if self.dice.chance(0.9) {
-                let updates = self.drain_each(layer);
-                for (world, driving) in driving.iter().enumerate() {
-                    self.check_updates(layer, &updates[world], driving, &mut ledgers[world]);
-                }
-                self.compare_updates(&updates);
-                self.tally.updates += updates[0].len() as u64;
+        // A queue that is not read in some steps must keep its dts all the same.
+        let layers: Vec<_> = LAYERS.into_iter().filter(|_| self.dice.chance(0.9)).collect();
+        let by_world = self.drain_each(&layers);
+        for layer in layers {
+            let updates: Vec<_> = by_world.iter().map(|by_layer| by_layer[layer as usize].clone()).collect();
+            for (world, driving) in driving.iter().enumerate() {
+                self.check_updates(layer, &updates[world], driving, &mut ledgers[world]);
             }
+            self.compare_updates(&updates);
+            self.tally.updates += updates[0].len() as u64;
+        }
+        for object in self.objects.iter().skip(self.steps as usize % 16).step_by(16) {
+            let elapsed = self.time - ledgers[0].last_updates[object.id.index()];
+            assert!((self.worlds[0].elapsed(object.id).unwrap() - elapsed).abs() <= 1e-9, "{object:?}");
         }
         self.ledgers = ledgers;
         if self.steps % 16 == 1 {
@@ -205,14 +209,20 @@ impl Play {
         }
     }
 
-    fn drain_each(&mut self, layer: u32) -> Vec<Vec<Update>> {
+    /// Gives the updates by world and by layer. In some steps all the layers are pulled together.
+    fn drain_each(&mut self, layers: &[u32]) -> Vec<Vec<Vec<Update>>> {
         let mut batch = vec![Update::default(); self.dice.pick(&[3, 64, 1000])];
+        let mask = self.dice.chance(0.3).then(|| layers.iter().fold(0, |mask, layer| mask | 1 << layer));
         let mut drain = |world: &mut World| {
-            let mut updates = Vec::new();
-            while let count @ 1.. =
-                retry(world, &mut self.tally, |w| Ok(w.next_updates(layer, &mut batch)?.len()))
-            {
-                updates.extend_from_slice(&batch[..count]);
+            let mut updates = vec![Vec::new(); MAX_LAYERS as usize];
+            for &layer in layers {
+                while let (layer, count @ 1..) = retry(world, &mut self.tally, |world| match mask {
+                    Some(mask) => world.next_most_urgent(mask, &mut batch).map(|(of, all)| (of, all.len())),
+                    None => Ok((layer, world.next_updates(layer, &mut batch)?.len())),
+                }) {
+                    assert!(layers.contains(&layer));
+                    updates[layer as usize].extend_from_slice(&batch[..count]);
+                }
             }
             updates
         };
@@ -222,7 +232,8 @@ impl Play {
     fn check_updates(&self, layer: u32, updates: &[Update], driving: &[Id], ledger: &mut Ledger) {
         let config = self.layers[layer as usize];
         let is_active = |object: &Object| {
-            object.options.flags == OBJECT_ALWAYS_ACTIVE || driving.binary_search(&object.id).is_ok()
+            object.options.flags & !OBJECT_EVERY_STEP == OBJECT_ALWAYS_ACTIVE
+                || driving.binary_search(&object.id).is_ok()
         };
         let mut active_updates = 0;
         for update in updates {
@@ -238,7 +249,16 @@ impl Play {
         }
         let ids = sorted(&ids_of(updates));
         assert!(ids.windows(2).all(|pair| pair[0] != pair[1]), "an object is handed out twice in a step");
-        assert!(ids.len() <= config.max_updates as usize);
+        let goes_in_every_step =
+            |object: &Object| object.options.flags & OBJECT_EVERY_STEP != 0 && is_active(object);
+        let every_step = self
+            .objects
+            .iter()
+            .filter(|object| object.options.layer == layer && goes_in_every_step(object))
+            .count();
+        let first = updates.iter().take_while(|update| goes_in_every_step(self.object(update.id)));
+        assert_eq!(first.count(), every_step, "those of every step, in step {}", self.steps);
+        assert!(ids.len() <= every_step.max(config.max_updates as usize));
         if ids.len() < config.max_updates as usize && config.flags & LAYER_CAP_RATE == 0 {
             let active =
                 self.objects.iter().filter(|object| object.options.layer == layer && is_active(object));

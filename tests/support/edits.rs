@@ -71,10 +71,11 @@ impl Play {
         with!(
             ObjectOptions::default(),
             layer = if dice.chance(0.5) { 0 } else { dice.pick(&LAYERS) },
-            flags = if dice.chance(0.9) { 0 } else { dice.below(4) as u32 },
+            flags = if dice.chance(0.9) { 0 } else { dice.below(8) as u32 },
             importance = dice.pick(&[1.0, 1.0, 1.0, 0.0, 0.25, 8.0]),
             user_data = if dice.chance(0.5) { dice.bits() } else { 0 },
             cost = dice.pick(&[1.0, 1.0, 0.0, 300.0]),
+            update_cost = dice.pick(&[1.0, 1.0, 1.0, 0.0, 0.01, 100.0]),
         )
     }
 
@@ -182,7 +183,7 @@ impl Play {
         }
         let count = self.dice.pick(&[1, 1, 1, 2, 9, 40]);
         let ids = self.any_ids(count);
-        match self.dice.below(9) {
+        match self.dice.below(10) {
             0 if count == 1 => self.add_object(),
             0 => self.add_objects(count),
             1 => self.remove_objects(count),
@@ -198,12 +199,26 @@ impl Play {
                 self.move_all(&ids, &centers);
             }
             5 | 6 => self.reshape(&ids),
+            7 => ids.into_iter().for_each(|id| self.restart(id)),
             _ => {
                 for id in ids {
                     let options = self.any_options();
                     self.each(|world| world.set_object_options(id, &options));
                     self.objects[self.places[id.index()]].options = options;
                 }
+            }
+        }
+    }
+
+    pub fn restart(&mut self, id: Id) {
+        let flags = RestartFlags::from_bits_retain(self.dice.below(8) as u32);
+        self.each(|world| world.restart_object(id, flags));
+        for ledger in &mut self.ledgers {
+            if flags.contains(RestartFlags::SIGHT) {
+                ledger.forget(id);
+            }
+            if flags.contains(RestartFlags::TIME) {
+                ledger.add(id, self.time);
             }
         }
     }
@@ -234,7 +249,11 @@ impl Play {
         match self.dice.below(9) {
             0 => {
                 let size = (self.dice.pick(&[0.0, 0.0, 0.5, 7.0, 40.0, 3000.0]) * scale) as f32;
-                self.each(|world| world.set_config(&with!(world.config(), voxel_size = size)));
+                // A budget that is never reached, so that batches are timed and every update still goes.
+                let budget = self.dice.pick(&[INF, 1e6]);
+                self.each(|world| {
+                    world.set_config(&with!(world.config(), voxel_size = size, update_budget = budget))
+                });
             }
             1 => {
                 let offset = self.dice.in_cube(1.0) * self.dice.pick(&[3.0, 4096.0]) * scale;

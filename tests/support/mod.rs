@@ -10,12 +10,15 @@ mod edits;
 pub mod history;
 mod ledger;
 pub mod oracle;
+pub mod plain_rule;
 pub mod plain_scheduler;
 pub mod play;
 pub mod property;
 pub mod script;
 pub mod service;
 pub mod solid;
+pub mod wait_bound;
+pub mod workload;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
