@@ -68,8 +68,15 @@ impl EventTracker {
         self.is_following
     }
 
-    pub fn is_announced(&self, id: Id) -> bool {
+    fn is_announced(&self, id: Id) -> bool {
         self.announced.contains(id.index())
+    }
+
+    /// Those of a voxel's lanes whose latest event was an entry.
+    #[inline]
+    pub fn announced_among(&self, index: &Index, voxel: usize, lanes: u64) -> u64 {
+        bits::ones(lanes)
+            .fold(0, |all, lane| all | u64::from(self.is_announced(index.id_at(voxel, lane))) << lane)
     }
 
     /// Removal gives no event.
@@ -156,7 +163,13 @@ impl EventTracker {
     }
 
     /// `events` must have room.
-    pub fn enter(&mut self, index: &Index, view: ViewId, band: impl Fn(Id) -> u32, events: &mut Vec<Event>) {
+    pub fn enter(
+        &mut self,
+        index: &Index,
+        view: ViewId,
+        mut band: impl FnMut(Location) -> u32,
+        events: &mut Vec<Event>,
+    ) {
         for change in &self.changes {
             self.announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
         }
@@ -164,7 +177,7 @@ impl EventTracker {
             for at in bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)) {
                 let id = index.block(at).id(at.lane);
                 if self.announced.insert(id.index()) {
-                    events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(id)));
+                    events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(at)));
                 } else if self.is_following {
                     void_oldest(&mut self.returned, &mut self.void_entries, id);
                 }

@@ -1,5 +1,7 @@
 //! Who sees what: each view's bits and list, their events and levels of detail, and the union of views.
 
+mod band_search;
+mod band_tracker;
 mod bands;
 mod columns;
 mod events;

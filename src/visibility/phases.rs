@@ -3,18 +3,16 @@
 
 use alloc::vec::Vec;
 
-use glam::Vec3;
-
 use super::bands::LayerBands;
 use super::events::exit_cutoff;
 use super::render_distance::RenderDistance;
-use super::view::{View, band_in, reserve_list};
-use crate::api::{EVENT_BAND, Event, Id, ViewStats};
+use super::view::{View, reserve_list};
+use crate::api::{Event, Id, ViewStats};
 use crate::base::bits;
 use crate::base::jobs::{Disjoint, Jobs};
-use crate::base::memory::{Allocation, TryGrow};
+use crate::base::memory::Allocation;
 use crate::cull::{Request, Search, Surroundings, Task, Visit};
-use crate::index::{Index, Location};
+use crate::index::Index;
 
 impl View {
     /// Decides whether the step must search, or can keep the last result.
@@ -24,7 +22,7 @@ impl View {
         self.is_searching = self.is_stale
             || !may_reuse
             || distance.distance != self.stats.render_distance
-            || [index.revision, revision] != self.revisions[..2];
+            || [index.revision, revision] != self.revisions;
         self.is_searching
     }
 
@@ -70,8 +68,9 @@ impl View {
             self.next_stats.visible = total as u32;
             reserve_list(&mut self.visible, total, index.len())?;
             if bands.layers != 0 || self.has_bands() {
-                self.bands.try_extend_to(index.slots.end(), || 0)?;
-                most[0] = total;
+                let (seen, events) =
+                    (index.bit_columns.lanes(self.slot), self.reports_events().then_some(&self.tracker));
+                most[0] = self.bands.prepare(index, bands, &self.culler, visits, seen, events)?;
             }
             if self.reports_events() || self.has_bands() {
                 self.note_changes(index, visits)?;
@@ -115,6 +114,7 @@ impl View {
     pub fn abandon(&mut self) {
         if self.is_searching {
             self.culler.drop_proofs();
+            self.bands.abandon();
             self.is_stale = true;
         }
     }
@@ -169,69 +169,30 @@ impl View {
         });
     }
 
-    fn distance_to(&self, index: &Index, at: Location) -> f32 {
-        self.culler.tests.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
-    }
-
     /// Reports entries, and gives each its band.
     pub fn report_entries(&mut self, index: &Index, bands: &LayerBands, events: &mut Vec<Event>) {
-        if self.has_bands() {
-            for at in self.tracker.appeared(index) {
-                let id = index.block(at).id(at.lane);
-                // One that returns within the exit delay has a band already, and changes it by an event.
-                if !(self.reports_events() && self.tracker.is_announced(id)) {
-                    self.bands[id.index()] =
-                        bands.of(index.voxels[at.voxel].tree.layer()).at(self.distance_to(index, at));
-                }
-            }
-        }
-        if self.reports_events() {
-            self.tracker.enter(index, self.id, |id| band_in(&self.bands, id), events);
+        let (has_bands, reports_events) = (self.has_bands(), self.reports_events());
+        let mut band = |at| if has_bands { self.bands.enter(index, bands, &self.culler, at) } else { 0 };
+        if reports_events {
+            self.tracker.enter(index, self.id, band, events);
+        } else if has_bands {
+            self.tracker.appeared(index).for_each(|at| _ = band(at));
         }
     }
 
     /// Reports band changes.
+    #[inline]
     pub fn report_bands(
         &mut self,
         index: &Index,
         revision: u64,
         bands: &LayerBands,
-        search: &Search,
         events: &mut Vec<Event>,
     ) {
-        let revisions = [index.revision, revision, index.regroupings];
-        // An object in a layer without bands may have had one, if its layer or that layer's bands changed.
-        let may_have_lost_bands = core::mem::replace(&mut self.revisions, revisions)[1..] != revisions[1..];
-        if !self.has_bands() {
-            return;
-        }
-        // Or if that happened while it was out of sight, and it returns within the exit delay.
-        let may_have_lost_bands = may_have_lost_bands
-            || self.tracker.appeared(index).any(|at| {
-                bands.of(index.voxels[at.voxel].tree.layer()).edges().is_empty()
-                    && self.band(index.block(at).id(at.lane)) != 0
-            });
-        for Visit { bucket, .. } in &search.visits[self.visits.clone()] {
-            let node = &index.nodes[bucket.node as usize];
-            let bands = bands.of(node.tree.layer());
-            if bands.edges().is_empty() && !may_have_lost_bands {
-                continue;
-            }
-            for (&voxel, lanes) in node.children().iter().zip(bucket.result.lanes) {
-                for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
-                    let id = index.block(at).id(at.lane);
-                    let before = self.bands[id.index()];
-                    let now = bands.after(before, self.distance_to(index, at));
-                    if now != before {
-                        self.bands[id.index()] = now;
-                        let (user_data, view) = (index.user_data(at), self.id);
-                        let (band, previous_band) = (now.into(), before.into());
-                        let event =
-                            Event { user_data, id, kind: EVENT_BAND, view, band, previous_band, reserved: 0 };
-                        events.extend(self.reports_events().then_some(event));
-                    }
-                }
-            }
+        self.revisions = [index.revision, revision];
+        if self.has_bands() {
+            let events = self.reports_events().then_some(events);
+            self.bands.commit(index, bands, &self.culler, self.id, events);
         }
     }
 
@@ -243,6 +204,6 @@ impl View {
         }
         self.tracker.leave(index, self.slot, now);
         let cutoff = exit_cutoff(now, self.config.exit_delay);
-        self.tracker.exit(index, self.id, cutoff, |id| band_in(&self.bands, id), events);
+        self.tracker.exit(index, self.id, cutoff, |id| self.bands.of(id), events);
     }
 }

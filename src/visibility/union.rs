@@ -9,7 +9,7 @@ use crate::api::{Event, Id, ViewId};
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::cull::{Visit, list_lanes};
-use crate::index::{Index, VOXEL_LANES};
+use crate::index::{Index, Location, VOXEL_LANES};
 
 #[derive(Default)]
 pub(crate) struct ViewUnion {
@@ -105,10 +105,9 @@ impl ViewUnion {
             }
         }
         let drivers = || views.iter().filter(|view| view.drives_updates());
-        let lowest_band = |id: Id| {
-            let seeing = drivers()
-                .filter(|view| view.has_bands() && index.bit_columns.is_set(view.slot, index.location(id)));
-            seeing.map(|view| view.band(id)).min().unwrap_or(0)
+        let lowest_band = |at: Location| {
+            let seeing = drivers().filter(|view| view.has_bands() && index.bit_columns.is_set(view.slot, at));
+            seeing.map(|view| view.band(index.block(at).id(at.lane))).min().unwrap_or(0)
         };
         let delay = drivers().map(|view| view.config.exit_delay).fold(0.0, f32::max);
         self.events.clear();

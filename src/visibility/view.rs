@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use glam::DVec3;
 use smallvec::SmallVec;
 
+use super::band_tracker::BandTracker;
 use super::columns::ViewSlot;
 use super::events::EventTracker;
 use super::render_distance::RenderDistance;
@@ -37,8 +38,8 @@ pub(crate) struct View {
 
     // The latest search, or the one under way.
     pub is_searching: bool,
-    /// The index's revision, the world's, and the index's regroupings.
-    pub(super) revisions: [u64; 3],
+    /// The index's revision and the world's.
+    pub(super) revisions: [u64; 2],
     pub(super) visits: core::ops::Range<usize>,
     pub culler: Culler,
     pub(super) next_distance: RenderDistance,
@@ -49,8 +50,7 @@ pub(crate) struct View {
     pub visible: Vec<Id>,
     pub tracker: EventTracker,
     pub zone_tracker: ZoneTracker,
-    /// By an id's index, the band that the host was last told. Empty until some layer has bands.
-    pub(super) bands: Vec<u8>,
+    pub(super) bands: BandTracker,
     pub stats: ViewStats,
 }
 
@@ -66,7 +66,7 @@ impl View {
             clip_planes: ClipPlanes::new(),
             is_stale: true,
             is_searching: false,
-            revisions: [0; 3],
+            revisions: [0; 2],
             visits: 0..0,
             culler: Culler::default(),
             next_distance: RenderDistance::new(config),
@@ -75,7 +75,7 @@ impl View {
             visible: Vec::new(),
             tracker: EventTracker::default(),
             zone_tracker: ZoneTracker::default(),
-            bands: Vec::new(),
+            bands: BandTracker::default(),
             stats: ViewStats::default(),
         }
     }
@@ -136,18 +136,13 @@ impl View {
 
     #[inline]
     pub fn has_bands(&self) -> bool {
-        !self.bands.is_empty()
+        self.bands.is_used()
     }
 
     #[inline]
     pub fn band(&self, id: Id) -> u32 {
-        band_in(&self.bands, id)
+        self.bands.of(id)
     }
-}
-
-#[inline]
-pub(super) fn band_in(bands: &[u8], id: Id) -> u32 {
-    bands.get(id.index()).copied().unwrap_or(0).into()
 }
 
 /// Makes room in a visible list. In a small world it makes room for all `objects`, so that turning the camera

@@ -104,7 +104,7 @@ impl World {
             }
         }
         for view in self.views.iter_mut().filter(|view| view.is_searching) {
-            view.report_bands(&self.index, self.revision, &self.bands, &self.search, &mut self.events);
+            view.report_bands(&self.index, self.revision, &self.bands, &mut self.events);
         }
         self.views.iter_mut().for_each(|view| view.report_exits(&self.index, now, &mut self.events));
         for shown in [true, false].into_iter().filter(|_| !self.zones.is_empty()) {

@@ -1,0 +1,175 @@
+//! The bands that one view has given its objects, and their changes.
+
+use alloc::vec::Vec;
+
+use glam::{DVec3, Vec3};
+
+use super::band_search::{BandSearch, Origin, Since, Slack};
+use super::bands::LayerBands;
+use super::events::EventTracker;
+use crate::api::{EVENT_BAND, Event, Id, ViewId};
+use crate::base::bits;
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::vectorized;
+use crate::cull::{Culler, Visit};
+use crate::index::{FANOUT, Index, Location, Node};
+
+
+/// What a search was made under.
+#[derive(Clone, Copy)]
+struct Look {
+    /// The point and axis.
+    focus: [DVec3; 2],
+    bands_revision: u64,
+    regroupings: u64,
+}
+
+impl Look {
+    fn origin(&self) -> Origin {
+        Origin { point: self.focus[0].as_vec3(), axis: self.focus[1].as_vec3() }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct BandTracker {
+    /// By an id's index, the band that the host was last told. Empty until some layer has bands.
+    held: Vec<u8>,
+    /// The last search, unless its step failed.
+    last: Option<Look>,
+    /// By node, its version when a search last reached it, and its voxels' slack.
+    buckets: Vec<(u64, Slack)>,
+    /// The voxels and lanes that the step under way must test exactly.
+    suspects: Vec<(u32, u64)>,
+}
+
+impl BandTracker {
+    #[inline]
+    pub fn is_used(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    #[inline]
+    pub fn of(&self, id: Id) -> u32 {
+        self.held.get(id.index()).copied().unwrap_or(0).into()
+    }
+
+    /// Finds the objects whose band may change, and returns their number. `seen` is the view's column as the
+    /// last step left it, and `events` its tracker, if it reports any.
+    #[inline(never)]
+    pub fn prepare(
+        &mut self,
+        index: &Index,
+        layers: &LayerBands,
+        culler: &Culler,
+        visits: &[Visit],
+        seen: &[u64],
+        events: Option<&EventTracker>,
+    ) -> Allocation<usize> {
+        self.held.try_extend_to(index.slots.end(), || 0)?;
+        self.buckets.try_extend_to(index.nodes.capacity(), Default::default)?;
+        self.suspects.clear();
+        let focus = [culler.tests.focus.point, culler.tests.focus.axis];
+        let now = Look { focus, bands_revision: layers.revision, regroupings: index.regroupings };
+        let last = self.last.replace(now).filter(|last| last.bands_revision == now.bands_revision);
+        if last.is_none() {
+            // Also those that this search does not reach, whose slack was for other thresholds.
+            self.buckets.iter_mut().for_each(|(version, _)| *version = u64::MAX);
+        }
+        let search =
+            BandSearch { index, held: &self.held, before: last.unwrap_or(now).origin(), now: now.origin() };
+        let (mut suspects, mut count) = ([0; FANOUT], 0);
+        for visit @ Visit { bucket, .. } in visits {
+            let (node, visible) = (&index.nodes[bucket.node as usize], &bucket.result.lanes);
+            let bands = layers.of(node.tree.layer());
+            let (version, slack) = &mut self.buckets[bucket.node as usize];
+            let is_edited = core::mem::replace(version, node.version) != node.version;
+            let since = match last {
+                None => Some(Since::Edited),
+                // Only an object from another layer can bring a band here.
+                Some(last) if bands.edges().is_empty() => {
+                    (is_edited && last.regroupings != now.regroupings).then_some(Since::Edited)
+                }
+                Some(_) if is_edited => Some(Since::Edited),
+                Some(_) if node.has_motion() => Some(Since::Moved),
+                Some(last) => (last.focus != focus).then_some(Since::Still),
+            };
+            let mut children = since.map_or(0, |since| {
+                vectorized!(index.vectors, simd => search.run(simd, visit, bands, since, slack, &mut suspects))
+            });
+            for child in bits::ones(bucket.result.changed) {
+                let voxel = node.child(child) as usize;
+                let appeared = visible[child] & !seen[voxel];
+                if appeared != 0 {
+                    // One that returns within the exit delay has a band already, and changes it by an event.
+                    let returned = events.map_or(0, |events| events.announced_among(index, voxel, appeared));
+                    suspects[child] = suspects[child] & !appeared | returned;
+                    children |= u64::from(returned != 0) << child;
+                }
+            }
+            for child in bits::ones(children) {
+                let lanes = core::mem::take(&mut suspects[child]);
+                count += lanes.count_ones() as usize;
+                self.suspects.try_push((node.child(child), lanes))?;
+            }
+        }
+        Ok(count)
+    }
+
+    /// For a step that failed.
+    pub fn abandon(&mut self) {
+        self.last = None;
+    }
+
+    /// Gives its first band to an object that enters.
+    #[inline]
+    pub fn enter(&mut self, index: &Index, layers: &LayerBands, culler: &Culler, at: Location) -> u32 {
+        let band = layers.of(index.voxels[at.voxel].tree.layer()).at(distance(index, culler, at));
+        self.held[index.block(at).id(at.lane).index()] = band;
+        band.into()
+    }
+
+    /// Changes the bands of the objects that `prepare` found. Entries must have theirs, and `events` room.
+    #[inline(never)]
+    pub fn commit(
+        &mut self,
+        index: &Index,
+        layers: &LayerBands,
+        culler: &Culler,
+        view: ViewId,
+        mut events: Option<&mut Vec<Event>>,
+    ) {
+        for &(voxel, lanes) in &self.suspects {
+            let bands = layers.of(index.voxels[voxel as usize].tree.layer());
+            for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
+                let id = index.block(at).id(at.lane);
+                let held = &mut self.held[id.index()];
+                let before = core::mem::replace(held, bands.after(*held, distance(index, culler, at)));
+                if let Some(events) = events.as_mut().filter(|_| *held != before) {
+                    let (user_data, band, previous_band) =
+                        (index.user_data(at), (*held).into(), before.into());
+                    events.push(Event {
+                        user_data,
+                        id,
+                        kind: EVENT_BAND,
+                        view,
+                        band,
+                        previous_band,
+                        reserved: 0,
+                    });
+                }
+            }
+        }
+    }
+}
+
+/// The distance that defines a band.
+#[inline]
+fn distance(index: &Index, culler: &Culler, at: Location) -> f32 {
+    culler.tests.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
+}
+
+impl HeapSize for BandTracker {
+    fn heap_size(&self) -> usize {
+        self.held.heap_size() + self.buckets.heap_size() + self.suspects.heap_size()
+    }
+}
