@@ -48,6 +48,11 @@ pub(crate) struct EventTracker {
     is_following: bool,
 }
 
+#[inline(always)]
+fn locations(index: &Index, voxel: u32, lanes: u64) -> impl Iterator<Item = Location> {
+    bits::ones(lanes).map(move |lane| index.at(voxel as usize, lane))
+}
+
 fn hash(id: Id) -> u64 {
     u64::from(id.0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
 }
@@ -157,9 +162,17 @@ impl EventTracker {
 
     /// The objects that came into sight.
     pub fn appeared<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Location> + 'a {
-        self.changes
-            .iter()
-            .flat_map(|change| bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)))
+        self.changes.iter().flat_map(|change| locations(index, change.voxel, change.appeared))
+    }
+
+    /// The objects that went out of sight.
+    pub fn vanished<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Location> + 'a {
+        self.changes.iter().flat_map(|change| locations(index, change.voxel, change.vanished))
+    }
+
+    /// How many did either.
+    pub fn flips(&self) -> usize {
+        self.changes.iter().map(|change| (change.appeared | change.vanished).count_ones() as usize).sum()
     }
 
     /// `events` must have room.

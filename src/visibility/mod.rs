@@ -4,6 +4,7 @@ mod band_search;
 mod band_tracker;
 mod bands;
 mod columns;
+mod cost;
 mod events;
 mod phases;
 mod render_distance;

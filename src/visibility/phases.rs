@@ -72,7 +72,7 @@ impl View {
                     (index.bit_columns.lanes(self.slot), self.reports_events().then_some(&self.tracker));
                 most[0] = self.bands.prepare(index, bands, &self.culler, visits, seen, events)?;
             }
-            if self.reports_events() || self.has_bands() {
+            if self.reports_events() || self.has_bands() || !index.costs.is_unused() {
                 self.note_changes(index, visits)?;
             }
         }
@@ -83,9 +83,14 @@ impl View {
         Ok([most[0] + self.tracker.reserve(index)?, most[1]])
     }
 
+    /// Whether the step notes all that is visible as new, since events were off.
+    fn catches_up(&self) -> bool {
+        self.reports_events() && !self.tracker.is_following()
+    }
+
     fn note_changes(&mut self, index: &Index, visits: &[Visit]) -> Allocation {
         let seen = index.bit_columns.lanes(self.slot);
-        let catches_up = self.reports_events() && !self.tracker.is_following();
+        let catches_up = self.catches_up();
         for Visit { bucket, .. } in visits {
             let node = &index.nodes[bucket.node as usize];
             for child in bits::ones(if catches_up { node.all() } else { bucket.result.changed }) {
@@ -130,7 +135,10 @@ impl View {
             self.stats = self.next_stats;
             self.stats.visible_cost = match index.costs.is_unused() {
                 true => self.visible.len() as f64,
-                false => self.visible.iter().map(|id| f64::from(index.costs.get(id.index()))).sum(),
+                false => {
+                    let changes = (!self.catches_up()).then_some(&self.tracker);
+                    self.cost.update(index, &self.visible, changes)
+                }
             };
             self.is_stale = visits.iter().any(|visit| visit.bucket.task == Task::Fallback);
         } else {

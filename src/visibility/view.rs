@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::band_tracker::BandTracker;
 use super::columns::ViewSlot;
+use super::cost::VisibleCost;
 use super::events::EventTracker;
 use super::render_distance::RenderDistance;
 use super::zone_events::ZoneTracker;
@@ -16,6 +17,7 @@ use crate::api::{
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::cull::{Camera, Culler};
 use crate::geometry::Plane;
+use crate::index::Index;
 
 pub(crate) type ClipPlanes = SmallVec<[Plane; MAX_CLIP_PLANES as usize]>;
 
@@ -51,6 +53,7 @@ pub(crate) struct View {
     pub tracker: EventTracker,
     pub zone_tracker: ZoneTracker,
     pub(super) bands: BandTracker,
+    pub(super) cost: VisibleCost,
     pub stats: ViewStats,
 }
 
@@ -76,6 +79,7 @@ impl View {
             tracker: EventTracker::default(),
             zone_tracker: ZoneTracker::default(),
             bands: BandTracker::default(),
+            cost: VisibleCost::UNKNOWN,
             stats: ViewStats::default(),
         }
     }
@@ -122,6 +126,21 @@ impl View {
         self.focus.iter_mut().for_each(|focus| *focus += by);
         self.clip_planes.iter_mut().for_each(|plane| *plane = plane.shifted(by));
         (self.matrices, self.is_stale) = (None, true);
+    }
+
+    /// For an object whose cost has changed from `old` to `new`.
+    #[inline]
+    pub fn note_cost(&mut self, index: &Index, id: Id, old: f32, new: f32) {
+        if !index.costs.is_unused() && old != new && index.bit_columns.is_set(self.slot, index.location(id)) {
+            self.cost.replace(old.into(), new.into());
+        }
+    }
+
+    /// For an object that is about to be removed, which gives no event.
+    #[inline]
+    pub fn forget(&mut self, index: &Index, id: Id) {
+        self.note_cost(index, id, index.costs.get(id.index()), 0.0);
+        self.tracker.forget(id);
     }
 
     #[inline]

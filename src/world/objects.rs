@@ -165,7 +165,10 @@ impl World {
     pub fn set_object_options(&mut self, id: Id, options: &ObjectOptions) -> Result {
         self.locate(id)?;
         options.check()?;
-        Ok(self.index.set_options(id, options)?)
+        let cost = self.index.costs.get(id.index());
+        self.index.set_options(id, options)?;
+        self.views.iter_mut().for_each(|view| view.note_cost(&self.index, id, cost, options.cost));
+        Ok(())
     }
 
     /// The `dt` that an update of the object would carry now, so that a host can draw it ahead of its last one.
@@ -235,7 +238,7 @@ impl World {
     }
 
     fn forget(&mut self, id: Id) {
-        self.views.iter_mut().for_each(|view| view.tracker.forget(id));
+        self.views.iter_mut().for_each(|view| view.forget(&self.index, id));
         self.combined.tracker.forget(id);
         self.index.remove(id);
     }

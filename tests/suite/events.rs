@@ -114,3 +114,37 @@ fn a_view_with_events_off_gives_none_and_still_sees() {
     world.set_view_config(MAIN_VIEW, &prompt_view()).unwrap();
     assert_eq!(events_over(&mut world, 2, FRAME), [(0, EVENT_ENTERED)], "an exit must follow an entry");
 }
+
+#[test]
+fn the_visible_cost_follows_every_kind_of_change() {
+    for flags in [ViewConfig::default().flags, 0] {
+        let (mut world, mut dice) = (plain_world(), dice::Dice::new(1));
+        let mut ids = scatter(&mut world, 3000, [100.0; 3]);
+        for frame in 0..400 {
+            let which = dice.below(ids.len());
+            let seen = world.visible(MAIN_VIEW).unwrap().iter().copied().find(|&id| world.is_tracked(id));
+            let id = seen.filter(|_| dice.chance(0.7)).unwrap_or(ids[which]);
+            // A huge cost that came and went must leave no trace in the small ones.
+            let cost = dice.pick(&[0.0, 1e-3, 0.3, 1e12]);
+            let options = with!(ObjectOptions::default(), cost = cost, layer = dice.below(2) as u32);
+            match dice.below(7) {
+                0 | 1 => world.set_object_options(id, &options).unwrap(),
+                2 => world.restart_object(id, RestartFlags::all()).unwrap(),
+                3 => world.move_object(id, dice.point([100.0; 3])).unwrap(),
+                4 => ids.push(world.add_sphere(Sphere::new(dice.point([100.0; 3]), 1.0), &options).unwrap()),
+                5 => {
+                    ids.retain(|&other| other != id);
+                    world.remove_object(id).unwrap();
+                }
+                _ => world
+                    .set_view_config(MAIN_VIEW, &with!(prompt_view(), flags = flags * dice.below(2) as u32))
+                    .unwrap(),
+            }
+            world.look([0.0; 3], frame as f32 * 0.05);
+            let cost: f64 =
+                world.see().iter().map(|&id| f64::from(world.object_options(id).unwrap().cost)).sum();
+            let reported = world.view_stats(MAIN_VIEW).unwrap().visible_cost;
+            assert!((reported - cost).abs() <= 1e-8 * cost, "{reported}, not {cost}, in frame {frame}");
+        }
+    }
+}
