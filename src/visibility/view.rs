@@ -143,6 +143,11 @@ impl View {
         self.tracker.forget(id);
     }
 
+    /// No more objects than this are visible after the step under way.
+    pub(super) fn next_len(&self) -> usize {
+        if self.is_searching { self.next_stats.visible as usize } else { self.visible.len() }
+    }
+
     #[inline]
     pub fn drives_updates(&self) -> bool {
         self.config.flags & VIEW_DRIVES_UPDATES != 0

@@ -16,7 +16,6 @@ impl World {
         let times = self.search().and_then(|times| self.reserve().map(|()| times)).inspect_err(|_| {
             self.search.visits.clear();
             self.views.iter_mut().for_each(View::abandon);
-            self.combined.abandon();
         })?;
 
         let before = self.time;
@@ -119,7 +118,7 @@ impl World {
             }
         }
         if self.combines_views() {
-            self.combined.commit(&mut self.index, &self.views, now);
+            self.combined.commit(&mut self.index, &self.views, &self.search.visits, now);
         } else {
             self.combined.pause();
         }
