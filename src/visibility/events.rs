@@ -50,7 +50,9 @@ pub(crate) struct EventTracker {
 
 #[inline(always)]
 fn locations(index: &Index, voxel: u32, lanes: u64) -> impl Iterator<Item = Location> {
-    bits::ones(lanes).map(move |lane| index.at(voxel as usize, lane))
+    // A copy, which the caller's stores cannot make it read again.
+    let (voxel, entry) = (voxel as usize, index.voxels[voxel as usize]);
+    bits::ones(lanes).map(move |lane| Location { voxel, lane, block: entry.block_of(lane) })
 }
 
 fn hash(id: Id) -> u64 {
@@ -176,6 +178,7 @@ impl EventTracker {
     }
 
     /// `events` must have room.
+    #[inline(never)]
     pub fn enter(
         &mut self,
         index: &Index,
@@ -187,10 +190,11 @@ impl EventTracker {
             self.announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
         }
         for change in &self.changes {
-            for at in bits::ones(change.appeared).map(|lane| index.at(change.voxel as usize, lane)) {
-                let id = index.block(at).id(at.lane);
+            for at in locations(index, change.voxel, change.appeared) {
+                let block = index.block(at);
+                let id = block.id(at.lane);
                 if self.announced.insert(id.index()) {
-                    events.push(event(id, index.user_data(at), EVENT_ENTERED, view, band(at)));
+                    events.push(event(id, block.record(at.lane).user_data, EVENT_ENTERED, view, band(at)));
                 } else if self.is_following {
                     void_oldest(&mut self.returned, &mut self.void_entries, id);
                 }
@@ -200,21 +204,17 @@ impl EventTracker {
 
     /// Starts the exit delay of what went out of sight. The column's bits must be this step's.
     pub fn leave(&mut self, index: &Index, column: BitColumn, now: f64) {
-        let mut start_delay = |at: Location| {
-            self.leaving.push_back(PendingExit {
-                id: index.block(at).id(at.lane),
-                place: at.place(),
-                since: now,
-            });
-        };
+        let exit =
+            |at: Location| PendingExit { id: index.block(at).id(at.lane), place: at.place(), since: now };
         if core::mem::replace(&mut self.is_following, true) {
             for change in &self.changes {
-                bits::ones(change.vanished)
-                    .for_each(|lane| start_delay(index.at(change.voxel as usize, lane)));
+                for at in locations(index, change.voxel, change.vanished) {
+                    self.leaving.push_back(exit(at));
+                }
             }
         } else {
             let announced = self.announced.iter().map(|slot| index.location(Id(index.slots.id_at(slot))));
-            announced.filter(|&at| !index.bit_columns.is_set(column, at)).for_each(start_delay);
+            self.leaving.extend(announced.filter(|&at| !index.bit_columns.is_set(column, at)).map(exit));
         }
         self.changes.clear();
     }
@@ -229,15 +229,17 @@ impl EventTracker {
         events: &mut Vec<Event>,
     ) {
         let due = self.leaving.partition_point(|exit| exit.since <= cutoff);
+        let blocks = index.blocks.as_ref();
         for &PendingExit { id, place, .. } in self.leaving.range(..due) {
-            prefetch(&index.blocks[place.block()].ids);
-            prefetch(index.blocks[place.block()].record(place.lane()));
+            let block = blocks.at(place.block());
+            prefetch(&block.ids);
+            prefetch(block.record(place.lane()));
             self.announced.prefetch(id.index());
         }
         for exit in self.leaving.drain(..due) {
             if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
                 self.announced.remove(exit.id.index());
-                let user_data = index.blocks[place.block()].record(place.lane()).user_data;
+                let user_data = blocks.at(place.block()).record(place.lane()).user_data;
                 events.push(event(exit.id, user_data, EVENT_EXITED, view, band(exit.id)));
             }
         }
@@ -259,7 +261,7 @@ fn void_oldest(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id
 
 /// Where the object of an entry in `leaving` is, or `None` if it has come back or been removed since. An
 /// object's entries must be asked about oldest first.
-#[inline]
+#[inline(always)]
 fn pending(
     returned: &mut HashTable<(Id, u32)>,
     void_entries: &mut usize,
