@@ -60,7 +60,7 @@ impl<T> Registry<T> {
 
     /// The item whose id has this index. It must be live.
     pub fn at_index(&self, index: usize) -> &T {
-        &self.items[self.slots.of(index as u32).word as usize]
+        &self.items[self.slots.of(index as u32) as usize]
     }
 
     /// One more than the highest index in use so far.

@@ -12,8 +12,7 @@ use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::cull::{Culler, Visit};
-use crate::index::{FANOUT, Index, Location, Node};
-
+use crate::index::{FANOUT, Index, Location};
 
 /// What a search was made under.
 #[derive(Clone, Copy)]
