@@ -1,12 +1,14 @@
 //! Chooses the vector instructions, and gives kernels the few operations that they share.
 //!
 //! Each kernel is compiled twice on x86-64, for AVX2 and for SSE2, and once elsewhere. Everything
-//! that a kernel calls with vectors must be `#[inline(always)]`, or it loses its instruction set.
+//! that a kernel calls with vectors must be `#[inline(always)]`, or it loses its instruction set. The larger
+//! ones make an exception of debug builds for WebAssembly, where the caller would get more locals than a
+//! browser accepts.
 
-#[cfg(target_arch = "x86_64")]
-use fearless_simd::Avx2;
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::{Avx2, f32x4};
+pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
 /// The best instructions that this processor has.
 #[derive(Clone, Copy)]
@@ -243,7 +245,7 @@ fearless_simd::kernel!(
 );
 
 /// Writes the chosen lanes of four blocks to the front of `out`, which must hold 64, and returns how many.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(crate) fn pack_voxel<S: Simd>(simd: S, out: &mut [u32], blocks: [&[u32; 16]; 4], lanes: u64) -> usize {
     let (out, mut len) = (&mut out[..64], 0);
     for (octet, lanes) in lanes.to_le_bytes().into_iter().enumerate() {
@@ -259,7 +261,7 @@ pub(crate) fn signs<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -
 }
 
 /// The same for 32.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(crate) fn signs_of_four<S: Simd>(simd: S, octets: [f32x8<S>; 4]) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {

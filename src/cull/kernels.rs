@@ -2,9 +2,6 @@
 //!
 //! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those that
 //! *maybe* are, and the rest. The range of doubt between them covers its rounding and any proof's margin.
-//!
-//! They are not inlined in a debug build for WebAssembly, where the caller would get more locals than a
-//! browser accepts.
 
 use glam::{Vec2, Vec3};
 

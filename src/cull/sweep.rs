@@ -95,7 +95,7 @@ pub(super) fn sweep<S: Simd>(
 }
 
 /// Lowers each octet's depths to those of its centres under one more test.
-#[inline(always)]
+#[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 fn deepen<S: Simd>(simd: S, depths: &mut [f32x8<S>; 8], blocks: &[&Block; 4], test: &impl SignedDistance) {
     // Or the compiler loads all the centres once for every test, and spills them.
     let blocks = core::hint::black_box(blocks);

@@ -232,7 +232,7 @@ impl Rule {
     }
 
     /// `offset` is from `offset_with`.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     pub fn judge<S: Simd>(
         &self,
         weight: f32x8<S>,
