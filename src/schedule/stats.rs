@@ -14,15 +14,17 @@ impl Queue {
             return stats;
         }
         stats.update_time = stats.update_time.max(self.meter.elapsed as f32);
-        let (time, mut sum) = (self.rates.time, 0.0);
+        // The host may have removed objects or changed their layers since `queued` was counted.
+        let (time, mut sum, mut count) = (self.rates.time, 0.0, 0u32);
         let mut add = |wait: Wait, updated_at: f64| {
             let ticks = wait.ticks(time);
             stats.overdue += u32::from(wait.has_entered() || ticks >= self.rates.overdue_wait);
             let seconds = match ticks {
                 0..LONGEST_WAIT => ticks as f32 / GameTime::TICKS_PER_SECOND,
-                _ => (time.seconds - updated_at.abs()) as f32,
+                _ => ((time.seconds - updated_at.abs()) as f32).min(f32::MAX),
             };
-            (sum, stats.longest_wait) = (sum + f64::from(seconds), stats.longest_wait.max(seconds));
+            (sum, count) = (sum + f64::from(seconds), count + 1);
+            stats.longest_wait = stats.longest_wait.max(seconds);
         };
         // What has been handed out has no wait now, and had the one in its undo record.
         let handed_out = self.undo.iter().filter(|undo| !self.entries[undo.position as usize].is_hidden());
@@ -33,7 +35,8 @@ impl Queue {
                 add(block.wait(lane), block.updated_at(lane));
             }
         }
-        stats.mean_wait = sum as f32 / stats.queued.max(1) as f32;
+        stats.mean_wait = (sum / f64::from(count.max(1))) as f32;
+        stats.overdue = stats.overdue.min(stats.queued);
         stats
     }
 

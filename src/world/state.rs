@@ -171,17 +171,17 @@ impl World {
             stats.regions_proven += view.regions_proven;
             stats.regions_fallback += view.regions_fallback;
         }
-        let mut queued = 0;
+        let (mut queued, mut waited) = (0, 0.0);
         for layer in self.scheduler.pulled_layers() {
             let layer = self.scheduler.stats(layer, &self.index);
             queued += layer.queued;
             stats.handed_out += layer.handed_out;
             stats.overdue += layer.overdue;
-            stats.mean_wait += layer.mean_wait * layer.queued as f32;
+            waited += f64::from(layer.mean_wait) * f64::from(layer.queued);
             stats.longest_wait = stats.longest_wait.max(layer.longest_wait);
             stats.update_time += layer.update_time;
         }
-        stats.mean_wait /= queued.max(1) as f32;
+        stats.mean_wait = (waited / f64::from(queued.max(1))) as f32;
         stats
     }
 
