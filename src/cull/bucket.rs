@@ -64,7 +64,8 @@ impl Bucket {
 
     #[cold]
     fn grow(&mut self, voxels: usize) -> Allocation {
-        let voxels = voxels.next_power_of_two().max(8);
+        // A bucket of some size swells and shrinks as objects move, which must not allocate.
+        let voxels = if voxels > FANOUT / 4 { FANOUT } else { voxels.next_power_of_two().max(8) };
         self.boundary.reserve(voxels.max(16) * BOUNDARY_OBJECTS_A_VOXEL)?;
         self.result.ids.try_extend_to(voxels * VOXEL_LANES + 16, || 0)
     }
