@@ -166,13 +166,14 @@ fn a_level_loaded_during_play_is_put_in_order_and_loses_nothing() {
     for _ in 0..2 {
         // Cuts leave objects waiting to exit, and removals leave free voxels and blocks.
         play.act(Act { steps: 4, motion: Motion::Cut, edits: Edits::Movers });
-        play.remove_objects(play.objects.len() * 3 / 4);
+        (0..8).for_each(|_| play.remove_objects(play.objects.len()));
         (0..4).for_each(|_| play.add_objects(5000));
         let order = |play: &Play| play.worlds[0].list_objects(u32::MAX).collect::<Vec<_>>();
         let before = order(&play);
-        play.step(FRAME);
+        // The work is spread over steps.
+        (0..3).for_each(|_| play.step(FRAME));
         let kept = before.iter().zip(order(&play)).filter(|(before, now)| *before == now).count();
-        assert!(kept < before.len() / 2, "the step left {kept} objects in their places");
+        assert!(kept < before.len() / 2, "the steps left {kept} objects in their places");
         play.act(Act { steps: 16, motion: Motion::Walk, edits: Edits::Few });
     }
 }

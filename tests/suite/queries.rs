@@ -72,7 +72,7 @@ fn compare(play: &Play, layers: u32, found: &[Id], gap: impl Fn(&Solid) -> (f64,
     found.len()
 }
 
-fn check_sphere(play: &mut Play) -> usize {
+pub fn check_sphere(play: &mut Play) -> usize {
     let (layers, center) = (any_layers(play), any_point(play));
     let grazing = any_solid(play).height(wide(center));
     let radius = if play.dice.chance(0.3) { about(play, grazing).max(0.0) } else { any_length(play) };
@@ -100,7 +100,7 @@ fn is_ranked(hits: &[Hit]) -> bool {
     hits.is_sorted_by(|a, b| (a.distance, a.id) < (b.distance, b.id))
 }
 
-fn check_nearest(play: &mut Play) -> usize {
+pub fn check_nearest(play: &mut Play) -> usize {
     let (layers, point) = (any_layers(play), any_point(play));
     let max_distance = if play.dice.chance(0.5) { INF } else { any_length(play) };
     let mut hits = vec![Hit::default(); play.dice.pick(&[0, 1, 1, 2, 8, 100, 5000])];
@@ -116,7 +116,7 @@ fn check_nearest(play: &mut Play) -> usize {
     count
 }
 
-fn check_ray(play: &mut Play) -> usize {
+pub fn check_ray(play: &mut Play) -> usize {
     let (layers, origin, target) = (any_layers(play), any_point(play), any_solid(play));
     let along_axis = play.dice.pick(&DVec3::AXES) * play.dice.pick(&[1e-30, -1.0, 1e30]);
     let aimed = target.samples().nth(play.dice.below(27)).unwrap() - wide(origin);

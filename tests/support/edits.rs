@@ -136,7 +136,7 @@ impl Play {
         (object.shape, object.solid) = (shape, shape.into());
     }
 
-    fn note_center(&mut self, id: Id, center: [f32; 3]) {
+    pub fn note_center(&mut self, id: Id, center: [f32; 3]) {
         match self.object(id).shape {
             Shape::Box(shape) => self.note_shape(id, OrientedBox { center, ..shape }.into()),
             shape => self.note_shape(id, Sphere { center, ..shape.bounding_sphere() }.into()),
@@ -166,6 +166,11 @@ impl Play {
         let (ids, centers): (Vec<_>, Vec<_>) =
             movers.map(|object| (object.id, narrow(object.solid.center + step(object)))).unzip();
         self.move_all(&ids, &centers);
+    }
+
+    pub fn remove_object(&mut self, id: Id) {
+        self.each(|world| world.remove_object(id));
+        self.forget(id);
     }
 
     pub fn remove_objects(&mut self, count: usize) {
