@@ -99,6 +99,13 @@ impl Scene {
         })
     }
 
+    /// Where an object is that bobs up and down by a unit around its place.
+    pub fn bobbing(&self, object: usize, time: f32) -> [f32; 3] {
+        let [x, y, z] = self.shapes[object].bounding_sphere().center;
+        let phase = (0.5 * time + object as f32 * 0.37).fract();
+        [x, y + 4.0 * (phase - 0.5).abs() - 1.0, z]
+    }
+
     pub fn spheres(&self) -> impl Iterator<Item = Sphere> {
         self.shapes.iter().map(Shape::bounding_sphere)
     }

@@ -78,6 +78,7 @@ impl Side {
         Summary {
             median: times[times.len() / 2],
             mean: times.iter().sum::<f64>() / times.len() as f64,
+            slow: times[times.len() * 95 / 100],
             tail: (times.len() >= 2000).then(|| times[times.len() * 999 / 1000]),
             worst: times[times.len() - 1],
             bytes: stats.map(|stats| stats.bytes_held as f64 / f64::from(stats.objects)),
@@ -88,6 +89,8 @@ impl Side {
 struct Summary {
     median: f64,
     mean: f64,
+    /// The 95th percentile.
+    slow: f64,
     /// The 99.9th percentile, if there were frames enough to tell.
     tail: Option<f64>,
     worst: f64,
@@ -153,8 +156,18 @@ impl Races {
     pub fn print_table(&self) {
         println!("\nTimes are microseconds a frame. A ratio is the rival's time over that of Cullis.\n");
         println!(
-            "{:<26} {:<14} {:>9} {:>9} {:>8} {:>8} {:>8} {:>8} {:>6} {:>6}",
-            "", "rival", "its median", "our median", "ratio", "of means", "99.9%", "worst", "proven", "B/obj",
+            "{:<26} {:<14} {:>9} {:>9} {:>8} {:>8} {:>8} {:>8} {:>8} {:>6} {:>6}",
+            "",
+            "rival",
+            "its median",
+            "our median",
+            "ratio",
+            "of means",
+            "of 95%",
+            "99.9%",
+            "worst",
+            "proven",
+            "B/obj",
         );
         self.rows.iter().for_each(|row| println!("{row}"));
     }
@@ -176,12 +189,13 @@ fn describe(name: &str, rules: Rules, sides: &[Side; 2]) -> String {
     let rounded =
         |figure: Option<f64>, unit| figure.map_or("-".into(), |figure| format!("{figure:.0}{unit}"));
     let mut row = format!(
-        "{name:<26} {:<14} {:>10.1} {:>10.1} {:>8} {:>8} {:>8} {:>8.0} {:>6} {:>6}",
+        "{name:<26} {:<14} {:>10.1} {:>10.1} {:>8} {:>8} {:>8} {:>8} {:>8.0} {:>6} {:>6}",
         rules.rival,
         rival.median,
         ours.median,
         ratio(rival.median, ours.median),
         ratio(rival.mean, ours.mean),
+        ratio(rival.slow, ours.slow),
         rounded(ours.tail, ""),
         ours.worst,
         rounded((tested > 0).then(|| 100.0 * proven as f64 / (proven + tested) as f64), "%"),

@@ -1,6 +1,7 @@
 //! Races Cullis against what an engine programmer would write instead, and against itself with a
 //! mechanism turned off. `cargo bench --bench races [-- REGEX]` ends with a table of the ratios.
 
+mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
 mod grid;
@@ -30,6 +31,8 @@ trait Culler: Contender + 'static {
     fn cull(&mut self, camera: &Camera) -> usize;
     /// Culls, reports entries and exits, and picks the most urgent updates.
     fn frame(&mut self, camera: &Camera) -> usize;
+    /// As `frame`, and moves each object that gets an update.
+    fn frame_and_move(&mut self, camera: &Camera, scene: &Scene) -> usize;
 }
 
 trait Finder: Contender + 'static {
@@ -39,7 +42,9 @@ trait Finder: Contender + 'static {
 
 fn main() {
     let mut races = Races::from_arguments();
-    for group in [culls, frames, motion, queries, crowds, proofs, walls, ageing, workers] {
+    for group in
+        [culls, cold_culls, frames, motion, cliffs::all, queries, crowds, proofs, walls, ageing, workers]
+    {
         group(&mut races);
     }
     races.print_table();
@@ -61,7 +66,13 @@ fn framing(culler: impl Culler, scene: &Scene) -> Side {
 }
 
 fn culls(races: &mut Races) {
-    let rows: [(&str, MakeScene, Path); 12] = [
+    let rows: [(&str, MakeScene, Path); 18] = [
+        ("cull/mouse", Scene::cube, Path::Mouse),
+        ("cull/mouse-open-1M", Scene::open_million, Path::Mouse),
+        ("cull/mouse-dense-1M", Scene::dense_million, Path::Mouse),
+        ("cull/mouse-pixels", || Scene::cube().in_unit(37.0), Path::Mouse),
+        ("cull/mouse-towns", || Scene::cube().in_towns(), Path::Mouse),
+        ("cull/mouse-giants", || Scene::cube().with_giants(), Path::Mouse),
         ("cull/cube", Scene::cube, Path::Walk),
         ("cull/field", Scene::field, Path::Walk),
         ("cull/open-1M", Scene::open_million, Path::Walk),
@@ -88,7 +99,43 @@ fn culls(races: &mut Races) {
     });
 }
 
+/// Before each frame the game's other work has emptied the first two levels of cache.
+fn cold_culls(races: &mut Races) {
+    fn culling_cold(culler: impl Culler, path: Path) -> Side {
+        let mut other_data = vec![0u8; 8 << 20];
+        side(culler, move |culler, frame| {
+            std::hint::black_box(&mut other_data).iter_mut().step_by(64).for_each(|byte| *byte ^= 1);
+            let camera = Camera::on(path, frame, 1.0);
+            timed(|| culler.cull(&camera))
+        })
+    }
+    for (name, path) in [("cull/cold-mouse", Path::Mouse), ("cull/cold-walk", Path::Walk)] {
+        races.race(name, SWEEP, || {
+            let scene = Scene::cube();
+            [culling_cold(Sweep::new(&scene), path), culling_cold(Cullis::new(&scene), path)]
+        });
+    }
+}
+
 fn frames(races: &mut Races) {
+    fn bobbing(culler: impl Culler, scene: Scene) -> Side {
+        side(culler, move |culler, frame| {
+            let camera = Camera::on(Path::Walk, frame, 1.0);
+            timed(|| culler.frame_and_move(&camera, &scene))
+        })
+    }
+    races.race("frame/mouse", SWEEP, || {
+        let scene = Scene::cube();
+        let ours = Cullis::new(&scene).with_events();
+        [
+            filming(Sweep::new(&scene), Path::Mouse, 1.0, Culler::frame),
+            filming(ours, Path::Mouse, 1.0, Culler::frame),
+        ]
+    });
+    races.race("frame/moving", SWEEP, || {
+        let scene = Scene::cube();
+        [bobbing(Sweep::new(&scene), scene.clone()), bobbing(Cullis::new(&scene).with_events(), scene)]
+    });
     let rows: [(&str, MakeScene); 4] = [
         ("frame/cube", Scene::cube),
         ("frame/open-1M", Scene::open_million),

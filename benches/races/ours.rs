@@ -16,6 +16,7 @@ pub struct Cullis {
     found: Vec<Id>,
     pairs: Vec<Pair>,
     batch: [Update; 256],
+    now: f32,
 }
 
 impl Cullis {
@@ -28,6 +29,7 @@ impl Cullis {
             found: Vec::new(),
             pairs: Vec::new(),
             batch: [Update::default(); _],
+            now: 0.0,
         }
     }
 
@@ -96,6 +98,21 @@ impl Culler for Cullis {
     fn frame(&mut self, camera: &Camera) -> usize {
         self.cull(camera);
         self.world.drain(&mut self.batch)
+    }
+
+    fn frame_and_move(&mut self, camera: &Camera, scene: &Scene) -> usize {
+        self.cull(camera);
+        self.now += FRAME;
+        let (mut ids, mut centers, mut count) = ([Id::default(); 256], [[0.0; 3]; 256], 0);
+        while let updates @ [_, ..] = self.world.next_updates(0, &mut self.batch).unwrap() {
+            for (i, update) in updates.iter().enumerate() {
+                // Ids were given out in the scene's order, from 1.
+                (ids[i], centers[i]) = (update.id, scene.bobbing(update.id.index() - 1, self.now));
+            }
+            self.world.move_objects(&ids[..updates.len()], &centers[..updates.len()]).unwrap();
+            count += updates.len();
+        }
+        count
     }
 }
 

@@ -2,29 +2,35 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, u32x8};
-use glam::Vec3;
 
 use crate::Culler;
 use crate::common::scenes::{Camera, FRAME, Scene, Traffic};
 use crate::common::worlds::UPDATES_A_FRAME;
 use crate::harness::Contender;
 
+/// Scores are sorted by their top bits: 32 bins an octave.
+const BIN_SHIFT: u32 = 18;
+const BINS: usize = 1024;
+
 pub struct Sweep {
     level: Level,
     /// The centres' x, y and z, and the radii.
     columns: [Vec<f32>; 4],
     visible: Vec<u32>,
-    frames: u32,
-    seen_in: Vec<u32>,
-    seen_before: Vec<u32>,
+    /// For each of `visible`.
+    scores: Vec<u32>,
+    now: f32,
+    /// A bit for each object, in this frame and in the one before.
+    seen: [Vec<u8>; 2],
     events: Vec<u32>,
     updated_at: Vec<f32>,
-    queue: Vec<(f32, u32)>,
+    /// The latest frame's updates, the most urgent first.
+    picked: Vec<u32>,
 }
 
 impl Sweep {
     pub fn new(scene: &Scene) -> Self {
-        let len = scene.shapes.len().next_multiple_of(8);
+        let len = scene.shapes.len().next_multiple_of(64);
         let mut columns = [0.0, 0.0, 0.0, f32::NEG_INFINITY].map(|padding| vec![padding; len]);
         for (i, sphere) in scene.spheres().enumerate() {
             [columns[0][i], columns[1][i], columns[2][i]] = sphere.center;
@@ -34,33 +40,78 @@ impl Sweep {
             level: Level::new(),
             columns,
             visible: vec![0; len + 8],
-            frames: 1,
-            seen_in: vec![0; len],
-            seen_before: Vec::new(),
+            scores: vec![0; len + 8],
+            now: 0.0,
+            seen: [vec![0; len / 8], vec![0; len / 8]],
             events: Vec::new(),
             updated_at: vec![0.0; len],
-            queue: Vec::new(),
+            picked: Vec::new(),
         }
     }
-}
 
-#[inline(always)]
-fn sweep<S: Simd>(simd: S, columns: &[Vec<f32>; 4], camera: &Camera, visible: &mut [u32]) -> usize {
-    let [xs, ys, zs, radii] = columns.each_ref().map(|column| column.as_chunks::<8>().0);
-    let planes = camera.planes.map(|plane| plane.to_array());
-    let (mut ids, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
-    for (((&x, &y), &z), &radius) in xs.iter().zip(ys).zip(zs).zip(radii) {
-        let (x, y, z) = (f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z));
-        let mut outside = f32x8::splat(simd, f32::MIN);
-        for [a, b, c, d] in planes {
-            outside = outside.max(x.mul_add(a, y.mul_add(b, z.mul_add(c, d))));
+    /// Lists the visible objects. With `SCORES` it also scores them, and sets their bits.
+    #[inline(always)]
+    fn sweep<S: Simd, const SCORES: bool>(&mut self, simd: S, camera: &Camera) -> usize {
+        let [xs, ys, zs, radii] = self.columns.each_ref().map(|column| column.as_chunks::<8>().0);
+        let (planes, eye, now) =
+            (camera.planes.map(|plane| plane.to_array()), camera.pose.position, self.now);
+        let (visible, scores) = (&mut self.visible[..], &mut self.scores[..]);
+        let states = self.updated_at.as_chunks::<8>().0.iter().zip(&mut self.seen[0]);
+        let (mut ids, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
+        for ((((&x, &y), &z), &radius), (&updated_at, seen)) in
+            xs.iter().zip(ys).zip(zs).zip(radii).zip(states)
+        {
+            let (x, y, z) =
+                (f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z));
+            let (radius, mut outside) = (f32x8::load_array(simd, radius), f32x8::splat(simd, f32::MIN));
+            for [a, b, c, d] in planes {
+                outside = outside.max(x.mul_add(a, y.mul_add(b, z.mul_add(c, d))));
+            }
+            let kept = outside.simd_le(radius);
+            let lanes = kept.to_bitmask() as u8;
+            visible[count..][..8].copy_from_slice(&ids.compress(kept).to_array());
+            if SCORES {
+                // The square of screen size times wait, which orders alike and needs no root.
+                let (x, y, z) = (x - eye[0], y - eye[1], z - eye[2]);
+                let size = radius * (f32x8::load_array(simd, updated_at) - now);
+                let score = size * size / x.mul_add(x, y.mul_add(y, z * z));
+                scores[count..][..8].copy_from_slice(&score.bitcast::<u32x8<S>>().compress(kept).to_array());
+                *seen = lanes;
+            }
+            count += lanes.count_ones() as usize;
+            ids += 8;
         }
-        let kept = outside.simd_le(f32x8::load_array(simd, radius));
-        visible[count..][..8].copy_from_slice(&ids.compress(kept).to_array());
-        count += kept.to_bitmask().count_ones() as usize;
-        ids += 8;
+        count
     }
-    count
+
+    fn find_events(&mut self) {
+        self.events.clear();
+        let [now, before] = self.seen.each_ref().map(|bytes| bytes.as_chunks::<8>().0);
+        for (first, (&now, &before)) in (0..).step_by(64).zip(now.iter().zip(before)) {
+            let mut changed = u64::from_le_bytes(now) ^ u64::from_le_bytes(before);
+            while changed != 0 {
+                self.events.push(first + changed.trailing_zeros());
+                changed &= changed - 1;
+            }
+        }
+    }
+
+    /// A counting sort of the `count` visible objects.
+    fn pick_most_urgent(&mut self, count: usize) {
+        let top = 1.0f32.to_bits() >> BIN_SHIFT;
+        let bin = |score: u32| (top.saturating_sub(score >> BIN_SHIFT) as usize).min(BINS - 1);
+        let mut starts = [0; BINS];
+        self.scores[..count].iter().for_each(|&score| starts[bin(score)] += 1);
+        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        // What has no room is written to one spare place, which saves a branch.
+        self.picked.resize(UPDATES_A_FRAME + 1, 0);
+        for (&score, &id) in self.scores[..count].iter().zip(&self.visible) {
+            let start: &mut usize = &mut starts[bin(score)];
+            self.picked[UPDATES_A_FRAME.min(*start)] = id;
+            *start += 1;
+        }
+        self.picked.truncate(count.min(UPDATES_A_FRAME));
+    }
 }
 
 impl Contender for Sweep {}
@@ -74,37 +125,25 @@ impl Culler for Sweep {
     }
 
     fn cull(&mut self, camera: &Camera) -> usize {
-        dispatch!(self.level, simd => sweep(simd, &self.columns, camera, &mut self.visible))
+        dispatch!(self.level, simd => self.sweep::<_, false>(simd, camera))
     }
 
-    /// Culls, finds entries and exits, scores, and then selects and sorts the most urgent.
     fn frame(&mut self, camera: &Camera) -> usize {
-        let count = self.cull(camera);
-        self.frames += 1;
-        let (now, eye, [xs, ys, zs, radii]) =
-            (self.frames as f32 * FRAME, camera.pose.position, &self.columns);
-        self.queue.clear();
-        self.events.clear();
-        for &id in &self.visible[..count] {
-            let i = id as usize;
-            if std::mem::replace(&mut self.seen_in[i], self.frames) != self.frames - 1 {
-                self.events.push(id);
-            }
-            let distance = Vec3::new(xs[i], ys[i], zs[i]).distance(eye.into());
-            self.queue.push(((now - self.updated_at[i]) * radii[i] / distance, id));
-        }
-        self.events.extend(self.seen_before.iter().filter(|&&id| self.seen_in[id as usize] != self.frames));
-        self.seen_before.clear();
-        self.seen_before.extend_from_slice(&self.visible[..count]);
+        self.now += FRAME;
+        self.seen.swap(0, 1);
+        let count = dispatch!(self.level, simd => self.sweep::<_, true>(simd, camera));
+        self.find_events();
+        self.pick_most_urgent(count);
+        self.picked.iter().for_each(|&id| self.updated_at[id as usize] = self.now);
+        self.picked.len()
+    }
 
-        // Scores are not negative, so their bits sort as they do.
-        let urgency = |entry: &(f32, u32)| !entry.0.to_bits();
-        if count > UPDATES_A_FRAME {
-            self.queue.select_nth_unstable_by_key(UPDATES_A_FRAME, urgency);
-            self.queue.truncate(UPDATES_A_FRAME);
+    fn frame_and_move(&mut self, camera: &Camera, scene: &Scene) -> usize {
+        let count = self.frame(camera);
+        let [xs, ys, zs, _] = &mut self.columns;
+        for i in self.picked.iter().map(|&id| id as usize) {
+            [xs[i], ys[i], zs[i]] = scene.bobbing(i, self.now);
         }
-        self.queue.sort_unstable_by_key(urgency);
-        self.queue.iter().for_each(|&(_, id)| self.updated_at[id as usize] = now);
-        self.queue.len()
+        count
     }
 }
