@@ -1128,7 +1128,8 @@ CullisStatus cullis_zone_set_sees(CullisWorld *world,
                                   uint32_t seen_stride,
                                   uint32_t count);
 
-// Copies the list that was set for a zone, without the zones that were removed since.
+// Copies the list that was set for a zone, without the zones that were removed since. A removal may
+// change its order.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_zone_get_sees(const CullisWorld *world,
                                   CullisZoneId id,

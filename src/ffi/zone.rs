@@ -52,7 +52,8 @@ pub unsafe extern "C" fn cullis_zone_set_sees(
     })
 }
 
-/// Copies the list that was set for a zone, without the zones that were removed since.
+/// Copies the list that was set for a zone, without the zones that were removed since. A removal may
+/// change its order.
 /// Errors: `ERROR_STALE_ID`, `ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_zone_get_sees(
