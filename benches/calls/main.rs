@@ -12,7 +12,7 @@ use criterion::{criterion_group, criterion_main};
 use cullis::{Id, MAIN_VIEW, World};
 
 use crate::common::scenes::{Camera, Path, Scene};
-use crate::common::worlds::{Shorthand, load};
+use crate::common::worlds::{Shorthand, settled};
 
 criterion_group! {
     name = calls;
@@ -23,7 +23,7 @@ criterion_main!(calls);
 
 /// The cube, as a parked camera has seen it.
 fn filmed() -> (World, Vec<Id>) {
-    let (mut world, ids) = load(&Scene::cube());
+    let (mut world, ids) = settled(&Scene::cube());
     world.set_camera_pose(MAIN_VIEW, &Camera::on(Path::Parked, 0, 1.0).pose).unwrap();
     let visible = world.advance();
     assert!(0 < visible && visible < ids.len(), "the camera must see a part of the cube");

@@ -20,10 +20,10 @@ pub fn load(scene: &Scene) -> (World, Vec<Id>) {
     (world, ids)
 }
 
-/// A world after its first step, which puts a fresh index in order.
+/// A world after its first steps, which put a fresh index in order.
 pub fn settled(scene: &Scene) -> (World, Vec<Id>) {
     let (mut world, ids) = load(scene);
-    world.advance();
+    (0..4).for_each(|_| _ = world.advance());
     (world, ids)
 }
 

@@ -169,8 +169,8 @@ fearless_simd::kernel!(
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn permute(avx2: Avx2, values: [u32; 8], order: [u8; 8]) -> u32x8<Avx2> {
-        let (values, order) = (u32x8::load_array(avx2, values).into(), widen(avx2, order).into());
+    fn permute(avx2: Avx2, values: [u32; 8], order: [u32; 8]) -> u32x8<Avx2> {
+        let (values, order) = (u32x8::load_array(avx2, values).into(), u32x8::load_array(avx2, order).into());
         core::arch::x86_64::_mm256_permutevar8x32_epi32(values, order).simd_into(avx2)
     }
 );
@@ -190,6 +190,16 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S, lanes: u8) -> u32x8<S> {
     from_bytes(simd, LANES_OF[lanes as usize])
 }
 
+/// For each lane, the element of `table` that its lowest three bits name.
+#[inline(always)]
+pub(crate) fn look_up<S: Simd>(simd: S, table: [u32; 8], lanes: u32x8<S>) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return u32x8::load_array(simd, permute(avx2, table, lanes.to_array()).to_array());
+    }
+    u32x8::load_array(simd, lanes.to_array().map(|lane| table[lane as usize & 7]))
+}
+
 /// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.
 /// Unlike the library's `compress`, it takes the lanes as bits, which is how callers hold them.
 #[inline(always)]
@@ -197,7 +207,7 @@ pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
     let order = LANES_OF[lanes as usize];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        return permute(avx2, values, order).to_array();
+        return permute(avx2, values, widen(avx2, order).to_array()).to_array();
     }
     let _ = simd;
     order.map(|lane| values[lane as usize & 7])

@@ -5,7 +5,7 @@ use super::members::VoxelLanes;
 use super::prominence::Prominence;
 use super::rules::{Rule, Rules};
 use super::sleep::{Alarm, WakeTimes};
-use super::state::Schedule;
+use super::state::{Schedule, Wait};
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::jobs::Disjoint;
@@ -84,7 +84,7 @@ impl Job<'_> {
     /// # Safety
     /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.
     pub unsafe fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
-        let alarm = self.alarm.filter(|_| scoring == Scoring::Full);
+        let alarm = self.alarm.filter(|_| matches!(scoring, Scoring::Full | Scoring::Coarse));
         let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
         let count = vectorized!(self.index.vectors, simd => {
             // SAFETY: as the caller promises.
@@ -109,9 +109,13 @@ impl Job<'_> {
                 }
                 let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
                 batch.find_weights(simd, self, &rule, viewers);
-                if alarm.is_some() {
-                    // SAFETY: the batch holds only the caller's voxels.
-                    unsafe { batch.set_wake_times(simd, &rule, self.time, &out) };
+                // SAFETY: the batch holds only the caller's voxels.
+                unsafe {
+                    match (alarm, scoring) {
+                        (None, _) => {}
+                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, self.time, &out),
+                        _ => batch.advance_wake_times(simd, &rule, self.time, &out),
+                    }
                 }
                 match rule.has_carries {
                     true => batch.find_urgency::<_, true>(simd, self, &rule),
@@ -144,13 +148,15 @@ impl Job<'_> {
             let entry = &self.index.voxels[voxel as usize];
             let lanes = from_bytes(simd, lanes.to_le_bytes());
             let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
-            if let Some(alarm) = &alarm
-                && !has_arrivals
-                && !entry.is_moving
-                && !alarm.is_turn_of(voxel)
-            {
+            if let Some(alarm) = &alarm {
                 // SAFETY: the caller has the voxel alone, and this borrow ends here.
-                listed &= unsafe { out.wake_times.range(voxel as usize, 1) }[0].awake(simd, alarm, self.time);
+                let wake_times = unsafe { &mut out.wake_times.range(voxel as usize, 1)[0] };
+                if has_arrivals || entry.is_moving {
+                    // Its weights are unknown until it is scored in full.
+                    *wake_times = WakeTimes::AWAKE;
+                } else if !alarm.is_turn_of(voxel) {
+                    listed &= wake_times.awake(simd, alarm, self.time);
+                }
             }
             let [a, b, c, d] = entry.blocks;
             let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
@@ -256,6 +262,24 @@ impl Batch<'_> {
             // SAFETY: the caller has the voxel alone, and this borrow ends here.
             let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
             wake_times.set(octet, score.reduce_max(), weight.reduce_max(), rule, time);
+        }
+    }
+
+    /// For coarse scoring, which knows the waits but not the weights.
+    ///
+    /// # Safety
+    /// As for `Job::run`.
+    #[inline(always)]
+    unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, time: GameTime, out: &Out) {
+        for i in 0..self.len() {
+            let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
+            let waits = words(simd, self.blocks[i].waits(), item.half());
+            let [_, lengths] = Wait::lengths(waits, time, rule.worst_period);
+            let queued =
+                mask32x8::from_bitmask(simd, item.lanes().into()).select(lengths, i32x8::splat(simd, 0));
+            // SAFETY: the caller has the voxel alone, and this borrow ends here.
+            let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+            wake_times.cover(octet, queued.reduce_max() as u32, rule, time);
         }
     }
 

@@ -80,6 +80,8 @@ pub(super) struct Queue {
     /// Every object that is at least this urgent is in `entries`.
     pub cutoff: u32,
     refills: u32,
+    /// Whether it is long enough for octets to sleep.
+    sleeps: bool,
     /// One for each update of this step.
     pub undo: Vec<Undo>,
     /// How many of them the latest pull gave.
@@ -145,8 +147,8 @@ impl Queue {
         };
         self.rules = Rules::new(&self.rates, members, demand);
         self.entries.clear();
-        let alarm = sleeps.then(|| Alarm::new(&self.rules.visible, self.next_cutoff, self.steps));
-        self.fill(context, shared, start, self.next_cutoff, alarm)?;
+        self.sleeps = sleeps;
+        self.fill(context, shared, start, self.next_cutoff)?;
 
         // Only now can nothing fail, so a pull that ran out of memory has earned nothing twice.
         self.cadence = cadence;
@@ -164,18 +166,12 @@ impl Queue {
 
     /// Appends, in order, the listed members that are at least as urgent as `cutoff` and are still to be updated.
     /// `start` is the clock's reading before they were listed.
-    fn fill(
-        &mut self,
-        context: &Context,
-        shared: &mut Shared,
-        start: f64,
-        cutoff: u32,
-        alarm: Option<Alarm>,
-    ) -> Allocation {
+    fn fill(&mut self, context: &Context, shared: &mut Shared, start: f64, cutoff: u32) -> Allocation {
         let deadline =
             Deadline::new(context.clock, start, context.config.ingest_budget - shared.scoring_time);
         let Shared { viewers, members, scored, carries, .. } = shared;
         let (index, time, prominence) = (&*context.index, context.time, &self.prominence);
+        let alarm = self.sleeps.then(|| Alarm::new(&self.rules.visible, cutoff, self.steps));
         let job = Job { index, viewers, rules: &self.rules, prominence, carries, time, cutoff, alarm };
         let coarse = scored.score(&job, members, context.jobs, &deadline, &mut self.rotation)?;
 
@@ -229,7 +225,7 @@ impl Queue {
             let least_wait = &mut self.rules.visible.least_wait;
             *least_wait = (self.rates.overdue_wait as i32).max(*least_wait);
         }
-        self.fill(context, shared, start, cutoff, None)?;
+        self.fill(context, shared, start, cutoff)?;
         self.refills += 1;
         Ok(())
     }

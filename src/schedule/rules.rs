@@ -59,7 +59,7 @@ pub(super) struct Rule {
     /// A wait counts as `wait * scale + offset`: in periods, and half a step longer. That is the mean lag that
     /// an update now would spare the next step.
     pub scale: f32,
-    offset: f32,
+    pub offset: f32,
     pub least_weight: f32,
     /// The weight of an object that is not scored.
     pub usual_weight: f32,
@@ -69,7 +69,7 @@ pub(super) struct Rule {
     /// Whether objects are held to a fixed rate, and so are as late as their waits plus their carries.
     pub has_carries: bool,
     /// What `Wait::lengths` adds for an object that has come into view.
-    worst_period: i32,
+    pub worst_period: i32,
     /// An object with a shorter wait is left out. At least 1, which leaves out what this step has handed out.
     pub least_wait: i32,
     /// The least waits of the tiers.

@@ -8,7 +8,7 @@ use super::scoring::Scored;
 use super::state::{LONGEST_WAIT, Schedule};
 use super::urgency::{SCORE, SCORE_BITS, Tier};
 use crate::api::Id;
-use crate::base::simd::vectorized;
+use crate::base::simd::*;
 use crate::index::{Index, Place};
 
 /// The bins divide the range of the scores at hand, so they are finer the closer those are.
@@ -16,6 +16,8 @@ const BINS: usize = 512;
 /// Up to this many objects are put in exact order.
 const FEW: usize = 128;
 const TIERS: usize = 8;
+/// How many objects go through each loop of the sort together.
+const AT_ONCE: usize = 128;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
@@ -52,7 +54,7 @@ pub(super) fn put_in_order(
         return;
     }
     let ordered = &mut entries[first..];
-    vectorized!(index.vectors, _simd => sort_into_bins(scored, ordered));
+    vectorized!(index.vectors, simd => sort_into_bins(simd, scored, ordered));
     for end in (1..count).take_while(|_| count <= FEW) {
         let entry = ordered[end];
         let later = ordered[..end].iter().rev().take_while(|other| other.urgency < entry.urgency).count();
@@ -134,10 +136,19 @@ impl Bins {
         bins
     }
 
+    /// The bins of up to `AT_ONCE` urgencies.
     #[inline(always)]
-    fn of(&self, urgency: u32) -> usize {
-        (urgency >> self.shift).wrapping_sub(self.offsets[(urgency >> SCORE_BITS) as usize % TIERS]) as usize
-            % BINS
+    fn of<'a, S: Simd>(&self, simd: S, urgencies: &[u32], bins: &'a mut [u32; AT_ONCE]) -> &'a [u32] {
+        let (octets, rest) = urgencies.as_chunks::<8>();
+        for (&octet, bins) in octets.iter().zip(bins.as_chunks_mut().0) {
+            let octet = u32x8::load_array(simd, octet);
+            *bins = ((octet >> self.shift) - look_up(simd, self.offsets, octet >> SCORE_BITS)).to_array();
+        }
+        for (&urgency, bin) in rest.iter().zip(&mut bins[8 * octets.len()..]) {
+            *bin =
+                (urgency >> self.shift).wrapping_sub(self.offsets[(urgency >> SCORE_BITS) as usize % TIERS]);
+        }
+        &bins[..urgencies.len()]
     }
 }
 
@@ -155,12 +166,12 @@ fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
 }
 
 #[inline(always)]
-fn sort_into_bins(scored: &Scored, ordered: &mut [Entry]) {
+fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
     let bins = Bins::fit(scored);
-    let mut starts = [0u32; BINS];
+    let (mut starts, mut room) = ([0u32; BINS], [0; AT_ONCE]);
     for [urgencies, ..] in scored.runs() {
-        for &urgency in urgencies {
-            starts[bins.of(urgency)] += 1;
+        for urgencies in urgencies.chunks(AT_ONCE) {
+            bins.of(simd, urgencies, &mut room).iter().for_each(|&bin| starts[bin as usize % BINS] += 1);
         }
     }
     let mut start = 0;
@@ -168,11 +179,12 @@ fn sort_into_bins(scored: &Scored, ordered: &mut [Entry]) {
         start += core::mem::replace(count, start);
     }
     // Counting and writing in one loop would make each count wait for the write before it.
-    let mut targets = [0; 64];
+    let mut targets = [0; AT_ONCE];
     for [urgencies, ids, places] in scored.runs() {
-        for ((urgencies, ids), places) in urgencies.chunks(64).zip(ids.chunks(64)).zip(places.chunks(64)) {
-            for (&urgency, target) in urgencies.iter().zip(&mut targets) {
-                let start = &mut starts[bins.of(urgency)];
+        let chunks = urgencies.chunks(AT_ONCE).zip(ids.chunks(AT_ONCE)).zip(places.chunks(AT_ONCE));
+        for ((urgencies, ids), places) in chunks {
+            for (&bin, target) in bins.of(simd, urgencies, &mut room).iter().zip(&mut targets) {
+                let start = &mut starts[bin as usize % BINS];
                 (*target, *start) = (*start, *start + 1);
             }
             for (((&urgency, &tagged_id), &place), &target) in

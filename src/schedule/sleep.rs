@@ -36,6 +36,13 @@ impl WakeTimes {
         (self.weights[octet], self.stamps[octet]) = (math::sqrt(weight), time.stamp_before(ticks as u32));
     }
 
+    /// Keeps an octet's weight, and gives it the longest of its objects' waits, in ticks.
+    #[inline(always)]
+    pub fn cover(&mut self, octet: usize, wait: u32, rule: &Rule, time: GameTime) {
+        let ticks = math::min((wait as f32 + rule.offset / rule.scale) * (1.0 + 1e-6) + 2.0, 5e8);
+        self.stamps[octet] = time.stamp_before(ticks as u32);
+    }
+
     /// A bit for each octet that must be scored.
     #[inline(always)]
     pub fn awake<S: Simd>(&self, simd: S, alarm: &Alarm, time: GameTime) -> u8 {

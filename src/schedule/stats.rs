@@ -32,7 +32,9 @@ impl Queue {
         for &voxel in self.buckets_in_view(index).flat_map(Node::voxels) {
             for lane in bits::ones(index.bit_columns.lanes(QUEUED)[voxel as usize]) {
                 let block = index.block(index.at(voxel as usize, lane));
-                add(block.wait(lane), block.updated_at(lane));
+                if !block.wait(lane).is_spent(time) {
+                    add(block.wait(lane), block.updated_at(lane));
+                }
             }
         }
         stats.mean_wait = (sum / f64::from(count.max(1))) as f32;
