@@ -20,7 +20,7 @@ use crate::base::memory::TryGrow;
 /// Fewer blocks than this fit in the caches, so their order does not matter.
 const WORTH_COMPACTING: usize = 1024;
 
-/// So many voxels are sorted in a step: about a millisecond's work, and a million objects in a third of a second.
+/// So many voxels are sorted in a step: a few milliseconds' work, and a million objects in half a second.
 const VOXELS_A_STEP: usize = 1024;
 
 impl Index {

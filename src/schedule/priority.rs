@@ -4,7 +4,7 @@
 use super::members::VoxelLanes;
 use super::prominence::Prominence;
 use super::rules::{Rule, Rules};
-use super::sleep::{Alarm, WakeTimes};
+use super::sleep::{self, Alarm, WakeTimes};
 use super::state::{Schedule, Wait};
 use super::viewer::Viewer;
 use crate::base::bits;
@@ -106,6 +106,10 @@ impl Job<'_> {
                 for (&item, block) in items.iter().zip(&mut blocks) {
                     *block = all_blocks.at(Item(item).first_place().block());
                     prefetch(block.waits());
+                    if alarm.is_some() && !viewers.is_empty() {
+                        // A queue this long fits in no cache, and what is awake lies scattered.
+                        block.prefetch_sphere(8 * Item(item).half());
+                    }
                 }
                 let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
                 batch.find_weights(simd, self, &rule, viewers);
@@ -252,16 +256,26 @@ impl Batch<'_> {
     #[inline(always)]
     unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, time: GameTime, out: &Out) {
         let zero = f32x8::splat(simd, 0.0);
+        let [mut scores, mut weights] = [[1.0; ITEMS_AT_ONCE]; 2];
         for i in 0..self.len() {
-            let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
+            let item = Item(self.items[i]);
             let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
             let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
             let score = rule
                 .judge(weight, words(simd, self.blocks[i].waits(), item.half()), rule.offset_with(zero), time)
                 .score;
-            // SAFETY: the caller has the voxel alone, and this borrow ends here.
-            let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
-            wake_times.set(octet, score.reduce_max(), weight.reduce_max(), rule, time);
+            (scores[i], weights[i]) = (score.reduce_max(), weight.reduce_max());
+        }
+        let octets = scores.as_chunks().0.iter().zip(weights.as_chunks().0);
+        for (first, (&scores, &weights)) in (0..self.len()).step_by(8).zip(octets) {
+            let (scores, weights) = (f32x8::load_array(simd, scores), f32x8::load_array(simd, weights));
+            let (weights, ticks) = sleep::stand_ins(scores, weights, rule);
+            for i in first..self.len().min(first + 8) {
+                let (voxel, octet) = self.home(i);
+                // SAFETY: the caller has the voxel alone, and this borrow ends here.
+                let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+                wake_times.set(octet, weights[i % 8], time.stamp_before(ticks[i % 8] as u32));
+            }
         }
     }
 

@@ -10,6 +10,9 @@ use crate::base::time::GameTime;
 /// A sleeper does not notice that it has grown more prominent, so each voxel is woken once in this many steps.
 pub(super) const LONGEST_SLEEP: u32 = 16;
 
+/// In ticks. It is more than any wait, and less than would wrap a stamp.
+const LONGEST_STAND_IN: f32 = 5e8;
+
 /// Whether a queue is so long, beside the `used` entries of a step, that sleeping saves time.
 pub(super) fn is_worthwhile(queued: usize, used: usize) -> bool {
     queued >= LONGEST_SLEEP as usize * used.max(1024)
@@ -28,18 +31,16 @@ pub(super) struct WakeTimes {
 impl WakeTimes {
     pub const AWAKE: Self = Self { weights: [f32::MAX; 8], stamps: [0; 8] };
 
-    /// `score` and `weight` are the greatest of the octet's, squared.
     #[inline(always)]
-    pub fn set(&mut self, octet: usize, score: f32, weight: f32, rule: &Rule, time: GameTime) {
-        // Rounded up, so that it wakes early rather than late.
-        let ticks = math::min(math::sqrt(score / weight) / rule.scale * (1.0 + 1e-6) + 2.0, 5e8);
-        (self.weights[octet], self.stamps[octet]) = (math::sqrt(weight), time.stamp_before(ticks as u32));
+    pub fn set(&mut self, octet: usize, weight: f32, stamp: u32) {
+        (self.weights[octet], self.stamps[octet]) = (weight, stamp);
     }
 
     /// Keeps an octet's weight, and gives it the longest of its objects' waits, in ticks.
     #[inline(always)]
     pub fn cover(&mut self, octet: usize, wait: u32, rule: &Rule, time: GameTime) {
-        let ticks = math::min((wait as f32 + rule.offset / rule.scale) * (1.0 + 1e-6) + 2.0, 5e8);
+        let ticks =
+            math::min((wait as f32 + rule.offset / rule.scale) * (1.0 + 1e-6) + 2.0, LONGEST_STAND_IN);
         self.stamps[octet] = time.stamp_before(ticks as u32);
     }
 
@@ -49,6 +50,15 @@ impl WakeTimes {
         let waits = time.ticks_since_each(u32x8::load_array(simd, self.stamps)).to_float::<f32x8<S>>();
         (waits * f32x8::load_array(simd, self.weights)).simd_ge(alarm.threshold).to_bitmask() as u8
     }
+}
+
+/// The weights and waits of eight octets' stand-ins, from each octet's greatest score and weight, squared.
+#[inline(always)]
+pub(super) fn stand_ins<S: Simd>(scores: f32x8<S>, weights: f32x8<S>, rule: &Rule) -> ([f32; 8], [i32; 8]) {
+    // Rounded up, so that they wake early rather than late.
+    let ticks = (scores / weights).sqrt().mul_add((1.0 + 1e-6) / rule.scale, 2.0);
+    let ticks = ticks.simd_lt(LONGEST_STAND_IN).select(ticks, f32x8::splat(scores.simd, LONGEST_STAND_IN));
+    (weights.sqrt().to_array(), ticks.to_int::<i32x8<S>>().to_array())
 }
 
 /// What wakes sleepers in one step.
