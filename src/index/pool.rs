@@ -75,6 +75,12 @@ impl Blocks {
         Ok(())
     }
 
+    /// Whether any object's importance has ever been other than 1.
+    #[inline(always)]
+    pub fn has_importance(&self) -> bool {
+        self.has_importance
+    }
+
     #[inline(always)]
     pub fn importance(&self, block: u32) -> &[f32; BLOCK_LANES] {
         if self.has_importance { &self.importance[block as usize].0 } else { &[1.0; BLOCK_LANES] }

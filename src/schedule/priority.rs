@@ -106,8 +106,10 @@ impl Job<'_> {
                 for (&item, block) in items.iter().zip(&mut blocks) {
                     *block = all_blocks.at(Item(item).first_place().block());
                     prefetch(block.waits());
-                    if alarm.is_some() && !viewers.is_empty() {
-                        // A queue this long fits in no cache, and what is awake lies scattered.
+                }
+                if alarm.is_some() && !viewers.is_empty() {
+                    // A queue this long fits in no cache, and what is awake lies scattered.
+                    for (&item, block) in items.iter().zip(blocks) {
                         block.prefetch_sphere(8 * Item(item).half());
                     }
                 }
@@ -200,14 +202,20 @@ impl Batch<'_> {
         match *viewers {
             [] => self.rows[..len].fill(Row([rule.usual_weight.to_bits(); 8])),
             [viewer] if viewer.is_plain => {
-                let nearness = job.prominence.nearness[viewer.slot];
-                for i in 0..len {
-                    let item = Item(self.items[i]);
-                    let importance =
-                        floats(simd, index.blocks.importance(item.first_place().block()), item.half());
-                    let spheres = self.blocks[i].spheres(simd, item.half());
-                    let prominence = viewer.prominence::<S, true>(nearness, &spheres, importance);
-                    self.rows[i].0 = rule.weight(prominence).to_bits().to_array();
+                // Copies, which the stores to the rows cannot make it read again.
+                let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
+                let has_importance = index.blocks.has_importance();
+                for ((&item, block), row) in self.items.iter().zip(self.blocks).zip(&mut *self.rows) {
+                    let item = Item(item);
+                    let importance = match has_importance {
+                        true => {
+                            floats(simd, index.blocks.importance(item.first_place().block()), item.half())
+                        }
+                        false => f32x8::splat(simd, 1.0),
+                    };
+                    let prominence =
+                        viewer.prominence::<S, true>(nearness, &block.spheres(simd, item.half()), importance);
+                    row.0 = rule.weight(prominence).to_bits().to_array();
                 }
             }
             _ => {
