@@ -13,7 +13,7 @@ const WITHOUT: Rules = Rules::against("without it");
 fn distant_boxes(across: usize) -> impl Iterator<Item = OrientedBox> {
     let place = move |i: usize| 20_000.0 * (i as f32 / across as f32 - 0.5);
     let centers = (0..across * across).map(move |i| [place(i % across), 0.0, place(i / across)]);
-    centers.filter(|[x, _, z]| x.hypot(*z) > 1500.0).map(|center| OrientedBox::aligned(center, [20.0; 3]))
+    centers.filter(|[x, _, z]| x.hypot(*z) > 2500.0).map(|center| OrientedBox::aligned(center, [20.0; 3]))
 }
 
 fn nudge_all(world: &mut World) {
