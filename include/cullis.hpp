@@ -191,6 +191,23 @@ template <class T> struct AsC {
     T *pointer;
 };
 template <class T> AsC<T> as_c(T *pointer) { return {pointer}; }
+
+// Goes through what a source pulls. Without a source it is the end.
+template <class Source, class Value> class PullIterator {
+public:
+    explicit PullIterator(Source *source) : source_(source) {}
+    const Value &operator*() const { return source_->current(); }
+    const Value *operator->() const { return &**this; }
+    bool operator==(const PullIterator &other) const { return source_ == other.source_; }
+    bool operator!=(const PullIterator &other) const { return source_ != other.source_; }
+    PullIterator &operator++() {
+        if (!source_->take()) source_ = nullptr;
+        return *this;
+    }
+
+private:
+    Source *source_;
+};
 } // namespace detail
 
 // One pass over a layer's updates, for a range-for. It pulls a batch at a time, leaves out objects that
@@ -198,21 +215,7 @@ template <class T> AsC<T> as_c(T *pointer) { return {pointer}; }
 // loop. While it lives, do not step or destroy the world, or pull from the same layer.
 class Updates {
 public:
-    class Iterator {
-    public:
-        explicit Iterator(Updates *updates) : updates_(updates) {}
-        const Update &operator*() const { return updates_->batch_[updates_->taken_ - 1]; }
-        const Update *operator->() const { return &**this; }
-        bool operator==(const Iterator &other) const { return updates_ == other.updates_; }
-        bool operator!=(const Iterator &other) const { return updates_ != other.updates_; }
-        Iterator &operator++() {
-            if (!updates_->take()) updates_ = nullptr;
-            return *this;
-        }
-
-    private:
-        Updates *updates_;
-    };
+    using Iterator = detail::PullIterator<Updates, Update>;
 
     Updates(CullisWorld *world, uint32_t layer) : world_(world), layer_(layer) {}
     Updates(Updates &&other) noexcept
@@ -228,8 +231,11 @@ public:
     Status status() const { return status_; }
 
 private:
+    friend Iterator;
     friend class MostUrgentUpdates;
     enum : uint32_t { capacity = 64 };
+
+    const Update &current() const { return batch_[taken_ - 1]; }
 
     CullisStatus pull() {
         if (!has_mask_) return cullis_layer_next_updates(world_, layer_, detail::as_c(batch_), capacity, &count_);
@@ -262,21 +268,7 @@ private:
 // As Updates, for the most urgent objects of a mask of layers. While it lives, do not pull from any of them.
 class MostUrgentUpdates {
 public:
-    class Iterator {
-    public:
-        explicit Iterator(MostUrgentUpdates *updates) : updates_(updates) {}
-        const UpdateInLayer &operator*() const { return updates_->current_; }
-        const UpdateInLayer *operator->() const { return &**this; }
-        bool operator==(const Iterator &other) const { return updates_ == other.updates_; }
-        bool operator!=(const Iterator &other) const { return updates_ != other.updates_; }
-        Iterator &operator++() {
-            if (!updates_->take()) updates_ = nullptr;
-            return *this;
-        }
-
-    private:
-        MostUrgentUpdates *updates_;
-    };
+    using Iterator = detail::PullIterator<MostUrgentUpdates, UpdateInLayer>;
 
     MostUrgentUpdates(CullisWorld *world, uint32_t layers) : source_(world, 0), current_() {
         source_.mask_ = layers;
@@ -289,9 +281,13 @@ public:
     Status status() const { return source_.status(); }
 
 private:
+    friend Iterator;
+
+    const UpdateInLayer &current() const { return current_; }
+
     bool take() {
         if (!source_.take()) return false;
-        static_cast<Update &>(current_) = *Updates::Iterator(&source_);
+        static_cast<Update &>(current_) = source_.current();
         current_.layer = source_.layer_;
         return true;
     }
