@@ -32,6 +32,18 @@ pub(crate) fn try_box<T>(value: T) -> Allocation<Box<T>> {
     }
 }
 
+/// For a value that is too large to be built on the stack.
+///
+/// # Safety
+/// Bytes that are all 0 must be a valid `T`.
+pub(crate) unsafe fn try_zeroed_box<T>() -> Allocation<Box<T>> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout's size is not zero.
+    let pointer = unsafe { alloc::alloc::alloc_zeroed(Layout::new::<T>()) }.cast::<T>();
+    // SAFETY: the pointer is a fresh global allocation with the layout of a `T`, and holds one.
+    if pointer.is_null() { Err(OutOfMemory) } else { Ok(unsafe { Box::from_raw(pointer) }) }
+}
+
 pub(crate) trait HeapSize {
     /// Bytes held outside the value itself.
     fn heap_size(&self) -> usize;
@@ -166,25 +178,10 @@ impl<'a, T, const N: usize> PagedRef<'a, T, N> {
     }
 }
 
-/// Likewise.
-pub(crate) struct PagedMut<'a, T, const N: usize>(&'a mut [Box<[T; N]>]);
-
 impl<T, const N: usize> Paged<T, N> {
     #[inline(always)]
     pub fn as_ref(&self) -> PagedRef<'_, T, N> {
         PagedRef(&self.0)
-    }
-
-    #[inline(always)]
-    pub fn as_mut(&mut self) -> PagedMut<'_, T, N> {
-        PagedMut(&mut self.0)
-    }
-}
-
-impl<T, const N: usize> PagedMut<'_, T, N> {
-    #[inline(always)]
-    pub fn at(&mut self, index: u32) -> &mut T {
-        &mut self.0[index as usize / N][index as usize % N]
     }
 }
 

@@ -160,7 +160,7 @@ fn prefetch_voxels(index: &Index, node: &Node, children: u64, crossing: u64) {
     let blocks = index.blocks.as_ref();
     for child in bits::ones(children) {
         for block in index.voxels[node.child(child) as usize].blocks {
-            prefetch(&blocks.at(block).ids);
+            prefetch(blocks.at(block).ids());
             if bits::has(crossing, child) {
                 blocks.at(block).prefetch_spheres();
             }

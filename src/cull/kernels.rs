@@ -21,12 +21,22 @@ pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
 /// Gives how far points are inside a cull test.
 pub(super) trait SignedDistance {
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S>;
+
+    #[inline(always)]
+    fn clearance<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
+        self.depth(at.x, at.y, at.z) + at.radius
+    }
 }
 
 impl SignedDistance for [f32; 4] {
     #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         x.mul_add(self[0], y.mul_add(self[1], z.mul_add(self[2], self[3])))
+    }
+
+    #[inline(always)]
+    fn clearance<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
+        at.x.mul_add(self[0], at.y.mul_add(self[1], at.z.mul_add(self[2], at.radius + self[3])))
     }
 }
 
@@ -123,7 +133,7 @@ pub(super) fn measure_voxel<S: Simd>(
 ) -> Kept {
     let mut kept = Kept::default();
     for (position, &block) in voxel.used_blocks().iter().enumerate() {
-        let block = &index.blocks[block];
+        let block = index.blocks.at(block);
         let (low, high) = (block.spheres(simd, 0), block.spheres(simd, 1));
         let low = sort_lanes(field.depth(low.x, low.y, low.z), low.radius, voxel.boxes != 0, doubt);
         let high = sort_lanes(field.depth(high.x, high.y, high.z), high.radius, voxel.boxes != 0, doubt);

@@ -147,5 +147,5 @@ pub(crate) fn list_lanes<S: Simd>(
     len: usize,
 ) -> usize {
     let blocks = index.voxels[voxel].blocks_in(index.blocks.as_ref());
-    len + pack_voxel(simd, &mut out[len..], blocks.map(|block| &block.ids), lanes)
+    len + pack_voxel(simd, &mut out[len..], blocks.map(|block| block.ids()), lanes)
 }

@@ -1,22 +1,44 @@
 //! Resolves a bucket without a proof, where only planes and the distance cross it. That is all the work under a
-//! mouse or among moving objects, so each voxel is tested and listed in one go, in registers.
+//! mouse or among moving objects, so each pass over its voxels is one loop without branches.
 //!
 //! It always takes all eight octets of a voxel. A lane that is not in use has a radius of minus infinity and is
 //! never kept, and a branch on their number would cost more than the octets that it saved.
 
 use glam::Vec2;
-use smallvec::SmallVec;
 
 use super::cull_tests::{ALL_PLANES, DISTANCE};
-use super::kernels::{self, Kept, Range, SignedDistance};
+use super::kernels::{self, Range, SignedDistance};
 use super::leaf::{LeafResult, Scene};
 use super::verdicts::Verdicts;
-use crate::base::bits;
+use crate::api::Id;
+use crate::base::bits::{self, ByBit};
 use crate::base::simd::*;
-use crate::index::{Block, FANOUT, Node, VOXEL_LANES};
+use crate::index::{BlocksRef, FANOUT, Node, Octet, VOXEL_LANES, Voxel};
 
 /// The tests that a sweep can run.
 pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE;
+
+/// A voxel that some test crosses.
+#[derive(Clone, Copy)]
+struct Crossed<'a> {
+    octets: [&'a [Octet; 2]; 4],
+    ids: [&'a [u32; 16]; 4],
+    boxes: u64,
+    /// The lanes that no test has surely hidden.
+    maybe: u64,
+    /// The lanes that some test left to the exact one.
+    unsure: u64,
+}
+
+impl<'a> Crossed<'a> {
+    #[inline(always)]
+    fn new(voxel: &Voxel, pool: BlocksRef<'a>) -> Self {
+        let [a, b, c, d] = voxel.blocks_in(pool);
+        let (octets, ids) =
+            ([a.octets(), b.octets(), c.octets(), d.octets()], [a.ids(), b.ids(), c.ids(), d.ids()]);
+        Self { octets, ids, boxes: voxel.boxes, maybe: u64::MAX, unsure: 0 }
+    }
+}
 
 /// Sets the result's lanes and ids. `open` are the tests that `verdicts` were made for.
 #[inline(always)]
@@ -30,15 +52,15 @@ pub(super) fn sweep<S: Simd>(
 ) {
     let (index, touching) = (scene.index, verdicts.touching);
     let (voxels, pool) = (&index.voxels[..], index.blocks.as_ref());
-    let tests_by_child = verdicts.by_child(simd, open, node.len());
     let crossing = bits::ones(open).fold(0, |all, test| all | verdicts.crossing[test]) & touching;
 
     // Everything is asked for before anything is read, so that cold misses overlap.
-    bits::ones(touching).for_each(|child| prefetch(voxels.as_ptr().wrapping_add(node.child(child) as usize)));
-    let mut crossed = [[pool.at(0); 4]; FANOUT];
+    let mut crossed = ByBit::new();
     for child in bits::ones(crossing) {
-        crossed[child] = voxels[node.child(child) as usize].blocks_in(pool);
-        crossed[child].into_iter().for_each(Block::prefetch_spheres_and_ids);
+        let voxel = Crossed::new(&voxels[node.child(child) as usize], pool);
+        voxel.octets.into_iter().flatten().for_each(Octet::prefetch);
+        voxel.ids.into_iter().for_each(|ids| prefetch(ids));
+        crossed.insert(child, voxel);
     }
 
     result.lanes = [0; FANOUT];
@@ -48,91 +70,79 @@ pub(super) fn sweep<S: Simd>(
         for (room, block) in
             ids[len..len + VOXEL_LANES].as_chunks_mut().0.iter_mut().zip(voxel.blocks_in(pool))
         {
-            *room = block.ids;
+            *room = *block.ids();
         }
         (result.lanes[child], len) = (voxel.all(), len + voxel.len());
     }
 
-    let range = Range::new(&scene.tests.focus, scene.tests.reach[node.tree.layer()]);
-    let rounding = scene.tests.rounding(if bits::has(open, DISTANCE) { DISTANCE } else { 0 });
-    let doubt = kernels::doubt(Vec2::splat(rounding), node.bounds.magnitude());
-    let mut unsure = SmallVec::<[(usize, u64); FANOUT]>::new();
-    for child in bits::ones(crossing) {
-        let (blocks, tests) = (&crossed[child], u64::from(tests_by_child[child]));
-        let mut planes = bits::ones(tests & ALL_PLANES).map(|test| &scene.tests.rounded_planes[test]);
-        let mut depths = [f32x8::splat(simd, f32::INFINITY); 8];
-        if let Some(plane) = planes.next() {
-            for (octet, depth) in depths.iter_mut().enumerate() {
-                let at = blocks[octet / 2].spheres(simd, octet % 2);
-                *depth = plane.depth(at.x, at.y, at.z);
+    let magnitude = node.bounds.magnitude();
+    for test in bits::ones(open) {
+        let doubt = kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x;
+        let children = bits::ones(verdicts.crossing[test] & crossing);
+        if let Some(&[x, y, z, offset]) = scene.tests.rounded_planes.get(test) {
+            for child in children {
+                narrow(simd, crossed.get(child), &[x, y, z, offset + doubt], 2.0 * doubt);
+            }
+        } else {
+            let range = Range::new(&scene.tests.focus, scene.tests.reach[node.tree.layer()] + doubt);
+            for child in children {
+                narrow(simd, crossed.get(child), &range, 2.0 * doubt);
             }
         }
-        for plane in planes {
-            deepen(simd, &mut depths, blocks, plane);
-        }
-        if bits::has(tests, DISTANCE) {
-            deepen(simd, &mut depths, blocks, &range);
-        }
-        let boxes = voxels[node.child(child) as usize].boxes;
-        let Kept { sure, maybe } = sort_lanes(simd, depths, blocks, boxes, doubt);
-        if maybe != sure {
-            bits::ones(maybe & !sure & boxes).for_each(|lane| index.prefetch_box(blocks[lane / 16].id(lane)));
-            unsure.push((child, maybe & !sure));
-        }
-        result.lanes[child] = sure;
-        len += pack_voxel(simd, &mut ids[len..], blocks.map(|block| &block.ids), sure);
     }
 
-    for (child, lanes) in unsure {
-        for lane in bits::ones(lanes) {
-            let is_kept = scene.keeps(node, child, lane, tests_by_child[child].into());
+    let mut has_unsure = 0;
+    for child in bits::ones(crossing) {
+        let voxel = crossed.get(child);
+        let sure = voxel.maybe & !voxel.unsure;
+        has_unsure |= u64::from(sure != voxel.maybe) << child;
+        for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.boxes) {
+            index.prefetch_box(Id(voxel.ids[lane / 16][lane % 16]));
+        }
+        result.lanes[child] = sure;
+        len += pack_voxel(simd, &mut ids[len..], voxel.ids, sure);
+    }
+
+    for child in bits::ones(has_unsure) {
+        let (voxel, tests) = (crossed.get(child), verdicts.open_for(child, open));
+        for lane in bits::ones(voxel.maybe & voxel.unsure) {
+            let is_kept = scene.keeps(node, child, lane, tests);
             result.lanes[child] |= u64::from(is_kept) << lane;
-            ids[len] = index.id_at(node.child(child) as usize, lane).0;
+            ids[len] = voxel.ids[lane / 16][lane % 16];
             len += usize::from(is_kept);
         }
     }
     (result.proven, result.len) = (len, len);
 }
 
-/// Lowers each octet's depths to those of its centres under one more test.
+/// Runs one test, which has been widened so that a clearance below 0 surely hides, and one above `doubt` surely keeps.
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
-fn deepen<S: Simd>(simd: S, depths: &mut [f32x8<S>; 8], blocks: &[&Block; 4], test: &impl SignedDistance) {
-    // Or the compiler loads all the centres once for every test, and spills them.
-    let blocks = core::hint::black_box(blocks);
-    for (octet, depth) in depths.iter_mut().enumerate() {
-        let at = blocks[octet / 2].spheres(simd, octet % 2);
-        *depth = depth.min(test.depth(at.x, at.y, at.z));
-    }
-}
-
-#[inline(always)]
-fn sort_lanes<S: Simd>(
-    simd: S,
-    depths: [f32x8<S>; 8],
-    blocks: &[&Block; 4],
-    boxes: u64,
-    doubt: Vec2,
-) -> Kept {
-    // A box may fall short of its bounding sphere, so only its centre can make it sure.
-    let centered = if boxes == 0 { u64::MAX } else { above(simd, depths, doubt.x) | !boxes };
-    let (mut clearances, mut closest) = (depths, f32x8::splat(simd, f32::INFINITY));
+fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, doubt: f32) {
+    // As unsigned bits, the least clearance that is not negative.
+    let (mut clearances, mut closest) = ([f32x8::splat(simd, 0.0); 8], u32x8::splat(simd, u32::MAX));
     for (octet, clearance) in clearances.iter_mut().enumerate() {
-        *clearance += blocks[octet / 2].spheres(simd, octet % 2).radius;
-        closest = closest.min(clearance.abs());
+        *clearance = test.clearance(&voxel.octets[octet / 2][octet % 2].load(simd));
+        closest = closest.min(clearance.to_bits());
     }
+    voxel.maybe &= !signs(simd, clearances);
     // Nearly always no lane is a close call, and the signs tell all.
-    if boxes == 0 && closest.simd_gt(doubt.x).all_true() {
-        let kept = !signs(simd, clearances);
-        return Kept { sure: kept, maybe: kept };
+    if !closest.max(doubt.to_bits()).simd_eq(closest).all_true() {
+        voxel.unsure |= below(simd, clearances, doubt);
     }
-    Kept { sure: above(simd, clearances, doubt.x) & centered, maybe: above(simd, clearances, -doubt.y) }
+    if voxel.boxes != 0 {
+        // A box may fall short of its bounding sphere, so only its centre can make it sure.
+        for (octet, clearance) in clearances.iter_mut().enumerate() {
+            *clearance -= voxel.octets[octet / 2][octet % 2].load(simd).radius;
+        }
+        voxel.unsure |= below(simd, clearances, doubt) & voxel.boxes;
+    }
 }
 
-/// A bit for each lane that is at least at `least`.
+/// A bit for each lane that is less than `limit`.
 #[inline(always)]
-fn above<S: Simd>(simd: S, mut octets: [f32x8<S>; 8], least: f32) -> u64 {
+fn below<S: Simd>(simd: S, mut octets: [f32x8<S>; 8], limit: f32) -> u64 {
     for octet in &mut octets {
-        *octet -= f32x8::splat(simd, least);
+        *octet -= f32x8::splat(simd, limit);
     }
-    !signs(simd, octets)
+    signs(simd, octets)
 }

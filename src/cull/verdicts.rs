@@ -7,7 +7,7 @@ use super::kernels;
 use super::kernels::Kept;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{FANOUT, Node};
+use crate::index::Node;
 
 /// The cull tests to run, and how far from each a verdict must be to count as sure.
 pub(super) struct Margins {
@@ -41,21 +41,6 @@ impl Verdicts {
             self.touching &= maybe;
             self.crossing[test] = !sure;
         }
-    }
-
-    /// For each of the first `children`, those of `tests` that it has not cleared. They must be below 32.
-    #[inline(always)]
-    pub fn by_child<S: Simd>(&self, simd: S, tests: u64, children: usize) -> [u32; FANOUT] {
-        let mut by_child = [0; FANOUT];
-        for (octet, room) in by_child.as_chunks_mut().0.iter_mut().enumerate().take(children.div_ceil(8)) {
-            let mut all = u32x8::splat(simd, 0);
-            for test in bits::ones(tests) {
-                let crosses = mask32x8::from_bitmask(simd, self.crossing[test] >> (8 * octet) & 0xff);
-                all |= crosses.select(u32x8::splat(simd, 1 << test), u32x8::splat(simd, 0));
-            }
-            *room = all.to_array();
-        }
-        by_child
     }
 
     /// Those of `tests` that a child has not cleared.

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::block::Payload;
 use super::cell::Grid;
+use super::page::Payload;
 use super::store::Index;
 use crate::api::{ID_INDEX_MASK, Id, ObjectOptions};
 use crate::base::memory::{Allocation, TryGrow};

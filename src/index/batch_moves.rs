@@ -67,11 +67,11 @@ impl Index {
             if turn + LOOKAHEAD < count {
                 self.slots.prefetch(ids.get(position_of(turn + LOOKAHEAD)).0);
                 let at = self.location(ids.get(position_of(turn + LOOKAHEAD / 2)));
-                self.blocks[at.block].prefetch_sphere(at.lane);
+                self.lane(at).octet().prefetch();
             }
             let (id, center) = (ids.get(position_of(turn)), centers.get(position_of(turn)));
             let at = self.location(id);
-            if self.blocks[at.block].center(at.lane) != center {
+            if self.lane(at).center() != center {
                 self.place(id, at, center, 0.0);
             }
         }

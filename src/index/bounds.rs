@@ -15,7 +15,7 @@ impl Index {
         let voxel = &self.voxels[voxel];
         (0..voxel.len()).step_by(4).map(|lane| {
             let is_used = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat((voxel.len() - lane) as f32));
-            let quad = self.blocks[voxel.block_of(lane)].quad(lane);
+            let quad = self.blocks.at(voxel.block_of(lane)).lane(lane).quad();
             quad.map(|values| Vec4::select(is_used, values.into(), Vec4::splat(values[0])))
         })
     }

@@ -31,7 +31,7 @@ impl Index {
         require(objects == self.layer_counts, "each layer's count is right")?;
         let ids = (0..self.blocks.end() as u32)
             .take_while(|_| voxels > 0)
-            .flat_map(|block| &self.blocks[block].ids);
+            .flat_map(|block| self.blocks.at(block).ids());
         require(ids.filter(|&&id| id != 0).count() == self.len(), "lanes that are not in use hold no id")?;
         for (number, plan) in self.plans.plans.iter().enumerate() {
             for (position, &id) in plan.ids.iter().enumerate().filter(|(_, id)| id.0 != 0) {
@@ -85,7 +85,7 @@ impl Index {
         )?;
         require(voxel.is_moving || !self.loose_bounds[id].are_open(), "only a moving voxel admits moves")?;
         require(!voxel.is_moving || cold.awaits_upkeep, "upkeep watches every moving voxel")?;
-        let radius_of = |lane: usize| self.blocks[voxel.block_of(lane)].radius(lane);
+        let radius_of = |lane: usize| self.blocks.at(voxel.block_of(lane)).lane(lane).radius();
         require(
             (voxel.len()..VOXEL_LANES).all(|lane| radius_of(lane) == f32::NEG_INFINITY),
             "lanes that are not in use are never kept",

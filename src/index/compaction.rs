@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 use glam::Vec3A;
 use smallvec::SmallVec;
 
-use super::block::BLOCK_LANES;
 use super::lanes::Member;
 use super::node::Node;
+use super::page::BLOCK_LANES;
 use super::store::{Index, Progress};
 use super::tree::NONE;
 use super::voxel::VOXEL_LANES;
@@ -50,7 +50,7 @@ impl Index {
             }));
             self.voxels
                 .get(voxel + 3)
-                .inspect(|ahead| ahead.blocks.iter().for_each(|&block| self.blocks[block].prefetch_all()));
+                .inspect(|ahead| ahead.blocks.iter().for_each(|&block| self.blocks.at(block).prefetch_all()));
             for position in 0..self.voxels[voxel].used_blocks().len() {
                 // Free blocks are linked to each other, so they stay where they are.
                 let Some(target) = (block..self.blocks.end() as u32)
@@ -67,7 +67,10 @@ impl Index {
     }
 
     fn prefetch_slots(&self, blocks: [u32; 4]) {
-        blocks.into_iter().flat_map(|block| &self.blocks[block].ids).for_each(|&id| self.slots.prefetch(id));
+        blocks
+            .into_iter()
+            .flat_map(|block| self.blocks.at(block).ids())
+            .for_each(|&id| self.slots.prefetch(id));
     }
 
     /// Swaps one of a voxel's blocks with the target. The voxel's own slots are left to `sort_lanes`.
@@ -82,7 +85,7 @@ impl Index {
         self.voxels[voxel].blocks[position] = target;
         for lane in (BLOCK_LANES * other_position..self.voxels[other].len()).take(BLOCK_LANES) {
             let at = self.at(other, lane);
-            *self.slots.of_mut(self.block(at).id(lane).0) = at.slot();
+            *self.slots.of_mut(self.lane(at).id().0) = at.slot();
         }
     }
 

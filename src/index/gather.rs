@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 
-use super::block::BLOCK_LANES;
+use super::page::BLOCK_LANES;
 use super::plan::Plans;
 use super::store::Index;
 use crate::base::bits;
@@ -107,8 +107,7 @@ fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, 
             ([f32x8::splat(simd, f32::INFINITY); 3], [f32x8::splat(simd, f32::NEG_INFINITY); 3]);
         let mut left = voxel.len();
         for &block in voxel.used_blocks() {
-            let (mut offsets, block) = (&all_offsets.at(block).0, blocks.at(block));
-            block.prefetch_later_spheres();
+            let (mut offsets, mut block) = (&all_offsets.at(block).0, blocks.at(block));
             prefetch(offsets.as_ptr().wrapping_add(8 * BLOCK_LANES));
             if left < BLOCK_LANES {
                 // Lanes that are not in use repeat the first, so that they widen no bounds.

@@ -1,8 +1,10 @@
 //! Puts objects into a voxel's lanes and takes them out, with all that travels with them.
 
-use super::block::{BLOCK_LANES, Lane};
+use super::lane::Lane;
 use super::location::Location;
+use super::page::BLOCK_LANES;
 use super::store::Index;
+use crate::api::Id;
 use crate::base::bits;
 
 /// An object on its way between lanes.
@@ -40,8 +42,8 @@ impl Index {
         if at.lane != last.lane {
             self.write_lane(at, &self.read_lane(last));
         }
-        self.blocks[last.block].ids[last.lane % BLOCK_LANES] = 0;
-        self.blocks[last.block].set_radius(last.lane, f32::NEG_INFINITY);
+        self.lane_mut(last).set_id(Id::default());
+        self.lane_mut(last).set_radius(f32::NEG_INFINITY);
         let entry = &mut self.voxels[at.voxel];
         entry.count -= 1;
         if last.lane.is_multiple_of(BLOCK_LANES) {
@@ -56,7 +58,7 @@ impl Index {
     pub(super) fn read_lane(&self, at: Location) -> Member {
         let plan_offset = self.blocks.plan_offsets(at.block)[at.lane % BLOCK_LANES];
         Member {
-            lane: self.block(at).read(at.lane),
+            lane: self.lane(at).read(),
             importance: self.importance(at),
             plan_offset,
             is_box: false,
@@ -66,7 +68,7 @@ impl Index {
 
     #[inline(always)]
     pub(super) fn write_lane(&mut self, at: Location, member: &Member) {
-        self.blocks[at.block].write(at.lane, &member.lane);
+        self.lane_mut(at).write(&member.lane);
         self.blocks.set_importance(at, member.importance);
         self.blocks.set_plan_offset(at, member.plan_offset);
         *self.slots.of_mut(member.lane.id.0) = at.slot();

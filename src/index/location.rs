@@ -1,6 +1,6 @@
 //! Where an object is among the blocks, and how its slot records that.
 
-use super::block::BLOCK_LANES;
+use super::page::BLOCK_LANES;
 use crate::api::MAX_OBJECTS;
 
 /// Where an object is. Any edit of the index may change it.
@@ -25,11 +25,6 @@ impl Place {
     #[inline(always)]
     pub fn block(self) -> u32 {
         self.0 / BLOCK_LANES as u32
-    }
-
-    #[inline(always)]
-    pub fn lane(self) -> usize {
-        self.0 as usize % BLOCK_LANES
     }
 }
 

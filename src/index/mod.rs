@@ -10,9 +10,13 @@
 // The parts. The blank lines keep rustfmt from sorting these, since each builds on those before it.
 mod tree;
 
-mod block;
 mod cell;
 mod node;
+mod page;
+
+mod lane;
+
+mod block;
 
 mod location;
 
@@ -50,10 +54,11 @@ mod check;
 
 pub(crate) use self::batch::Source;
 pub(crate) use self::bit_columns::BitColumn;
-pub(crate) use self::block::{Block, Payload};
+pub(crate) use self::lane::{LaneIn, LaneMut, LaneRef};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};
+pub(crate) use self::page::{Octet, Page, Payload};
 pub(crate) use self::plan::FIRST_OWN_COLUMN;
-pub(crate) use self::pool::Blocks;
+pub(crate) use self::pool::{Blocks, BlocksRef};
 pub(crate) use self::store::Index;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};

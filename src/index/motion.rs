@@ -18,7 +18,7 @@ impl Index {
     #[inline(always)]
     pub fn move_one(&mut self, id: Id, center: [f32; 3]) {
         let at = self.location(id);
-        if self.blocks[at.block].center(at.lane) != center {
+        if self.lane(at).center() != center {
             self.moves.this_step += 1;
             self.place(id, at, center, 0.0);
         }
@@ -29,7 +29,7 @@ impl Index {
     pub(super) fn place(&mut self, id: Id, at: Location, center: [f32; 3], radius: f32) {
         let [x, y, z] = center;
         if self.loose_bounds[at.voxel].admit(Vec4::new(x, y, z, radius)) {
-            self.blocks[at.block].set_center(at.lane, center);
+            self.lane_mut(at).set_center(center);
             self.revision += 1;
         } else {
             self.place_slowly(id, center, self.voxels[at.voxel].tree);
@@ -51,9 +51,9 @@ impl Index {
             && (bounds.centers().contains(point) || cell.contains(&self.grid.key(point, id, tree)));
         if belongs || self.relocate(id, center, tree).is_err() {
             let at = self.location(id);
-            self.blocks[at.block].set_center(at.lane, center);
+            self.lane_mut(at).set_center(center);
             self.mark_moving(at.voxel);
-            self.cover(at.voxel, point, self.block(at).radius(at.lane));
+            self.cover(at.voxel, point, self.lane(at).radius());
         }
         self.evict_oversized();
     }

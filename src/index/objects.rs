@@ -1,8 +1,9 @@
 //! Adds, changes and removes objects. Input is checked before it gets here.
 
-use super::block::{Lane, Payload, Record};
+use super::lane::Lane;
 use super::lanes::Member;
 use super::location::Location;
+use super::page::{Payload, Record};
 use super::store::{BoxPart, Index};
 use super::tree::TreeKey;
 use crate::api::{Id, ObjectOptions};
@@ -90,11 +91,11 @@ impl Index {
             self.touch(at.voxel);
         }
         self.revision += u64::from(is_box);
-        let old_radius = self.block(at).radius(at.lane);
-        if radius == old_radius && center == self.block(at).center(at.lane) {
+        let old_radius = self.lane(at).radius();
+        if radius == old_radius && center == self.lane(at).center() {
             return;
         }
-        self.blocks[at.block].set_radius(at.lane, radius);
+        self.lane_mut(at).set_radius(radius);
         self.moves.this_step += 1;
         let tree = self.voxels[at.voxel].tree;
         if radius < 0.75 * old_radius && tree != tree.first_size_class() {
@@ -112,7 +113,7 @@ impl Index {
         let old = self.voxels[at.voxel].tree;
         let tree = TreeKey::new(options.layer, options.flags).filed_like(old);
         if tree != old {
-            self.relocate(id, self.block(at).center(at.lane), tree)?;
+            self.relocate(id, self.lane(at).center(), tree)?;
             self.layer_counts[old.layer()] -= 1;
             self.layer_counts[tree.layer()] += 1;
             self.regroupings += 1;
@@ -120,7 +121,7 @@ impl Index {
         }
         let at = self.location(id);
         self.blocks.set_importance(at, options.importance);
-        self.blocks[at.block].record_mut(at.lane).user_data = options.user_data;
+        self.lane_mut(at).record_mut().user_data = options.user_data;
         self.revision += u64::from(self.costs.get(id.index()) != options.cost);
         self.costs.set(id.index(), options.cost);
         self.update_costs.set(id.index(), options.update_cost);

@@ -22,7 +22,7 @@ impl Index {
         else {
             return;
         };
-        let radii = (0..count).map(|lane| self.block(self.at(voxel, lane)).radius(lane));
+        let radii = (0..count).map(|lane| self.lane(self.at(voxel, lane)).radius());
         let typical_bits =
             radii.clone().map(|radius| u64::from(radius.to_bits())).sum::<u64>() / count as u64;
         let limit =

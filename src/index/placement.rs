@@ -2,8 +2,8 @@
 
 use glam::Vec3A;
 
-use super::block::BLOCK_LANES;
 use super::cell::{Cell, MAX_DEPTH};
+use super::page::BLOCK_LANES;
 use super::store::Index;
 use super::tree::{NONE, TreeKey};
 use super::voxel::{ColdVoxel, LooseBounds, VOXEL_LANES, Voxel};
@@ -112,9 +112,9 @@ impl Index {
         let count = self.voxels[voxel].len();
         let mut keys = [Cell::default(); VOXEL_LANES];
         for (lane, key) in keys[..count].iter_mut().enumerate() {
-            let block = self.block(self.at(voxel, lane));
-            self.slots.prefetch(block.id(lane).0);
-            *key = cell.clamp(self.grid.key(Vec3A::from(block.center(lane)), block.id(lane), cell.tree));
+            let object = self.lane(self.at(voxel, lane));
+            self.slots.prefetch(object.id().0);
+            *key = cell.clamp(self.grid.key(Vec3A::from(object.center()), object.id(), cell.tree));
         }
         let keys = &keys[..count];
         let wall = Cell::depth_shared_by(keys);
@@ -171,8 +171,8 @@ impl Index {
         // From the last lane down, so that the lanes still to be read stay where they are.
         while let Some(lane) = lanes.checked_ilog2().map(|lane| lane as usize) {
             lanes ^= 1 << lane;
-            let block = self.block(self.at(voxel, lane));
-            self.relocate(block.id(lane), block.center(lane), tree)?;
+            let object = self.lane(self.at(voxel, lane));
+            self.relocate(object.id(), object.center(), tree)?;
         }
         Ok(())
     }

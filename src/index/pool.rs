@@ -1,11 +1,14 @@
 //! The pool from which voxels take their blocks.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::block::{BLOCK_LANES, Block};
-use super::location::Location;
+use super::block::{Block, BlockMut};
+use super::lane::{LaneMut, LaneRef};
+use super::location::{Location, Place};
+use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, PAGE_LANES, Page};
 use super::tree::NONE;
-use crate::base::memory::{Allocation, HeapSize, Paged, PagedMut, PagedRef, TryGrow};
+use crate::base::memory::{Allocation, HeapSize, Paged, PagedRef, TryGrow};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -21,15 +24,43 @@ impl Default for Importance {
 #[repr(align(64))]
 pub(super) struct PlanOffsets(pub [u32; BLOCK_LANES]);
 
-const BLOCKS_A_PAGE: usize = 64;
+/// The borrowed blocks, for a loop that would otherwise find their table of pages again after each store.
+#[derive(Clone, Copy)]
+pub(crate) struct BlocksRef<'a>(&'a [Box<Page>]);
 
-pub(crate) type BlocksRef<'a> = PagedRef<'a, Block, BLOCKS_A_PAGE>;
+impl<'a> BlocksRef<'a> {
+    #[inline(always)]
+    pub fn at(self, block: u32) -> Block<'a> {
+        Block { page: &self.0[block as usize / BLOCKS_A_PAGE], number: block }
+    }
+
+    #[inline(always)]
+    pub fn lane(self, place: Place) -> LaneRef<'a> {
+        LaneRef::new(&self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
+    }
+}
+
+/// Likewise.
+pub(crate) struct BlocksMut<'a>(&'a mut [Box<Page>]);
+
+impl BlocksMut<'_> {
+    #[inline(always)]
+    pub(super) fn at(&mut self, block: u32) -> BlockMut<'_> {
+        BlockMut { page: &mut self.0[block as usize / BLOCKS_A_PAGE], number: block }
+    }
+
+    #[inline(always)]
+    pub fn lane(&mut self, place: Place) -> LaneMut<'_> {
+        LaneMut::new(&mut self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
+    }
+}
 
 /// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
 /// over all four without a branch.
 #[derive(Default)]
 pub(crate) struct Blocks {
-    pages: Paged<Block, BLOCKS_A_PAGE>,
+    /// In pages, so that growing never copies them or leaves much room unused.
+    pages: Vec<Box<Page>>,
     /// By block. It is only kept once some object's importance is not 1.
     importance: Paged<Importance, 256>,
     has_importance: bool,
@@ -62,7 +93,17 @@ impl Blocks {
             self.plan_offsets.extend_to(total + 1)?;
         }
         self.owners.try_extend_to(total + 1, || NONE)?;
-        self.pages.extend_to(total + 1)
+        while self.pages.len() * BLOCKS_A_PAGE <= total {
+            self.add_page()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_page(&mut self) -> Allocation {
+        self.pages.try_room(self.pages.len() + 1)?;
+        self.pages.push(Page::new()?);
+        Ok(())
     }
 
     /// Makes room for an importance to be set.
@@ -107,10 +148,8 @@ impl Blocks {
 
     /// Needs `reserve_plan_offsets` first.
     #[inline(always)]
-    pub(super) fn with_plan_offsets(
-        &mut self,
-    ) -> (PagedMut<'_, Block, BLOCKS_A_PAGE>, PagedRef<'_, PlanOffsets, BLOCKS_A_PAGE>) {
-        (self.pages.as_mut(), self.plan_offsets.as_ref())
+    pub(super) fn with_plan_offsets(&mut self) -> (BlocksMut<'_>, PagedRef<'_, PlanOffsets, BLOCKS_A_PAGE>) {
+        (BlocksMut(&mut self.pages), self.plan_offsets.as_ref())
     }
 
     #[inline(always)]
@@ -122,12 +161,27 @@ impl Blocks {
 
     #[inline(always)]
     pub fn as_ref(&self) -> BlocksRef<'_> {
-        self.pages.as_ref()
+        BlocksRef(&self.pages)
     }
 
     #[inline(always)]
-    pub fn as_mut(&mut self) -> PagedMut<'_, Block, BLOCKS_A_PAGE> {
-        self.pages.as_mut()
+    pub fn as_mut(&mut self) -> BlocksMut<'_> {
+        BlocksMut(&mut self.pages)
+    }
+
+    #[inline(always)]
+    pub fn at(&self, block: u32) -> Block<'_> {
+        self.as_ref().at(block)
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, place: Place) -> LaneRef<'_> {
+        self.as_ref().lane(place)
+    }
+
+    #[inline(always)]
+    pub fn lane_mut(&mut self, place: Place) -> LaneMut<'_> {
+        LaneMut::new(&mut self.pages[place.0 as usize / PAGE_LANES], place.0 as usize)
     }
 
     pub(super) fn in_use(&self) -> usize {
@@ -141,8 +195,10 @@ impl Blocks {
 
     /// Both must be in use.
     pub(super) fn swap(&mut self, a: u32, b: u32) {
+        let (of_a, of_b) = (self.at(a).read(), self.at(b).read());
+        self.as_mut().at(a).write(&of_b);
+        self.as_mut().at(b).write(&of_a);
         let (a, b) = (a as usize, b as usize);
-        self.pages.swap(a, b);
         self.owners.swap(a, b);
         if self.has_importance {
             self.importance.swap(a, b);
@@ -158,7 +214,7 @@ impl Blocks {
             self.highest
         } else {
             self.free_count -= 1;
-            let next = self[self.first_free].hot_payloads[0];
+            let next = self.at(self.first_free).lane(0).hot_payload();
             core::mem::replace(&mut self.first_free, next)
         };
         self.taken_lately += 1;
@@ -168,32 +224,17 @@ impl Blocks {
 
     pub(super) fn release(&mut self, block: u32) {
         self.taken_lately = self.taken_lately.saturating_sub(1);
-        self[block].hot_payloads[0] = self.first_free;
+        let next = core::mem::replace(&mut self.first_free, block);
+        self.lane_mut(Place::new(block, 0)).set_hot_payload(next);
         self.owners[block as usize] = NONE;
-        self.first_free = block;
         self.free_count += 1;
-    }
-}
-
-impl core::ops::Index<u32> for Blocks {
-    type Output = Block;
-
-    #[inline(always)]
-    fn index(&self, block: u32) -> &Block {
-        &self.pages[block as usize]
-    }
-}
-
-impl core::ops::IndexMut<u32> for Blocks {
-    #[inline(always)]
-    fn index_mut(&mut self, block: u32) -> &mut Block {
-        &mut self.pages[block as usize]
     }
 }
 
 impl HeapSize for Blocks {
     fn heap_size(&self) -> usize {
         self.pages.heap_size()
+            + self.pages.len() * size_of::<Page>()
             + self.owners.heap_size()
             + self.importance.heap_size()
             + self.plan_offsets.heap_size()

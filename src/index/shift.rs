@@ -25,7 +25,7 @@ impl Index {
     pub fn shift(&mut self, offset: Vec3) {
         self.grid.shift(offset);
         for block in 1..self.blocks.end() as u32 {
-            self.blocks[block].shift(offset.into());
+            self.blocks.as_mut().at(block).shift(offset.into());
         }
         // Rounding is monotonic, so bounds that move as their centres do still cover them.
         self.loose_bounds.iter_mut().for_each(|bounds| bounds.shift(offset));

@@ -7,10 +7,11 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::bit_columns::{BitColumn, BitColumns};
-use super::block::{BLOCK_LANES, Block};
 use super::cell::Grid;
+use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
 use super::node::Node;
+use super::page::BLOCK_LANES;
 use super::plan::Plans;
 use super::pool::Blocks;
 use super::tree::{NONE, Trees};
@@ -157,8 +158,13 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn block(&self, at: Location) -> &Block {
-        &self.blocks[at.block]
+    pub fn lane(&self, at: Location) -> LaneRef<'_> {
+        self.blocks.lane(at.place())
+    }
+
+    #[inline(always)]
+    pub fn lane_mut(&mut self, at: Location) -> LaneMut<'_> {
+        self.blocks.lane_mut(at.place())
     }
 
     #[inline(always)]
@@ -168,7 +174,7 @@ impl Index {
 
     #[inline(always)]
     pub fn user_data(&self, at: Location) -> u64 {
-        self.block(at).record(at.lane).user_data
+        self.lane(at).record().user_data
     }
 
     #[inline(always)]
@@ -180,11 +186,7 @@ impl Index {
     /// large world would wait for memory.
     #[inline(always)]
     pub fn follow(&self, id: Id, place: Place) -> Option<Place> {
-        if self.blocks[place.block()].id(place.lane()) == id {
-            Some(place)
-        } else {
-            self.locate(id).map(Location::place)
-        }
+        if self.blocks.lane(place).id() == id { Some(place) } else { self.locate(id).map(Location::place) }
     }
 
     /// The location of an object that is known to be live.
@@ -195,12 +197,12 @@ impl Index {
 
     #[inline]
     pub fn shape(&self, at: Location) -> Shape {
-        let block = self.block(at);
-        let center = block.center(at.lane);
+        let object = self.lane(at);
+        let center = object.center();
         if !bits::has(self.voxels[at.voxel].boxes, at.lane) {
-            return Sphere::new(center, block.radius(at.lane)).into();
+            return Sphere::new(center, object.radius()).into();
         }
-        self.box_at(block.id(at.lane), center).into()
+        self.box_at(object.id(), center).into()
     }
 
     /// The shape of an object that is known to be a box with this centre.
@@ -216,7 +218,7 @@ impl Index {
     }
 
     pub fn options(&self, at: Location) -> ObjectOptions {
-        let (lane, tree) = (self.block(at).read(at.lane), self.voxels[at.voxel].tree);
+        let (lane, tree) = (self.lane(at).read(), self.voxels[at.voxel].tree);
         ObjectOptions {
             layer: tree.layer() as u32,
             flags: tree.flags(),
@@ -234,7 +236,7 @@ impl Index {
 
     #[inline]
     pub fn id_at(&self, voxel: usize, lane: usize) -> Id {
-        self.block(self.at(voxel, lane)).id(lane)
+        self.lane(self.at(voxel, lane)).id()
     }
 
     pub(super) fn schedule_upkeep(&mut self, voxel: usize) {

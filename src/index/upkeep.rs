@@ -1,7 +1,7 @@
 //! Keeps the index fit, a little each step. No answer depends on it, so without memory it just waits.
 
-use super::block::BLOCK_LANES;
 use super::cell::Grid;
+use super::page::BLOCK_LANES;
 use super::store::{Index, MoveCounts};
 use super::tree::NONE;
 use super::voxel::{ColdVoxel, VOXEL_LANES, Voxel};

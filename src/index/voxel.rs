@@ -2,8 +2,9 @@
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::block::{BLOCK_LANES, Block};
+use super::block::Block;
 use super::cell::Cell;
+use super::page::BLOCK_LANES;
 use super::pool::BlocksRef;
 use super::tree::TreeKey;
 use crate::base::bits;
@@ -45,7 +46,7 @@ impl Voxel {
 
     /// All four of its blocks, with the empty one for those that it lacks.
     #[inline(always)]
-    pub fn blocks_in<'a>(&self, pool: BlocksRef<'a>) -> [&'a Block; 4] {
+    pub fn blocks_in<'a>(&self, pool: BlocksRef<'a>) -> [Block<'a>; 4] {
         let [a, b, c, d] = self.blocks;
         [pool.at(a), pool.at(b), pool.at(c), pool.at(d)]
     }

@@ -123,7 +123,7 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
                 Some(lanes) if lanes & voxel.boxes == 0 => lanes,
                 lanes => self.settle(index, voxel, lanes),
             };
-            self.found.push_lanes(simd, blocks.map(|block| &block.ids), lanes);
+            self.found.push_lanes(simd, blocks.map(|block| block.ids()), lanes);
         }
     }
 }
@@ -135,13 +135,13 @@ impl<V: Volume> Collector<'_, '_, V> {
         let (lanes, unsure) =
             matches.map_or((voxel.all(), voxel.all()), |lanes| (lanes, lanes & voxel.boxes));
         bits::ones(unsure).fold(lanes, |lanes, lane| {
-            let block = &index.blocks[voxel.block_of(lane)];
-            let center = block.center(lane);
+            let object = index.blocks.at(voxel.block_of(lane)).lane(lane);
+            let center = object.center();
             let touches = match bits::has(voxel.boxes, lane) {
-                false => self.volume.touches_sphere(Sphere::new(center, block.radius(lane))),
+                false => self.volume.touches_sphere(Sphere::new(center, object.radius())),
                 true => {
                     self.volume.touches_sphere(Sphere::new(center, 0.0))
-                        || self.volume.touches_box(&index.box_at(block.id(lane), center))
+                        || self.volume.touches_box(&index.box_at(object.id(), center))
                 }
             };
             lanes ^ u64::from(!touches) << lane

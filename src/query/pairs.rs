@@ -101,7 +101,7 @@ impl Pairing<'_, '_> {
         if !is_same {
             let (around, mut reaching) = (self.surroundings(&small.bounds), 0);
             for octet in groups(guests.len(), 8) {
-                let at = index.blocks[guests.block_of(8 * octet)].spheres(simd, octet % 2);
+                let at = index.blocks.at(guests.block_of(8 * octet)).spheres(simd, octet % 2);
                 reaching |=
                     may_be_within(squared_length(gaps(&around, &at)), at.radius).to_bitmask() << (8 * octet);
             }
@@ -110,12 +110,12 @@ impl Pairing<'_, '_> {
         if near == 0 {
             return;
         }
-        let blocks = hosts.blocks.map(|block| &index.blocks[block]);
+        let blocks = hosts.blocks.map(|block| index.blocks.at(block));
         // Guests with partners are noted without a branch, which would be mispredicted half the time.
         let (mut partners, mut paired) = ([0; VOXEL_LANES], 0);
         for lane in bits::ones(near) {
-            let block = &index.blocks[guests.block_of(lane)];
-            let guest = Sphere::new(block.center(lane), block.radius(lane));
+            let object = index.blocks.at(guests.block_of(lane)).lane(lane);
+            let guest = Sphere::new(object.center(), object.radius());
             let count = if is_same { lane } else { hosts.len() };
             let mut matches = Matches::new(simd);
             for block in groups(count, 16).rev().map(|position| blocks[position]) {
@@ -132,8 +132,10 @@ impl Pairing<'_, '_> {
                 let partner = partners[lane].trailing_zeros() as usize % VOXEL_LANES;
                 partners[lane] &= partners[lane] - 1;
                 paired ^= u64::from(partners[lane] == 0) << lane;
-                let (guest, host) =
-                    (index.blocks[guests.block_of(lane)].id(lane), blocks[partner / 16].id(partner));
+                let (guest, host) = (
+                    index.blocks.at(guests.block_of(lane)).lane(lane).id(),
+                    blocks[partner / 16].lane(partner).id(),
+                );
                 let (first, second) = if large.is_first { (guest, host) } else { (host, guest) };
                 self.found.push(Pair { first, second });
             }
@@ -145,8 +147,8 @@ impl Pairing<'_, '_> {
     #[inline(never)]
     fn exact_partners(&self, guest: Sphere, voxel: usize, count: usize) -> u64 {
         (0..count).fold(0, |partners, lane| {
-            let block = self.index.block(self.index.at(voxel, lane));
-            let host = Sphere::new(block.center(lane), block.radius(lane));
+            let object = self.index.lane(self.index.at(voxel, lane));
+            let host = Sphere::new(object.center(), object.radius());
             partners | u64::from(kernels::are_within(guest, host, self.distance)) << lane
         })
     }

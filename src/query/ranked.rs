@@ -46,7 +46,7 @@ impl<R: Metric> AnyMetric for R {
     fn measure_voxel(&self, index: &Index, voxel: &Voxel, limit: f32, lower_bounds: &mut LowerBounds) -> u64 {
         let mut within = 0;
         vectorized!(index.vectors, simd => for octet in 0..voxel.len().div_ceil(8) {
-            let at = index.blocks[voxel.block_of(8 * octet)].spheres(simd, octet % 2);
+            let at = index.blocks.at(voxel.block_of(8 * octet)).spheres(simd, octet % 2);
             within |= store(self.to_spheres(&at), octet, limit, lower_bounds);
         });
         within & voxel.all()

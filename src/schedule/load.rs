@@ -1,7 +1,7 @@
 //! How much of a queue's trouble a shorter render distance would relieve.
 
 use super::queue::{Ending, Queue};
-use super::state::{QUEUED, Schedule};
+use super::state::QUEUED;
 use crate::base::bits;
 use crate::base::time::GameTime;
 use crate::index::Index;
@@ -22,7 +22,7 @@ impl Queue {
                 let lanes = queued[voxel] & seen[voxel];
                 count += lanes.count_ones();
                 for lane in bits::ones(if ran_out { lanes } else { 0 }) {
-                    let wait = index.block(index.at(voxel, lane)).wait(lane);
+                    let wait = index.lane(index.at(voxel, lane)).wait();
                     is_any_due |= wait.has_entered() || wait.ticks(time) >= due_wait;
                     sum +=
                         u64::from(if counts_entered || !wait.has_entered() { wait.ticks(time) } else { 0 });

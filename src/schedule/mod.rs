@@ -18,6 +18,7 @@ mod rates;
 
 mod quota;
 mod rules;
+mod sieve;
 mod sleep;
 
 mod priority;

@@ -4,14 +4,14 @@
 use super::members::VoxelLanes;
 use super::prominence::Prominence;
 use super::rules::{Rule, Rules};
+use super::sieve::{LANES_AT_ONCE, Passed, Sieve};
 use super::sleep::{self, Alarm, WakeTimes};
-use super::state::{Schedule, Wait};
+use super::state::Wait;
 use super::viewer::Viewer;
-use crate::base::bits;
 use crate::base::jobs::Disjoint;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{Block, Index, Place};
+use crate::index::{Index, LaneRef, Place};
 
 /// A worker takes this many voxels at a time, and the clock is read between such shares.
 pub(super) const VOXELS_A_SHARE: usize = 64;
@@ -20,7 +20,7 @@ pub(super) const VOXELS_A_SHARE: usize = 64;
 pub(super) const HIDDEN: u32 = 1 << 31;
 
 /// How many octets go through each pass together, so that the next finds them in the first-level cache.
-const ITEMS_AT_ONCE: usize = 64;
+const ITEMS_AT_ONCE: usize = LANES_AT_ONCE / 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scoring {
@@ -73,7 +73,7 @@ impl Item {
     }
 }
 
-/// A number for each lane of an octet: first the bits of its weight, and then its urgency.
+/// The bits of an octet's weights.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Row([u32; 8]);
@@ -97,37 +97,25 @@ impl Job<'_> {
             Scoring::Hidden => (self.rules.hidden, &[][..]),
         };
 
-        // Several short passes, since one long loop body is more than a processor can overlap with the next.
-        let (mut rows, mut len) = ([Row::default(); ITEMS_AT_ONCE], 0);
+        let (sieve, mut len) = (Sieve::new(&rule, self.cutoff, self.time), 0);
+        let (mut rows, mut passed) = ([Row::default(); ITEMS_AT_ONCE], Passed::EMPTY);
         for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
             vectorized!(self.index.vectors, simd => {
-                let all_blocks = self.index.blocks.as_ref();
-                let mut blocks = [all_blocks.at(0); ITEMS_AT_ONCE];
-                for (&item, block) in items.iter().zip(&mut blocks) {
-                    *block = all_blocks.at(Item(item).first_place().block());
-                    prefetch(block.waits());
+                let mut batch = Batch { job: self, items, homes, rows: &mut rows };
+                if alarm.is_some() {
+                    batch.prefetch(!viewers.is_empty());
                 }
-                if alarm.is_some() && !viewers.is_empty() {
-                    // A queue this long fits in no cache, and what is awake lies scattered.
-                    for (&item, block) in items.iter().zip(blocks) {
-                        block.prefetch_sphere(8 * Item(item).half());
-                    }
-                }
-                let mut batch = Batch { items, homes, blocks: &blocks, rows: &mut rows, kept: [0; ITEMS_AT_ONCE] };
-                batch.find_weights(simd, self, &rule, viewers);
+                batch.find_weights(simd, &rule, viewers);
                 // SAFETY: the batch holds only the caller's voxels.
                 unsafe {
                     match (alarm, scoring) {
                         (None, _) => {}
-                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, self.time, &out),
-                        _ => batch.advance_wake_times(simd, &rule, self.time, &out),
+                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
+                        _ => batch.advance_wake_times(simd, &rule, out.wake_times),
                     }
                 }
-                match rule.has_carries {
-                    true => batch.find_urgency::<_, true>(simd, self, &rule),
-                    false => batch.find_urgency::<_, false>(simd, self, &rule),
-                }
-                len = batch.keep(simd, &mut out, len);
+                let count = batch.sift(simd, sieve, &mut passed);
+                len = passed.judge(simd, count, &sieve, self.carries, &mut out.columns, len);
             });
         }
         if scoring == Scoring::Hidden {
@@ -173,18 +161,38 @@ impl Job<'_> {
     }
 }
 
-/// Up to `ITEMS_AT_ONCE` items on their way through the passes.
+/// Up to `ITEMS_AT_ONCE` items on their way through the passes. One long loop body would be more than a
+/// processor can overlap with the next.
 struct Batch<'a> {
+    job: &'a Job<'a>,
     items: &'a [u32],
     /// Eight times each one's voxel, plus which of that voxel's octets it is.
     homes: &'a [u32],
-    blocks: &'a [&'a Block; ITEMS_AT_ONCE],
     rows: &'a mut [Row; ITEMS_AT_ONCE],
-    /// The lanes that are above the cut-off.
-    kept: [u8; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
+    #[inline(always)]
+    fn first_lane(&self, item: Item) -> LaneRef<'_> {
+        self.job.index.blocks.lane(item.first_place())
+    }
+
+    #[inline(always)]
+    fn waits<S: Simd>(&self, simd: S, item: Item) -> u32x8<S> {
+        u32x8::load_array(simd, *self.first_lane(item).hot_payloads_of_octet())
+    }
+
+    /// For a queue so long that it fits in no cache, and of which what is awake lies scattered.
+    #[inline(always)]
+    fn prefetch(&self, with_spheres: bool) {
+        for first in self.items.iter().map(|&item| self.first_lane(Item(item))) {
+            prefetch(first.hot_payloads_of_octet());
+            if with_spheres {
+                first.octet().prefetch();
+            }
+        }
+    }
+
     #[inline(always)]
     fn len(&self) -> usize {
         self.items.len().min(ITEMS_AT_ONCE)
@@ -197,16 +205,17 @@ impl Batch<'_> {
 
     /// Sets each row to weights. Without viewers, all weigh the same.
     #[inline(always)]
-    fn find_weights<S: Simd>(&mut self, simd: S, job: &Job, rule: &Rule, viewers: &[Viewer]) {
-        let (index, len) = (job.index, self.len());
+    fn find_weights<S: Simd>(&mut self, simd: S, rule: &Rule, viewers: &[Viewer]) {
+        let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
             [] => self.rows[..len].fill(Row([rule.usual_weight.to_bits(); 8])),
             [viewer] if viewer.is_plain => {
                 // Copies, which the stores to the rows cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
-                let has_importance = index.blocks.has_importance();
-                for ((&item, block), row) in self.items.iter().zip(self.blocks).zip(&mut *self.rows) {
-                    let item = Item(item);
+                let (blocks, has_importance) = (index.blocks.as_ref(), index.blocks.has_importance());
+                for (&item, row) in self.items.iter().zip(&mut *self.rows) {
+                    let (item, first) = (Item(item), blocks.lane(Item(item).first_place()));
+                    prefetch(first.hot_payloads_of_octet());
                     let importance = match has_importance {
                         true => {
                             floats(simd, index.blocks.importance(item.first_place().block()), item.half())
@@ -214,7 +223,7 @@ impl Batch<'_> {
                         false => f32x8::splat(simd, 1.0),
                     };
                     let prominence =
-                        viewer.prominence::<S, true>(nearness, &block.spheres(simd, item.half()), importance);
+                        viewer.prominence::<S, true>(nearness, &first.octet().load(simd), importance);
                     row.0 = rule.weight(prominence).to_bits().to_array();
                 }
             }
@@ -231,30 +240,17 @@ impl Batch<'_> {
         }
     }
 
-    /// Turns each row from weights to urgencies, and sets `kept`.
+    /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
     #[inline(always)]
-    fn find_urgency<S: Simd, const HAS_CARRIES: bool>(&mut self, simd: S, job: &Job, rule: &Rule) {
-        let (time, cutoff, no_carries) = (job.time, job.cutoff, rule.offset_with(f32x8::splat(simd, 0.0)));
-        for i in 0..self.len() {
-            let (item, row, block) = (Item(self.items[i]), &mut self.rows[i].0, self.blocks[i]);
-            let (weight, waits) =
-                (u32x8::load_array(simd, *row).bitcast(), words(simd, block.waits(), item.half()));
-            let mut offset = no_carries;
-            if HAS_CARRIES {
-                // They lie scattered, so only those that could go are fetched.
-                let (mut carries, eligible) = ([0.0; 8], rule.judge(weight, waits, offset, time).is_eligible);
-                for lane in bits::ones(eligible.to_bitmask() as u8 & item.lanes()) {
-                    carries[lane % 8] =
-                        job.carries.get(block.id(8 * item.half() + lane).index()).copied().unwrap_or(0.0);
-                }
-                offset = rule.offset_with(f32x8::load_array(simd, carries));
-            }
-            let verdict = rule.judge(weight, waits, offset, time);
-            let is_kept =
-                (verdict.urgency.simd_gt(cutoff as i32 - 1) | verdict.is_leader) & verdict.is_eligible;
-            self.kept[i] = is_kept.to_bitmask() as u8 & item.lanes();
-            *row = verdict.urgency.bitcast::<u32x8<S>>().to_array();
+    fn sift<S: Simd>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
+        let (blocks, mut len) = (self.job.index.blocks.as_ref(), 0);
+        for (&item, row) in self.items.iter().zip(&*self.rows) {
+            let (item, first) = (Item(item), blocks.lane(Item(item).first_place()));
+            let (weight, waits) = (u32x8::load_array(simd, row.0).bitcast(), *first.hot_payloads_of_octet());
+            let lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & item.lanes();
+            len = passed.add(simd, len, [row.0, waits, *first.ids_of_octet()], item.first_place().0, lanes);
         }
+        len
     }
 
     /// The rows must hold weights.
@@ -262,16 +258,15 @@ impl Batch<'_> {
     /// # Safety
     /// As for `Job::run`.
     #[inline(always)]
-    unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, time: GameTime, out: &Out) {
+    unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
+        let time = self.job.time;
         let zero = f32x8::splat(simd, 0.0);
         let [mut scores, mut weights] = [[1.0; ITEMS_AT_ONCE]; 2];
         for i in 0..self.len() {
             let item = Item(self.items[i]);
             let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
             let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
-            let score = rule
-                .judge(weight, words(simd, self.blocks[i].waits(), item.half()), rule.offset_with(zero), time)
-                .score;
+            let score = rule.judge(weight, self.waits(simd, item), rule.offset_with(zero), time).score;
             (scores[i], weights[i]) = (score.reduce_max(), weight.reduce_max());
         }
         let octets = scores.as_chunks().0.iter().zip(weights.as_chunks().0);
@@ -281,7 +276,7 @@ impl Batch<'_> {
             for i in first..self.len().min(first + 8) {
                 let (voxel, octet) = self.home(i);
                 // SAFETY: the caller has the voxel alone, and this borrow ends here.
-                let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+                let wake_times = unsafe { &mut all.range(voxel, 1)[0] };
                 wake_times.set(octet, weights[i % 8], time.stamp_before(ticks[i % 8] as u32));
             }
         }
@@ -292,33 +287,17 @@ impl Batch<'_> {
     /// # Safety
     /// As for `Job::run`.
     #[inline(always)]
-    unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, time: GameTime, out: &Out) {
+    unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
+        let time = self.job.time;
         for i in 0..self.len() {
             let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
-            let waits = words(simd, self.blocks[i].waits(), item.half());
+            let waits = self.waits(simd, item);
             let [_, lengths] = Wait::lengths(waits, time, rule.worst_period);
             let queued =
                 mask32x8::from_bitmask(simd, item.lanes().into()).select(lengths, i32x8::splat(simd, 0));
             // SAFETY: the caller has the voxel alone, and this borrow ends here.
-            let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+            let wake_times = unsafe { &mut all.range(voxel, 1)[0] };
             wake_times.cover(octet, queued.reduce_max() as u32, rule, time);
         }
-    }
-
-    /// Appends the kept lanes to the columns, which hold `len`, and returns the new length.
-    #[inline(always)]
-    fn keep<S: Simd>(&self, simd: S, out: &mut Out, mut len: usize) -> usize {
-        let room = out.columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
-        let [urgencies, ids, places] = &mut out.columns;
-        let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
-        let keeping = (0..ITEMS_AT_ONCE).fold(0, |all, i| all | u64::from(self.kept[i] != 0) << i);
-        for i in bits::ones(keeping) {
-            let (item, kept) = (Item(self.items[i]), self.kept[i]);
-            places[len..len + 8]
-                .copy_from_slice(&(lane_numbers(simd, kept) + item.first_place().0).to_array());
-            append(simd, urgencies, len, self.rows[i].0, kept);
-            len = append(simd, ids, len, self.blocks[i].ids.as_chunks().0[item.half()], kept);
-        }
-        len
     }
 }

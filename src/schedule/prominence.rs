@@ -52,7 +52,7 @@ impl Prominence {
         let centers: SmallVec<[Vec3A; SAMPLES]> = sampled
             .clone()
             .map(|entry| index.at(entry.voxel as usize, entry.lanes.trailing_zeros() as usize))
-            .map(|at| index.block(at).center(at.lane).into())
+            .map(|at| index.lane(at).center().into())
             .collect();
         for viewer in viewers {
             let (kept, sampled) = (&mut self.nearness[viewer.slot], viewer.nearness(&centers));
@@ -93,7 +93,7 @@ impl Prominence {
         octet: usize,
     ) -> u32x8<S> {
         let block = index.voxels[voxel].block_of(8 * octet);
-        let spheres = index.blocks[block].spheres(simd, octet % 2);
+        let spheres = index.blocks.at(block).spheres(simd, octet % 2);
         let importance = floats(simd, index.blocks.importance(block), octet % 2);
         let is_seen_by_all = viewers.len() == 1 || index.voxels[voxel].tree.is_always_active();
         let mut best = u32x8::splat(simd, 0);

@@ -6,13 +6,13 @@ use super::budget::Budgets;
 use super::emit::Emitter;
 use super::queue::{Context, Ending, Queue, Shared};
 use super::select::Entry;
-use super::state::{self, Schedule};
+use super::state::{self};
 use super::urgency::Tier;
 use super::viewer::Viewer;
 use crate::api::{Error, Id, LAYER_STRICT, Result, UPDATE_HIDDEN, Update};
 use crate::base::memory::Allocation;
-use crate::base::simd::{prefetch, vectorized};
-use crate::index::{Block, Index, Location};
+use crate::base::simd::vectorized;
+use crate::index::{Index, Location};
 
 /// How many entries ahead their memory is prefetched.
 const LOOKAHEAD: usize = 10;
@@ -142,8 +142,7 @@ impl Queue {
     /// The rules that only some layers and moments have.
     #[inline(never)]
     fn admits(&self, index: &Index, carries: &[f32], entry: Entry, at: Location) -> bool {
-        let (tree, time, wait) =
-            (index.voxels[at.voxel].tree, self.rates.time, index.block(at).wait(at.lane));
+        let (tree, time, wait) = (index.voxels[at.voxel].tree, self.rates.time, index.lane(at).wait());
         if tree.layer() != self.layer
             || tree.is_disabled()
             || state::column_of(index, at).is_none()
@@ -153,7 +152,7 @@ impl Queue {
         }
         let is_overdue =
             !entry.is_hidden() && (wait.has_entered() || wait.ticks(time) >= self.rates.overdue_wait);
-        let updated_at = index.block(at).updated_at(at.lane);
+        let updated_at = index.lane(at).updated_at();
         let (is_first, carry) = (updated_at.is_sign_negative(), carries.get(entry.id().index()));
         // A cap does not hold back the first update of all.
         let is_due = is_first && !entry.is_hidden()
@@ -241,7 +240,9 @@ impl Queue {
             let (position, entry) = (self.cursor, self.entries[self.cursor]);
             self.cursor += 1;
             if let Some(ahead) = self.entries.get(position + LOOKAHEAD) {
-                prefetch_lane(&context.index.blocks[ahead.place.block()], ahead.place.lane());
+                let object = context.index.blocks.lane(ahead.place);
+                object.octet().prefetch();
+                object.prefetch_payload();
                 context.index.slots.prefetch(ahead.id().0);
                 context.index.slots.prefetch_generation(ahead.id().0);
             }
@@ -253,10 +254,10 @@ impl Queue {
                 break;
             }
             self.spend_quota(entry, 1.0);
-            let block = &mut context.index.blocks[at.block];
-            let (mut update, undo) = emitter.emit(block, at.lane, entry.id(), position);
+            let mut object = context.index.lane_mut(at);
+            let (mut update, undo) = emitter.emit(&mut object, entry.id(), position);
             ((update.distance, update.screen_size), update.band) = match &viewer {
-                Some(viewer) => (viewer.measure(block.center(at.lane), block.radius(at.lane)), 0),
+                Some(viewer) => (viewer.measure(object.center(), object.radius()), 0),
                 None => measure_in_best_view(context, &shared.viewers, self.layer, entry.id(), at),
             };
             out.write(Update {
@@ -319,21 +320,14 @@ impl Queue {
             let Some(at) = index.locate(entry.id()) else { continue };
             // Since the update, a restart may have taken the object out of the queue, or set its time anew.
             let is_queued = state::column_of(index, at).is_some();
-            let block = &mut index.blocks[at.block];
-            block.set_wait(at.lane, if is_queued { undo.wait } else { undo.wait.paused(self.rates.time) });
-            if block.updated_at(at.lane).is_sign_positive() {
-                block.set_updated_at(at.lane, undo.updated_at);
+            let mut object = index.lane_mut(at);
+            object.set_wait(if is_queued { undo.wait } else { undo.wait.paused(self.rates.time) });
+            if object.updated_at().is_sign_positive() {
+                object.set_updated_at(undo.updated_at);
             }
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-fn prefetch_lane(block: &Block, lane: usize) {
-    block.prefetch_sphere(lane);
-    prefetch(block.waits());
-    prefetch(block.record(lane));
 }
 
 /// The distance, screen size and band of an object in the view where it is largest, among those that
@@ -346,9 +340,9 @@ fn measure_in_best_view(
     id: Id,
     at: Location,
 ) -> ((f32, f32), u32) {
-    let (block, bands) = (context.index.block(at), context.bands.of(layer));
+    let (object, bands) = (context.index.lane(at), context.bands.of(layer));
     let measured = viewers.iter().map(|viewer| {
-        let (distance, size) = viewer.measure(block.center(at.lane), block.radius(at.lane));
+        let (distance, size) = viewer.measure(object.center(), object.radius());
         ((context.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
     });
     let Some(((is_seen, size, nearness), view)) =

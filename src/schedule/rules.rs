@@ -63,7 +63,7 @@ pub(super) struct Rule {
     pub least_weight: f32,
     /// The weight of an object that is not scored.
     pub usual_weight: f32,
-    leader_weight: f32,
+    pub leader_weight: f32,
     /// Whether prominence only breaks ties.
     pub is_flat: bool,
     /// Whether objects are held to a fixed rate, and so are as late as their waits plus their carries.
@@ -77,7 +77,7 @@ pub(super) struct Rule {
     pub overdue_wait: i32,
     pub deadline_wait: i32,
     /// The start of the tier of an object that is due.
-    due_tier: i32,
+    pub due_tier: i32,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -5,7 +5,7 @@ use core::cmp::Reverse;
 
 use super::priority::{HIDDEN, Job};
 use super::scoring::Scored;
-use super::state::{LONGEST_WAIT, Schedule};
+use super::state::LONGEST_WAIT;
 use super::urgency::{SCORE, SCORE_BITS, Tier};
 use crate::api::Id;
 use crate::base::simd::*;
@@ -84,7 +84,7 @@ fn late_leaders_first(job: &Job, leaders: &mut [Entry]) -> usize {
     let mut others = leaders.len();
     for position in (0..leaders.len()).rev() {
         let place = leaders[position].place;
-        let ticks = job.index.blocks[place.block()].wait(place.lane()).ticks(job.time);
+        let ticks = job.index.blocks.lane(place).wait().ticks(job.time);
         if let Some(urgency) = job.rules.visible.at_deadline(ticks) {
             leaders[position].urgency = urgency;
         } else {
@@ -99,7 +99,7 @@ fn late_leaders_first(job: &Job, leaders: &mut [Entry]) -> usize {
 fn sort_by_wait(index: &Index, entries: &mut [Entry]) {
     entries.sort_unstable_by_key(|entry| {
         let is_too_long_to_count = entry.urgency & SCORE == LONGEST_WAIT;
-        let updated_at = || index.blocks[entry.place.block()].updated_at(entry.place.lane()).abs().to_bits();
+        let updated_at = || index.blocks.lane(entry.place).updated_at().abs().to_bits();
         (Reverse(entry.urgency), if is_too_long_to_count { updated_at() } else { 0 })
     });
 }
@@ -167,6 +167,7 @@ fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
 
 #[inline(always)]
 fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
+    assert!(ordered.len() == scored.len());
     let bins = Bins::fit(scored);
     let (mut starts, mut room) = ([0u32; BINS], [0; AT_ONCE]);
     for [urgencies, ..] in scored.runs() {
@@ -178,19 +179,16 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
     for count in starts[..bins.count].iter_mut().rev() {
         start += core::mem::replace(count, start);
     }
-    // Counting and writing in one loop would make each count wait for the write before it.
-    let mut targets = [0; AT_ONCE];
     for [urgencies, ids, places] in scored.runs() {
         let chunks = urgencies.chunks(AT_ONCE).zip(ids.chunks(AT_ONCE)).zip(places.chunks(AT_ONCE));
         for ((urgencies, ids), places) in chunks {
-            for (&bin, target) in bins.of(simd, urgencies, &mut room).iter().zip(&mut targets) {
+            let bins = bins.of(simd, urgencies, &mut room);
+            for (((&urgency, &tagged_id), &place), &bin) in urgencies.iter().zip(ids).zip(places).zip(bins) {
                 let start = &mut starts[bin as usize % BINS];
-                (*target, *start) = (*start, *start + 1);
-            }
-            for (((&urgency, &tagged_id), &place), &target) in
-                urgencies.iter().zip(ids).zip(places).zip(&targets)
-            {
-                ordered[target as usize] = Entry { urgency, tagged_id, place: Place(place) };
+                let target = core::mem::replace(start, *start + 1) as usize;
+                // SAFETY: the same entries were counted into the same bins, and there are as many places.
+                *unsafe { ordered.get_unchecked_mut(target) } =
+                    Entry { urgency, tagged_id, place: Place(place) };
             }
         }
     }

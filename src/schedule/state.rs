@@ -1,9 +1,11 @@
 //! What the scheduler keeps for each object. The index carries it, as a payload and two bit columns.
 
+use core::ops::Deref;
+
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, Block, FIRST_OWN_COLUMN, Index, Location, Payload};
+use crate::index::{BitColumn, FIRST_OWN_COLUMN, Index, LaneIn, LaneMut, Location, Page, Payload};
 use crate::visibility::FIRST_FREE_COLUMN;
 
 /// The objects that are in their layer's queue as visible or always active.
@@ -100,6 +102,12 @@ impl Wait {
         let (head_start, least) = (flags << 30 >> 31 & worst_period, flags << 31 >> 31 & worst_period);
         [ticks, (ticks + head_start).max(least)]
     }
+
+    /// Never less than either of `lengths`, and quicker.
+    #[inline(always)]
+    pub fn longest<S: Simd>(waits: u32x8<S>, time: GameTime, worst_period: i32) -> i32x8<S> {
+        time.ticks_since_each(waits) + (waits.bitcast::<i32x8<S>>() << 31 >> 31 & worst_period)
+    }
 }
 
 /// The state of an object that is being added.
@@ -107,55 +115,40 @@ pub(crate) fn new_payload(time: GameTime) -> Payload {
     Payload { hot: Wait::starting(time).paused(time).0, cold: (-time.seconds).to_bits() }
 }
 
-/// A block's payloads, as the scheduler means them.
-pub(super) trait Schedule {
-    fn waits(&self) -> &[u32; 16];
-
-    fn wait(&self, lane: usize) -> Wait;
-
-    fn set_wait(&mut self, lane: usize, wait: Wait);
+/// An object's payload, as the scheduler means it.
+impl<P: Deref<Target = Page>> LaneIn<P> {
+    #[inline(always)]
+    pub(super) fn wait(&self) -> Wait {
+        Wait(self.hot_payload())
+    }
 
     /// The game time at which it was last handed out, or the negative of that at which it was added.
-    fn updated_at(&self, lane: usize) -> f64;
-
-    fn set_updated_at(&mut self, lane: usize, seconds: f64);
+    #[inline(always)]
+    pub(super) fn updated_at(&self) -> f64 {
+        f64::from_bits(self.record().cold_payload)
+    }
 }
 
-impl Schedule for Block {
+impl LaneMut<'_> {
     #[inline(always)]
-    fn waits(&self) -> &[u32; 16] {
-        &self.hot_payloads
+    pub(super) fn set_wait(&mut self, wait: Wait) {
+        self.set_hot_payload(wait.0);
     }
 
     #[inline(always)]
-    fn wait(&self, lane: usize) -> Wait {
-        Wait(self.hot_payloads[lane % 16])
-    }
-
-    #[inline(always)]
-    fn set_wait(&mut self, lane: usize, wait: Wait) {
-        self.hot_payloads[lane % 16] = wait.0;
-    }
-
-    #[inline(always)]
-    fn updated_at(&self, lane: usize) -> f64 {
-        f64::from_bits(self.record(lane).cold_payload)
-    }
-
-    #[inline(always)]
-    fn set_updated_at(&mut self, lane: usize, seconds: f64) {
-        self.record_mut(lane).cold_payload = seconds.to_bits();
+    pub(super) fn set_updated_at(&mut self, seconds: f64) {
+        self.record_mut().cold_payload = seconds.to_bits();
     }
 }
 
 /// Seconds since an object was last handed out, or added.
 pub(crate) fn elapsed(index: &Index, at: Location, time: GameTime) -> f64 {
-    time.seconds - index.block(at).updated_at(at.lane).abs()
+    time.seconds - index.lane(at).updated_at().abs()
 }
 
 /// Makes an object's next `dt` count from now, as if it had just been added.
 pub(crate) fn restart_time(index: &mut Index, at: Location, time: GameTime) {
-    index.blocks[at.block].set_updated_at(at.lane, -time.seconds);
+    index.lane_mut(at).set_updated_at(-time.seconds);
 }
 
 /// The column that an object is in, if its wait is running.
@@ -174,9 +167,9 @@ pub(super) fn change_waits(
 ) -> u64 {
     let mut refused = 0;
     for lane in bits::ones(lanes) {
-        let block = &mut index.blocks[index.voxels[voxel].block_of(lane)];
-        match change(block.wait(lane)) {
-            Some(wait) => block.set_wait(lane, wait),
+        let mut object = index.lane_mut(index.at(voxel, lane));
+        match change(object.wait()) {
+            Some(wait) => object.set_wait(wait),
             None => refused |= 1 << lane,
         }
     }
@@ -195,11 +188,11 @@ pub(super) fn resume_waits(
     let mut refused = change_waits(index, voxel, lanes, &resume);
     for lane in bits::ones(refused) {
         // Nothing keeps a fresh wait's stamp from coming round again, hours later.
-        let block = &mut index.blocks[index.voxels[voxel].block_of(lane)];
-        if block.updated_at(lane).abs() < time.seconds
+        let mut object = index.lane_mut(index.at(voxel, lane));
+        if object.updated_at().abs() < time.seconds
             && let Some(wait) = resume(Wait(time.stamp_before(LONGEST_WAIT) | Wait::FRESH))
         {
-            block.set_wait(lane, wait);
+            object.set_wait(wait);
             refused ^= 1 << lane;
         }
     }

@@ -1,7 +1,7 @@
 //! A queue's stats. Waits are summed when someone asks, so that scoring need not.
 
 use super::queue::Queue;
-use super::state::{LONGEST_WAIT, QUEUED, Schedule, Wait};
+use super::state::{LONGEST_WAIT, QUEUED, Wait};
 use crate::api::LayerStats;
 use crate::base::bits;
 use crate::base::time::GameTime;
@@ -31,9 +31,9 @@ impl Queue {
         handed_out.for_each(|undo| add(undo.wait, undo.updated_at));
         for &voxel in self.buckets_in_view(index).flat_map(Node::voxels) {
             for lane in bits::ones(index.bit_columns.lanes(QUEUED)[voxel as usize]) {
-                let block = index.block(index.at(voxel as usize, lane));
-                if !block.wait(lane).is_spent(time) {
-                    add(block.wait(lane), block.updated_at(lane));
+                let object = index.lane(index.at(voxel as usize, lane));
+                if !object.wait().is_spent(time) {
+                    add(object.wait(), object.updated_at());
                 }
             }
         }

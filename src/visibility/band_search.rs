@@ -119,8 +119,8 @@ impl BandSearch<'_> {
             }
             for &block in self.index.voxels[node.child(child) as usize].used_blocks() {
                 match since {
-                    Since::Still => self.index.blocks[block].prefetch_spheres(),
-                    _ => prefetch(&self.index.blocks[block].ids),
+                    Since::Still => self.index.blocks.at(block).prefetch_spheres(),
+                    _ => prefetch(self.index.blocks.at(block).ids()),
                 }
             }
         }
@@ -168,7 +168,7 @@ impl BandSearch<'_> {
         let (mut lanes, mut gap) = (0, f32x8::splat(simd, f32::INFINITY));
         for octet in 0..voxel.len().div_ceil(8) {
             let Spheres { x, y, z, .. } =
-                self.index.blocks[voxel.block_of(8 * octet)].spheres(simd, octet % 2);
+                self.index.blocks.at(voxel.block_of(8 * octet)).spheres(simd, octet % 2);
             let (before, now) = (self.before.distances([x, y, z]), self.now.distances([x, y, z]));
             for which in bits::ones(crossing) {
                 let (inner, outer) = if which < INWARD { (before, now) } else { (now, before) };
@@ -196,9 +196,9 @@ impl BandSearch<'_> {
         let (lowest, highest) = (count(passed), count((passed | crossing) >> INWARD));
         let mut lanes = 0;
         for octet in 0..voxel.len().div_ceil(8) {
-            let block = &self.index.blocks[voxel.block_of(8 * octet)];
+            let block = self.index.blocks.at(voxel.block_of(8 * octet));
             let mut held = [0; 8];
-            for (band, &id) in held.iter_mut().zip(&block.ids.as_chunks::<8>().0[octet % 2]) {
+            for (band, &id) in held.iter_mut().zip(block.lane(8 * octet).ids_of_octet()) {
                 *band = self.held[Id(id).index()].into();
             }
             let held = i32x8::load_array(simd, held);

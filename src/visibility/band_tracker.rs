@@ -123,7 +123,7 @@ impl BandTracker {
     #[inline]
     pub fn enter(&mut self, index: &Index, layers: &LayerBands, culler: &Culler, at: Location) -> u32 {
         let band = layers.of(index.voxels[at.voxel].tree.layer()).at(distance(index, culler, at));
-        self.held[index.block(at).id(at.lane).index()] = band;
+        self.held[index.lane(at).id().index()] = band;
         band.into()
     }
 
@@ -140,7 +140,7 @@ impl BandTracker {
         for &(voxel, lanes) in &self.suspects {
             let bands = layers.of(index.voxels[voxel as usize].tree.layer());
             for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
-                let id = index.block(at).id(at.lane);
+                let id = index.lane(at).id();
                 let held = &mut self.held[id.index()];
                 let before = core::mem::replace(held, bands.after(*held, distance(index, culler, at)));
                 if let Some(events) = events.as_mut().filter(|_| *held != before) {
@@ -164,7 +164,7 @@ impl BandTracker {
 /// The distance that defines a band.
 #[inline]
 fn distance(index: &Index, culler: &Culler, at: Location) -> f32 {
-    culler.tests.focus.distance(Vec3::from(index.block(at).center(at.lane)).into()) as f32
+    culler.tests.focus.distance(Vec3::from(index.lane(at).center()).into()) as f32
 }
 
 impl HeapSize for BandTracker {

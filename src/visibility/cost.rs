@@ -28,7 +28,7 @@ impl VisibleCost {
     #[inline(never)]
     pub(super) fn update(&mut self, index: &Index, visible: &[Id], changes: Option<&EventTracker>) -> f64 {
         let cost = |id: Id| f64::from(index.costs.get(id.index()));
-        let cost_at = |at: Location| cost(index.block(at).id(at.lane));
+        let cost_at = |at: Location| cost(index.lane(at).id());
         match changes.filter(|changes| changes.flips() < visible.len() / 2) {
             Some(changes) => self.replace(
                 changes.vanished(index).map(cost_at).sum(),

@@ -101,7 +101,7 @@ impl EventTracker {
     /// Forgets an object that stays in the world, and clears its bit in the column of what is seen. Returns
     /// whether that was set.
     pub fn restart(&mut self, index: &mut Index, column: BitColumn, at: Location) -> bool {
-        let (id, was_seen) = (index.block(at).id(at.lane), index.clear_bit(column, at));
+        let (id, was_seen) = (index.lane(at).id(), index.clear_bit(column, at));
         if self.is_following && self.is_announced(id) && !was_seen {
             void_oldest(&mut self.returned, &mut self.void_entries, id);
         }
@@ -141,10 +141,9 @@ impl EventTracker {
         self.changes.sort_unstable_by_key(|change| change.voxel);
         for change in &self.changes {
             let at = index.at(change.voxel as usize, change.first_lane());
-            prefetch(&index.block(at).ids);
+            index.lane(at).prefetch_id();
             // A new arrival is about to be queued, which reads this.
-            prefetch(&index.block(at).hot_payloads);
-            prefetch(index.block(at).record(at.lane));
+            index.lane(at).prefetch_payload();
         }
         let count = |lanes: fn(&Change) -> u64| {
             self.changes.iter().map(|change| lanes(change).count_ones() as usize).sum()
@@ -191,10 +190,10 @@ impl EventTracker {
         }
         for change in &self.changes {
             for at in locations(index, change.voxel, change.appeared) {
-                let block = index.block(at);
-                let id = block.id(at.lane);
+                let object = index.lane(at);
+                let id = object.id();
                 if self.announced.insert(id.index()) {
-                    events.push(event(id, block.record(at.lane).user_data, EVENT_ENTERED, view, band(at)));
+                    events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band(at)));
                 } else if self.is_following {
                     void_oldest(&mut self.returned, &mut self.void_entries, id);
                 }
@@ -204,8 +203,7 @@ impl EventTracker {
 
     /// Starts the exit delay of what went out of sight. The column's bits must be this step's.
     pub fn leave(&mut self, index: &Index, column: BitColumn, now: f64) {
-        let exit =
-            |at: Location| PendingExit { id: index.block(at).id(at.lane), place: at.place(), since: now };
+        let exit = |at: Location| PendingExit { id: index.lane(at).id(), place: at.place(), since: now };
         if core::mem::replace(&mut self.is_following, true) {
             for change in &self.changes {
                 for at in locations(index, change.voxel, change.vanished) {
@@ -231,15 +229,15 @@ impl EventTracker {
         let due = self.leaving.partition_point(|exit| exit.since <= cutoff);
         let blocks = index.blocks.as_ref();
         for &PendingExit { id, place, .. } in self.leaving.range(..due) {
-            let block = blocks.at(place.block());
-            prefetch(&block.ids);
-            prefetch(block.record(place.lane()));
+            let object = blocks.lane(place);
+            object.prefetch_id();
+            prefetch(object.record());
             self.announced.prefetch(id.index());
         }
         for exit in self.leaving.drain(..due) {
             if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
                 self.announced.remove(exit.id.index());
-                let user_data = blocks.at(place.block()).record(place.lane()).user_data;
+                let user_data = blocks.lane(place).record().user_data;
                 events.push(event(exit.id, user_data, EVENT_EXITED, view, band(exit.id)));
             }
         }

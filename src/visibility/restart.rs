@@ -16,7 +16,7 @@ pub(crate) fn forget_sight(
     views.iter_mut().try_for_each(|view| view.tracker.reserve_restart())?;
     union.tracker.reserve_restart()?;
     let mut was_seen = union.tracker.restart(index, UNION, at);
-    let id = index.block(at).id(at.lane);
+    let id = index.lane(at).id();
     for view in views {
         view.note_cost(index, id, index.costs.get(id.index()), 0.0);
         was_seen |= view.tracker.restart(index, view.slot, at);

@@ -97,7 +97,7 @@ impl ViewUnion {
         let drivers = || views.iter().filter(|view| view.drives_updates());
         let lowest_band = |at: Location| {
             let seeing = drivers().filter(|view| view.has_bands() && index.bit_columns.is_set(view.slot, at));
-            seeing.map(|view| view.band(index.block(at).id(at.lane))).min().unwrap_or(0)
+            seeing.map(|view| view.band(index.lane(at).id())).min().unwrap_or(0)
         };
         let delay = drivers().map(|view| view.config.exit_delay).fold(0.0, f32::max);
         self.events.clear();

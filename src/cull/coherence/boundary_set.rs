@@ -15,7 +15,7 @@ use crate::cull::kernels;
 use crate::cull::kernels::{Kept, Range, SignedDistance};
 use crate::cull::leaf::{Lanes, LeafResult, Scene};
 use crate::geometry::Sphere;
-use crate::index::{Block, Node};
+use crate::index::Node;
 
 /// Objects are grouped by the tests that they are near. Past this many groups, the last takes all the rest.
 const MOST_RUNS: usize = 12;
@@ -93,15 +93,13 @@ impl BoundarySet {
                 run.tests |= lanes.near[child];
                 run.has_boxes |= voxel.boxes & unsure != 0;
                 self.magnitude = crate::base::math::max(self.magnitude, bucket.magnitude[child]);
-                let blocks = &scene.index.blocks;
-                let [a, b, c, d] = voxel.blocks;
-                let blocks: [&Block; 4] = [&blocks[a], &blocks[b], &blocks[c], &blocks[d]];
+                let blocks = voxel.blocks_in(scene.index.blocks.as_ref());
                 for lane in bits::ones(unsure) {
                     let Some(octet) = octets.get_mut(len / 8) else { return false };
-                    let (block, at) = (blocks[lane / 16], len % 8);
-                    [octet.spheres[0][at], octet.spheres[1][at], octet.spheres[2][at]] = block.center(lane);
-                    octet.spheres[3][at] = block.radius(lane);
-                    octet.ids[at] = block.id(lane).0;
+                    let (object, at) = (blocks[lane / 16].lane(lane), len % 8);
+                    [octet.spheres[0][at], octet.spheres[1][at], octet.spheres[2][at]] = object.center();
+                    octet.spheres[3][at] = object.radius();
+                    octet.ids[at] = object.id().0;
                     if voxel.boxes != 0 {
                         octet.boxes |= u8::from(bits::has(voxel.boxes, lane)) << at;
                     }

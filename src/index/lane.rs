@@ -1,0 +1,148 @@
+//! One object's values in a page's columns.
+
+use core::ops::Deref;
+
+use super::page::{Octet, PAGE_LANES, Page, Record};
+use crate::api::Id;
+use crate::base::simd::prefetch;
+
+/// A lane of a borrowed page.
+#[derive(Clone, Copy)]
+pub(crate) struct LaneIn<P> {
+    page: P,
+    /// Only its remainder in the page counts.
+    number: usize,
+}
+
+pub(crate) type LaneRef<'a> = LaneIn<&'a Page>;
+pub(crate) type LaneMut<'a> = LaneIn<&'a mut Page>;
+
+/// A lane's values, copied out.
+#[derive(Clone, Copy)]
+pub(super) struct Lane {
+    pub center: [f32; 3],
+    pub radius: f32,
+    pub id: Id,
+    pub record: Record,
+    pub hot_payload: u32,
+}
+
+impl<P: Deref<Target = Page>> LaneIn<P> {
+    #[inline(always)]
+    pub(super) fn new(page: P, number: usize) -> Self {
+        Self { page, number }
+    }
+
+    #[inline(always)]
+    fn position(&self) -> usize {
+        self.number % PAGE_LANES
+    }
+
+    /// The spheres of the eight lanes that it is among.
+    #[inline(always)]
+    pub fn octet(&self) -> &Octet {
+        &self.page.octets[self.position() / 8]
+    }
+
+    #[inline(always)]
+    pub fn ids_of_octet(&self) -> &[u32; 8] {
+        &self.page.ids.as_chunks().0[self.position() / 8]
+    }
+
+    #[inline(always)]
+    pub fn hot_payloads_of_octet(&self) -> &[u32; 8] {
+        &self.page.hot_payloads.as_chunks().0[self.position() / 8]
+    }
+
+    /// The x, y, z and radius of the four lanes that it is among.
+    #[inline(always)]
+    pub(super) fn quad(&self) -> [[f32; 4]; 4] {
+        self.octet().0.each_ref().map(|column| column.as_chunks().0[self.number / 4 % 2])
+    }
+
+    #[inline(always)]
+    pub fn center(&self) -> [f32; 3] {
+        let ([x, y, z, _], lane) = (&self.octet().0, self.number % 8);
+        [x[lane], y[lane], z[lane]]
+    }
+
+    #[inline(always)]
+    pub fn radius(&self) -> f32 {
+        self.octet().0[3][self.number % 8]
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> Id {
+        Id(self.page.ids[self.position()])
+    }
+
+    #[inline(always)]
+    pub fn hot_payload(&self) -> u32 {
+        self.page.hot_payloads[self.position()]
+    }
+
+    #[inline(always)]
+    pub fn record(&self) -> &Record {
+        &self.page.records[self.position()]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_id(&self) {
+        prefetch(&self.page.ids[self.position()]);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_payload(&self) {
+        prefetch(&self.page.hot_payloads[self.position()]);
+        prefetch(self.record());
+    }
+
+    #[inline(always)]
+    pub(super) fn read(&self) -> Lane {
+        Lane {
+            center: self.center(),
+            radius: self.radius(),
+            id: self.id(),
+            record: *self.record(),
+            hot_payload: self.hot_payload(),
+        }
+    }
+}
+
+impl LaneMut<'_> {
+    #[inline(always)]
+    pub(super) fn set_center(&mut self, center: [f32; 3]) {
+        let (position, lane) = (self.position(), self.number % 8);
+        let [x, y, z, _] = &mut self.page.octets[position / 8].0;
+        [x[lane], y[lane], z[lane]] = center;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_radius(&mut self, radius: f32) {
+        self.page.octets[self.position() / 8].0[3][self.number % 8] = radius;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_id(&mut self, id: Id) {
+        self.page.ids[self.position()] = id.0;
+    }
+
+    #[inline(always)]
+    pub fn set_hot_payload(&mut self, payload: u32) {
+        self.page.hot_payloads[self.position()] = payload;
+    }
+
+    #[inline(always)]
+    pub fn record_mut(&mut self) -> &mut Record {
+        &mut self.page.records[self.position()]
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, values: &Lane) {
+        self.set_center(values.center);
+        self.set_radius(values.radius);
+        self.set_id(values.id);
+        *self.record_mut() = values.record;
+        self.set_hot_payload(values.hot_payload);
+    }
+}
