@@ -32,15 +32,10 @@ impl SlotSet {
         self.0.get(index).is_some_and(|bit| *bit)
     }
 
-    #[inline]
-    pub fn prefetch(&self, index: usize) {
-        super::simd::prefetch(self.0.as_raw_slice().as_ptr().wrapping_add(index / usize::BITS as usize));
-    }
-
     /// Returns whether the index was new. It must have room.
     #[inline]
     pub fn insert(&mut self, index: usize) -> bool {
-        !self.0.replace(index, true)
+        self.words().insert(index)
     }
 
     #[inline]
@@ -48,6 +43,12 @@ impl SlotSet {
         if index < self.0.len() {
             self.0.set(index, false);
         }
+    }
+
+    /// For a loop, which would otherwise decode the vector's pointer for each index.
+    #[inline(always)]
+    pub fn words(&mut self) -> Words<'_> {
+        Words(self.0.as_raw_mut_slice())
     }
 
     pub fn clear(&mut self) {
@@ -79,6 +80,30 @@ impl SlotSet {
                 super::bits::ones((a ^ b) as u64).for_each(|bit| found(first + bit));
             }
         }
+    }
+}
+
+/// A borrowed set. It must have room for each index.
+pub(crate) struct Words<'a>(&'a mut [usize]);
+
+impl Words<'_> {
+    const BITS: usize = usize::BITS as usize;
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        super::simd::prefetch(self.0.as_ptr().wrapping_add(index / Self::BITS));
+    }
+
+    /// Returns whether the index was new.
+    #[inline(always)]
+    pub fn insert(&mut self, index: usize) -> bool {
+        let (word, bit) = (&mut self.0[index / Self::BITS], 1 << (index % Self::BITS));
+        core::mem::replace(word, *word | bit) & bit == 0
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, index: usize) {
+        self.0[index / Self::BITS] &= !(1 << (index % Self::BITS));
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct Bucket {
     pub result: LeafResult,
     /// The voxels that a fallback left unresolved.
     pub unresolved: u32,
+    /// Where the view's list has its ids, if it is to keep them there.
+    pub listed_at: Option<usize>,
     pub(super) proof: Proof,
     /// The children that the latest search could not rule out.
     touching: u64,
@@ -47,6 +49,7 @@ impl Default for Bucket {
             task: Task::Search,
             result: LeafResult { lanes: [0; FANOUT], changed: 0, ids: Vec::new(), proven: 0, len: 0 },
             unresolved: 0,
+            listed_at: None,
             proof: Proof::default(),
             touching: 0,
             margin_scale: 1.0,

@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec2, DVec4, Vec3};
+use glam::{DVec2, DVec4, Quat, Vec3, Vec3A, Vec4};
 use smallvec::SmallVec;
 
 use super::camera::{CAMERA_PLANES, Camera};
@@ -14,8 +14,8 @@ use super::occlusion;
 use super::occlusion::{Occluders, OcclusionVolume, Stage};
 use super::scenery::Changes;
 use crate::api::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS, ViewConfig};
-use crate::base::bits;
 use crate::base::memory::Allocation;
+use crate::base::{bits, math};
 use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 
 /// Tests below this number are planes: the camera's, then the clip planes.
@@ -79,7 +79,7 @@ impl CullTests {
         layer_reach: &[f32; MAX_LAYERS as usize],
     ) {
         self.old_focus = core::mem::replace(&mut self.focus, focus);
-        let reach = layer_reach.map(|reach| crate::base::math::min(reach, render_distance));
+        let reach = layer_reach.map(|reach| math::min(reach, render_distance));
         self.old_reach = core::mem::replace(&mut self.reach, reach);
     }
 
@@ -159,6 +159,28 @@ impl CullTests {
             ZONES => DVec2::ZERO,
             _ => self.volume(test).drift(region),
         }
+    }
+
+    /// Whether `first_to_hide` would find none.
+    #[inline(always)]
+    pub fn keep(&self, tests: u64, layer: usize, shape: &Shape) -> bool {
+        if let (Shape::Box(shape), 0) = (shape, tests & !ALL_PLANES) {
+            // Every box that a plane cuts near comes here, so single precision settles most, without a branch.
+            let (center, half) = (Vec3A::from(shape.center), Vec3A::from(shape.half_extents));
+            let (to_local, mut least) = (Quat::from_array(shape.rotation).conjugate(), f32::INFINITY);
+            for plane in bits::ones(tests).map(|test| Vec4::from_array(self.rounded_planes[test])) {
+                let normal = Vec3A::from_vec4(plane);
+                least = math::min(
+                    least,
+                    (normal * center + (to_local * normal).abs() * half).element_sum() + plane.w,
+                );
+            }
+            // The rotation is a unit only to within a millionth, which adds to the rounding.
+            if least.abs() > (center.abs() + 4.0 * half).element_sum() * KERNEL_ERROR + self.rounding(0) {
+                return least > 0.0;
+            }
+        }
+        self.first_to_hide(tests, layer, shape).is_none()
     }
 
     /// The exact test, which defines visibility: the first of `tests` that hides the shape. Zones are

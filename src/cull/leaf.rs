@@ -27,7 +27,7 @@ impl Scene<'_> {
     #[inline(never)]
     pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, tests: u64) -> bool {
         let shape = self.index.shape(self.index.at(bucket.child(child) as usize, lane));
-        self.tests.first_to_hide(tests, bucket.tree.layer(), &shape).is_none()
+        self.tests.keep(tests, bucket.tree.layer(), &shape)
     }
 }
 

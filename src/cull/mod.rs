@@ -29,7 +29,7 @@ mod culler;
 
 mod search;
 
-pub(crate) use self::bucket::Task;
+pub(crate) use self::bucket::{Bucket, Task};
 pub(crate) use self::camera::Camera;
 pub(crate) use self::culler::{Culler, Request, Surroundings};
 pub(crate) use self::focus::squared_distance;

@@ -91,16 +91,20 @@ pub(super) fn sweep<S: Simd>(
         }
     }
 
-    let mut has_unsure = 0;
+    let (mut has_sure, mut has_unsure) = (0u64, 0u64);
     for child in bits::ones(crossing) {
         let voxel = crossed.get(child);
-        let sure = voxel.maybe & !voxel.unsure;
-        has_unsure |= u64::from(sure != voxel.maybe) << child;
-        for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.boxes) {
-            index.prefetch_box(Id(voxel.ids[lane / 16][lane % 16]));
+        result.lanes[child] = voxel.maybe & !voxel.unsure;
+        has_sure |= u64::from(result.lanes[child] != 0) << child;
+        if voxel.maybe & voxel.unsure != 0 {
+            has_unsure |= 1 << child;
+            for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.boxes) {
+                index.prefetch_box(Id(voxel.ids[lane / 16][lane % 16]));
+            }
         }
-        result.lanes[child] = sure;
-        len += pack_voxel(simd, &mut ids[len..], voxel.ids, sure);
+    }
+    for child in bits::ones(has_sure) {
+        len += pack_voxel(simd, &mut ids[len..], crossed.get(child).ids, result.lanes[child]);
     }
 
     for child in bits::ones(has_unsure) {

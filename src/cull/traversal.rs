@@ -24,8 +24,6 @@ pub(super) struct Group {
 pub(crate) struct Visit {
     /// The view's position among the world's.
     pub view: usize,
-    /// Where the bucket's ids go in the view's list.
-    pub offset: usize,
     pub bucket: Box<Bucket>,
 }
 
@@ -69,7 +67,7 @@ impl Walk<'_> {
             (bucket.node, bucket.open, bucket.task) =
                 (id, open, if holds { Task::Boundary } else { Task::Search });
             self.count(holds, node.len());
-            return self.visits.try_push(Visit { view: self.view, offset: 0, bucket });
+            return self.visits.try_push(Visit { view: self.view, bucket });
         }
         let mut group = self.groups.take(id, |group| group.proof.reset())?;
         let Group { proof, verdicts } = &mut *group;

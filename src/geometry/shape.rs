@@ -80,14 +80,17 @@ impl OrientedBox {
     /// The same box with a unit rotation and no negative extent.
     #[inline(always)]
     pub(crate) fn checked(self) -> Result<Self> {
+        self.if_plain().map_or_else(|| self.checked_slowly(), Ok)
+    }
+
+    /// What `checked` gives, if the box is right and its rotation is a unit already.
+    #[inline(always)]
+    pub(crate) fn if_plain(self) -> Option<Self> {
         let half_extents = Vec3A::from(self.half_extents).abs();
         let is_in_range = |size: Vec3A| size.cmple(Vec3A::splat(MAX_COORDINATE));
-        if (is_in_range(Vec3A::from(self.center).abs()) & is_in_range(half_extents)).all()
-            && self.has_unit_rotation()
-        {
-            return Ok(Self { half_extents: half_extents.into(), ..self });
-        }
-        self.checked_slowly()
+        let are_in_range = (is_in_range(Vec3A::from(self.center).abs()) & is_in_range(half_extents)).all();
+        (are_in_range && self.has_unit_rotation())
+            .then_some(Self { half_extents: half_extents.into(), ..self })
     }
 
     /// One that is a unit to single precision is kept, so that it reads back as it was given.

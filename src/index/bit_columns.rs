@@ -112,7 +112,9 @@ impl BitColumns {
         bits::ones(self.open)
     }
 
-    pub(super) fn non_empty_in(&self, node: u32) -> u64 {
+    /// A bit for each column that lists the node.
+    #[inline]
+    pub fn non_empty_in(&self, node: u32) -> u64 {
         self.non_empty_in[node as usize]
     }
 

@@ -58,6 +58,19 @@ impl Index {
         self.evict_oversized();
     }
 
+    /// Whether the host moved objects in the step before.
+    pub fn is_being_moved(&self) -> bool {
+        self.moves.last_step > 0
+    }
+
+    /// Asks for what an edit of one object reads by its id.
+    #[inline(always)]
+    pub fn prefetch_for_edit(&self, id: Id) {
+        self.slots.prefetch(id.0);
+        self.slots.prefetch_generation(id.0);
+        self.prefetch_box(id);
+    }
+
     fn movers_are_rare(&self) -> bool {
         let most = MOST_SET_APART.max(self.len() / OBJECTS_A_RARE_MOVER);
         self.moves.this_step.max(self.moves.last_step) <= most && self.moves.set_apart < MOST_SET_APART

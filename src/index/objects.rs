@@ -55,7 +55,7 @@ impl Index {
         self.evict_oversized();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reserve_shape(&mut self, index: usize, shape: &Shape) -> Allocation {
         if matches!(shape, Shape::Box(_)) { self.box_parts.reserve(index) } else { Ok(()) }
     }
@@ -83,15 +83,14 @@ impl Index {
     /// bucket's version alone, unless `turns_are_edits`.
     #[inline(always)]
     pub fn reshape(&mut self, id: Id, at: Location, shape: &Shape, turns_are_edits: bool) {
+        let (was_box, old_radius) = (bits::has(self.voxels[at.voxel].boxes, at.lane), self.lane(at).radius());
         let Sphere { center, radius } = shape.bounding_sphere();
         let is_box = self.store_box_part(id, shape);
-        let boxes = &mut self.voxels[at.voxel].boxes;
-        if bits::has(*boxes, at.lane) != is_box || is_box && turns_are_edits {
-            bits::assign(boxes, at.lane, is_box);
+        if was_box != is_box || is_box && turns_are_edits {
+            bits::assign(&mut self.voxels[at.voxel].boxes, at.lane, is_box);
             self.touch(at.voxel);
         }
         self.revision += u64::from(is_box);
-        let old_radius = self.lane(at).radius();
         if radius == old_radius && center == self.lane(at).center() {
             return;
         }

@@ -20,7 +20,7 @@ pub(crate) struct Voxel {
     pub blocks: [u32; VOXEL_LANES / BLOCK_LANES],
     /// The lanes that hold a box.
     pub boxes: u64,
-    pub(super) bucket: u32,
+    pub bucket: u32,
     pub tree: TreeKey,
     pub(super) count: u8,
     /// Whether its objects may move without a change of its bucket's version.

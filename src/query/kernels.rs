@@ -5,76 +5,10 @@ use glam::{Vec3, Vec3A};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
-use crate::index::{Index, Node, VOXEL_LANES};
+use crate::index::{Index, Node};
 
 /// Squares below this may have underflowed.
-const SMALLEST_SQUARE: f32 = 1e-36;
-
-/// The groups of `size` that cover `len` lanes. Their number is hidden from the compiler, which would
-/// otherwise unroll each kernel eight times for no gain in speed.
-#[inline(always)]
-pub(super) fn groups(len: usize, size: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..core::hint::black_box(len.div_ceil(size))).map(move |group| group % (VOXEL_LANES / size))
-}
-
-/// The least by which any lane's verdict was beyond rounding.
-pub(super) struct Margin<S: Simd>(f32x8<S>);
-
-impl<S: Simd> Margin<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self(f32x8::splat(simd, f32::INFINITY))
-    }
-
-    /// Takes what `measure_spheres` gives. Squared gaps must be finite.
-    #[inline(always)]
-    pub fn add(&mut self, squared_gap: f32x8<S>, excess: f32x8<S>) {
-        self.0 = self.0.min(squared_gap.mul_add(-KERNEL_ERROR, excess.abs()));
-    }
-
-    /// Whether no lane was too close to call.
-    #[inline(always)]
-    pub fn is_clear(&self) -> bool {
-        self.0.simd_gt(SMALLEST_SQUARE).all_true()
-    }
-}
-
-/// The squared gaps from a sphere's centre to eight others, and those less the squared sums of the radii.
-#[inline(always)]
-pub(super) fn measure_spheres<S: Simd>(
-    center: [f32; 3],
-    radius: f32,
-    at: &Spheres<S>,
-) -> (f32x8<S>, f32x8<S>) {
-    let (squared_gap, reach) = (squared_length(offsets(center, at)), at.radius + radius);
-    (squared_gap, (-reach).mul_add(reach, squared_gap))
-}
-
-/// The lanes of a voxel whose bounding spheres are within reach, unless any was too close to call.
-pub(super) struct Matches<S: Simd> {
-    lanes: u64,
-    margin: Margin<S>,
-}
-
-impl<S: Simd> Matches<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        Self { lanes: 0, margin: Margin::new(simd) }
-    }
-
-    /// Adds eight lanes below those so far.
-    #[inline(always)]
-    pub fn add_spheres(&mut self, center: [f32; 3], radius: f32, at: &Spheres<S>) {
-        let (squared_gap, excess) = measure_spheres(center, radius, at);
-        self.margin.add(squared_gap, excess);
-        self.lanes = self.lanes << 8 | excess.simd_lt(0.0).to_bitmask();
-    }
-
-    #[inline(always)]
-    pub fn lanes(&self) -> Option<u64> {
-        self.margin.is_clear().then_some(self.lanes)
-    }
-}
+pub(super) const SMALLEST_SQUARE: f32 = 1e-36;
 
 #[inline(always)]
 pub(super) fn may_be_within<S: Simd>(squared_gap: f32x8<S>, reach: f32x8<S>) -> mask32x8<S> {
@@ -123,6 +57,9 @@ pub(super) trait Visitor {
 
 #[inline(always)]
 pub(super) fn walk(index: &Index, layers: u32, bounds: &Aabb, visitor: &mut impl Visitor) {
+    // Strictly outside, so that the signs of differences tell what touches.
+    let pad = |corner: Vec3A| corner.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
+    let bounds = &Aabb { low: bounds.low - pad(bounds.low), high: bounds.high + pad(bounds.high) };
     for root in index.trees.roots(layers).map(|root| &index.nodes[root as usize]) {
         if root.bounds.touches(bounds) {
             descend(index, root, bounds, visitor);
@@ -165,15 +102,16 @@ fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
 /// For the 32 children from this octet on.
 #[inline(always)]
 fn touching_half<S: Simd>(simd: S, node: &Node, bounds: &Aabb, first_octet: usize) -> u64 {
-    let (yes, no) = (f32x8::splat(simd, -0.0), f32x8::splat(simd, 0.0));
-    let mut touching = [no; 4];
+    let mut touching = [f32x8::splat(simd, 0.0); 4];
     for (octet, touching) in (first_octet..).zip(&mut touching) {
-        let mut all = mask32x8::splat(simd, true);
+        let (mut ends_after, mut starts_after) = (u32x8::splat(simd, u32::MAX), u32x8::splat(simd, 0));
         for axis in 0..3 {
-            all &= floats(simd, &node.low[axis], octet).simd_le(bounds.high[axis])
-                & floats(simd, &node.high[axis], octet).simd_ge(bounds.low[axis]);
+            ends_after &=
+                (f32x8::splat(simd, bounds.low[axis]) - floats(simd, &node.high[axis], octet)).to_bits();
+            starts_after |=
+                (f32x8::splat(simd, bounds.high[axis]) - floats(simd, &node.low[axis], octet)).to_bits();
         }
-        *touching = all.select(yes, no);
+        *touching = (ends_after & !starts_after).bitcast();
     }
     signs_of_four(simd, touching)
 }

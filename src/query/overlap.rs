@@ -1,24 +1,27 @@
 //! The objects that touch a sphere or an axis-aligned box.
 
-use glam::{DMat3, Vec3, Vec3A};
+use glam::{DMat3, Vec3, Vec4};
 
 use super::kernels;
-use super::kernels::{Margin, Visitor, gaps, squared_length};
+use super::kernels::{SMALLEST_SQUARE, Visitor, gaps};
 use super::results::Results;
 use crate::api::{Error, Id, Result, check};
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, OrientedBox, Shape, Sphere};
+use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, OrientedBox, Shape, Sphere};
 use crate::index::{Index, Node, Voxel};
 
 #[inline]
 pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut Results<Id>) -> Result {
-    if !(Vec3A::from(sphere.center).is_finite() && (0.0..f32::INFINITY).contains(&sphere.radius)) {
+    let Sphere { center: [x, y, z], radius } = sphere;
+    let values = Vec4::new(x, y, z, radius);
+    let is_in_range =
+        (values.cmpge(Vec4::new(-1e18, -1e18, -1e18, 0.0)) & values.cmple(Vec4::splat(1e18))).all();
+    if !is_in_range {
         check::finite("sphere.center", &sphere.center)?;
-        check::finite("sphere.radius", &[sphere.radius])?;
-        check::not_negative("sphere.radius", sphere.radius)?;
+        check::finite("sphere.radius", &[radius])?;
+        check::not_negative("sphere.radius", radius)?;
     }
-    let is_in_range = Vec3A::from(sphere.center).abs().cmplt(Vec3A::splat(1e18)).all();
     kernels::walk(
         index,
         layers,
@@ -41,14 +44,17 @@ pub(crate) fn in_box(
         return Err(Error::invalid("max", "must not be below min").got(max[axis]).at(axis));
     }
     let bounds = Aabb { low: min.into(), high: max.into() };
+    // A gap is only large where the box is far from everything, and then the walk reaches no object.
     kernels::walk(index, layers, &bounds, &mut Collector { volume: bounds, is_in_range: true, found });
     Ok(())
 }
 
 trait Volume: Copy {
-    /// For eight bounding spheres, the squared gap to the centre, and that less the squared reach. They match
-    /// where the second is negative.
-    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>);
+    /// What it adds to an object's reach.
+    fn radius(&self) -> f32;
+
+    /// For eight bounding spheres, `bias` plus the squared reach, less the squared gap to the centre.
+    fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S>;
 
     fn touches_sphere(&self, sphere: Sphere) -> bool;
 
@@ -57,8 +63,15 @@ trait Volume: Copy {
 
 impl Volume for Sphere {
     #[inline(always)]
-    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>) {
-        kernels::measure_spheres(self.center, self.radius, at)
+    fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    #[inline(always)]
+    fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S> {
+        let [x, y, z] = self.center;
+        let (x, y, z) = (f32x8::splat(bias.simd, x), f32x8::splat(bias.simd, y), f32x8::splat(bias.simd, z));
+        surplus(at.radius + self.radius, [x - at.x, y - at.y, z - at.z], bias)
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -72,14 +85,16 @@ impl Volume for Sphere {
 
 impl Volume for Aabb {
     #[inline(always)]
-    fn measure<S: Simd>(&self, at: &Spheres<S>) -> (f32x8<S>, f32x8<S>) {
+    fn radius(&self) -> f32 {
+        0.0
+    }
+
+    #[inline(always)]
+    fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S> {
         let [x, y, z] = gaps(self, at);
-        let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
-        let squared_gap = squared_length([x, y, z]);
         // A centre that is inside is no close call, however small the radius.
-        let excess =
-            is_inside.select(f32x8::splat(x.simd, -1.0), (-at.radius).mul_add(at.radius, squared_gap));
-        (squared_gap, excess)
+        let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
+        is_inside.select(f32x8::splat(x.simd, f32::INFINITY), surplus(at.radius, [x, y, z], bias))
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
@@ -97,6 +112,11 @@ impl Volume for Aabb {
     }
 }
 
+#[inline(always)]
+fn surplus<S: Simd>(reach: f32x8<S>, [x, y, z]: [f32x8<S>; 3], bias: f32x8<S>) -> f32x8<S> {
+    reach.mul_add(reach, (-x).mul_add(x, (-y).mul_add(y, (-z).mul_add(z, bias))))
+}
+
 struct Collector<'a, 'b, V> {
     volume: V,
     /// Whether the kernel's squares stay finite.
@@ -107,34 +127,40 @@ struct Collector<'a, 'b, V> {
 impl<V: Volume> Visitor for Collector<'_, '_, V> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64) {
-        let (volume, pool) = (self.volume, index.blocks.as_ref());
-        for voxel in bits::ones(voxels).map(|position| &index.voxels[bucket.child(position) as usize]) {
+        let (volume, pool, all_voxels) = (self.volume, index.blocks.as_ref(), &index.voxels[..]);
+        // No object is wider than its bucket. With this bias for rounding, a negative surplus is surely a miss, and one
+        // of twice the bias surely a match.
+        let Aabb { low, high } = bucket.bounds;
+        let widest = (high - low + (high.abs() + low.abs()) * KERNEL_ERROR).min_element();
+        let most_reach = volume.radius() + widest / 2.0;
+        let bias = f32x8::splat(simd, most_reach * most_reach * KERNEL_ERROR + SMALLEST_SQUARE);
+        let least_sure =
+            if self.is_in_range { (bias + bias).to_bits() } else { u32x8::splat(simd, u32::MAX) };
+        for voxel in bits::ones(voxels).map(|position| &all_voxels[bucket.child(position) as usize]) {
             let blocks = voxel.blocks_in(pool);
-            let (mut excesses, mut margin) = ([f32x8::splat(simd, 0.0); 8], Margin::new(simd));
+            // As unsigned bits, the least surplus that is not negative.
+            let (mut surpluses, mut closest) = ([bias; 8], u32x8::splat(simd, u32::MAX - 1));
             // All eight octets, since a branch on their number would cost more than those that it saved.
-            for (octet, excess) in excesses.iter_mut().enumerate() {
-                let squared_gap;
-                (squared_gap, *excess) = volume.measure(&blocks[octet / 2].spheres(simd, octet % 2));
-                margin.add(squared_gap, *excess);
+            for (octet, surplus) in surpluses.iter_mut().enumerate() {
+                *surplus = volume.surplus(&blocks[octet / 2].spheres(simd, octet % 2), bias);
+                closest = closest.min(surplus.to_bits());
             }
-            let lanes = match (margin.is_clear() && self.is_in_range)
-                .then_some(signs(simd, excesses) & voxel.all())
-            {
-                Some(lanes) if lanes & voxel.boxes == 0 => lanes,
-                lanes => self.settle(index, voxel, lanes),
-            };
+            let mut lanes = !signs(simd, surpluses) & voxel.all();
+            let is_clear = closest.max(least_sure).simd_eq(closest).all_true();
+            if !is_clear || lanes & voxel.boxes != 0 {
+                lanes = self.settle(index, voxel, lanes, is_clear);
+            }
             self.found.push_lanes(simd, blocks.map(|block| block.ids()), lanes);
         }
     }
 }
 
 impl<V: Volume> Collector<'_, '_, V> {
-    /// The lanes that match, by the exact test: of the boxes among `matches`, or without those, of all.
+    /// The lanes that match by the exact test. If the kernel's answer `is_clear`, only its boxes need that.
     #[inline(never)]
-    fn settle(&self, index: &Index, voxel: &Voxel, matches: Option<u64>) -> u64 {
-        let (lanes, unsure) =
-            matches.map_or((voxel.all(), voxel.all()), |lanes| (lanes, lanes & voxel.boxes));
-        bits::ones(unsure).fold(lanes, |lanes, lane| {
+    fn settle(&self, index: &Index, voxel: &Voxel, maybe: u64, is_clear: bool) -> u64 {
+        let lanes = if self.is_in_range { maybe } else { voxel.all() };
+        bits::ones(if is_clear { lanes & voxel.boxes } else { lanes }).fold(lanes, |lanes, lane| {
             let object = index.blocks.at(voxel.block_of(lane)).lane(lane);
             let center = object.center();
             let touches = match bits::has(voxel.boxes, lane) {

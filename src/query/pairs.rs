@@ -6,7 +6,7 @@
 use glam::Vec3A;
 
 use super::kernels;
-use super::kernels::{Matches, Visitor, gaps, groups, may_be_within, squared_length};
+use super::kernels::{SMALLEST_SQUARE, Visitor, gaps, may_be_within, offsets, squared_length};
 use super::results::Results;
 use crate::api::{Pair, Result, check};
 use crate::base::bits;
@@ -151,5 +151,40 @@ impl Pairing<'_, '_> {
             let host = Sphere::new(object.center(), object.radius());
             partners | u64::from(kernels::are_within(guest, host, self.distance)) << lane
         })
+    }
+}
+
+/// The groups of `size` that cover `len` lanes. Their number is hidden from the compiler, which would
+/// otherwise unroll each kernel eight times for no gain in speed.
+#[inline(always)]
+fn groups(len: usize, size: usize) -> impl DoubleEndedIterator<Item = usize> {
+    (0..core::hint::black_box(len.div_ceil(size))).map(move |group| group % (VOXEL_LANES / size))
+}
+
+/// The lanes of a voxel whose bounding spheres are within reach, unless any was too close to call.
+struct Matches<S: Simd> {
+    lanes: u64,
+    /// The least by which any lane's verdict was beyond rounding.
+    margin: f32x8<S>,
+}
+
+impl<S: Simd> Matches<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self { lanes: 0, margin: f32x8::splat(simd, f32::INFINITY) }
+    }
+
+    /// Adds eight lanes below those so far.
+    #[inline(always)]
+    fn add_spheres(&mut self, center: [f32; 3], radius: f32, at: &Spheres<S>) {
+        let (squared_gap, reach) = (squared_length(offsets(center, at)), at.radius + radius);
+        let excess = (-reach).mul_add(reach, squared_gap);
+        self.margin = self.margin.min(squared_gap.mul_add(-KERNEL_ERROR, excess.abs()));
+        self.lanes = self.lanes << 8 | excess.simd_lt(0.0).to_bitmask();
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> Option<u64> {
+        self.margin.simd_gt(SMALLEST_SQUARE).all_true().then_some(self.lanes)
     }
 }

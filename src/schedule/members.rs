@@ -3,43 +3,15 @@
 
 use alloc::vec::Vec;
 
+use super::hidden::HiddenWaits;
+use super::part::Part;
 use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits, resume_waits};
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, Index, Location, Node};
-
-/// Some lanes of a voxel.
-#[derive(Clone, Copy)]
-pub(super) struct VoxelLanes {
-    pub voxel: u32,
-    /// Whether any joined this part of the queue in this step.
-    pub has_arrivals: bool,
-    pub lanes: u64,
-}
-
-/// One part of a queue.
-#[derive(Default)]
-pub(super) struct Part {
-    pub voxels: Vec<VoxelLanes>,
-    pub objects: usize,
-}
-
-impl Part {
-    fn clear(&mut self, room: usize) -> Allocation {
-        self.voxels.clear();
-        self.objects = 0;
-        self.voxels.try_headroom(room)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, voxel: u32, lanes: u64) {
-        self.voxels.push(VoxelLanes { voxel, has_arrivals: false, lanes });
-        self.objects += lanes.count_ones() as usize;
-    }
-}
+use crate::index::{FANOUT, Index, Location, Node};
 
 #[derive(Default)]
 pub(super) struct Members {
@@ -51,11 +23,12 @@ pub(super) struct Members {
     pub hidden: Part,
     /// How many objects came into view in this step.
     pub arrivals: usize,
+    pub hidden_waits: HiddenWaits,
 }
 
 impl Members {
     /// Lists the layer's buckets that are non-empty in `columns`, or whose objects are all queued, and makes
-    /// room for their voxels.
+    /// room for them in each part.
     fn list_buckets(&mut self, index: &Index, layer: usize, columns: u64, lists_all: bool) -> Allocation {
         self.buckets.clear();
         for &bucket in bits::ones(columns).flat_map(|column| index.bit_columns.non_empty(column)) {
@@ -72,15 +45,10 @@ impl Members {
         // Which buckets are listed as non-empty, and in what order, depends on proofs. The queue must not.
         self.buckets.sort_unstable();
         self.buckets.dedup();
-        let (mut voxels, mut of_every_step) = (0, 0);
-        for node in self.buckets.iter().map(|&bucket| &index.nodes[bucket as usize]) {
-            voxels += node.len();
-            of_every_step += if node.tree.is_every_step() { node.len() } else { 0 };
-        }
         self.arrivals = 0;
-        self.every_step.clear(of_every_step)?;
-        self.visible.clear(voxels)?;
-        self.hidden.clear(if bits::has(columns, QUEUED_HIDDEN) { voxels } else { 0 })
+        self.every_step.clear(self.buckets.len())?;
+        self.visible.clear(self.buckets.len())?;
+        self.hidden.clear(if bits::has(columns, QUEUED_HIDDEN) { self.buckets.len() } else { 0 })
     }
 
     /// Makes the queue what the viewers see, and lists it. With a `hidden_period`, in ticks, the rest of the
@@ -96,17 +64,28 @@ impl Members {
         index.open_column(QUEUED)?;
         if hidden_period.is_some() {
             index.open_column(QUEUED_HIDDEN)?;
+            self.hidden_waits.reserve(index)?;
         }
         let views = viewers.iter().fold(0, |views, viewer| views | 1 << viewer.slot);
         let own = 1 << QUEUED | u64::from(index.bit_columns.is_open(QUEUED_HIDDEN)) << QUEUED_HIDDEN;
         self.list_buckets(index, layer, views | own, hidden_period.is_some())?;
-        vectorized!(index.vectors, _simd => {
-            self.compare(index, views, hidden_period.is_some());
-            for part in [&mut self.every_step, &mut self.visible] {
-                self.arrivals += admit_visible(index, part, hidden_period.is_some(), time);
+        for position in 0..self.buckets.len() {
+            let (bucket, columns) = (self.buckets[position], &index.bit_columns);
+            let node = &index.nodes[bucket as usize];
+            let is_unseen =
+                !node.tree.is_always_active() && columns.non_empty_in(bucket) & (views | 1 << QUEUED) == 0;
+            if is_unseen
+                && hidden_period.is_some()
+                && let Some(objects) = self.hidden_waits.count_if_unchanged(index, bucket)
+            {
+                self.hidden.add(bucket, node.all(), 0, objects);
+                continue;
             }
-        });
-        admit_hidden(index, &mut self.hidden, hidden_period.unwrap_or(0), time);
+            vectorized!(index.vectors, _simd => self.admit_visible(index, bucket, views, hidden_period.is_some(), time));
+            if hidden_period.is_some() || index.bit_columns.lists(QUEUED_HIDDEN, bucket) {
+                self.admit_hidden(index, bucket, views, hidden_period, time);
+            }
+        }
 
         let nodes = &index.nodes;
         for column in bits::ones(own) {
@@ -118,107 +97,127 @@ impl Members {
         Ok(())
     }
 
-    /// Lists each voxel that has objects in a part of the queue, or had at the last pull.
+    /// Makes the column of the visible, in one bucket, what is always active or seen by `views`.
     #[inline(always)]
-    fn compare(&mut self, index: &mut Index, views: u64, has_hidden: bool) {
-        for &bucket in &self.buckets {
-            let (node, columns) = (&index.nodes[bucket as usize], &index.bit_columns);
-            let part = if node.tree.is_every_step() { &mut self.every_step } else { &mut self.visible };
-            let (before, is_enabled) = (part.objects, !node.tree.is_disabled());
-            let seen = |voxel: usize| match (is_enabled, node.tree.is_always_active()) {
-                (false, _) => 0,
-                (_, true) => index.voxels[voxel].all(),
-                _ => bits::ones(views).fold(0, |seen, view| seen | columns.lanes(view)[voxel]),
-            };
-            if views.is_power_of_two() && is_enabled && !node.tree.is_always_active() {
-                let seen = columns.lanes(views.trailing_zeros() as usize);
-                compare_bucket(index, node, QUEUED, part, |voxel| seen[voxel]);
-            } else {
-                compare_bucket(index, node, QUEUED, part, seen);
+    fn admit_visible(
+        &mut self,
+        index: &mut Index,
+        bucket: u32,
+        views: u64,
+        has_hidden: bool,
+        time: GameTime,
+    ) {
+        let (node, mut wanted) = (&index.nodes[bucket as usize], [0; FANOUT]);
+        find_seen(index, node, views, &mut wanted);
+        // Collect the voxels in masks first, since a branch for each would be mispredicted.
+        let (queued, mut children, mut changed, mut objects) = (index.bit_columns.lanes(QUEUED), 0, 0, 0);
+        for (&voxel, &lanes) in node.children().iter().zip(&wanted).rev() {
+            children = children << 1 | u64::from(lanes != 0);
+            changed = changed << 1 | u64::from(lanes != queued[voxel as usize]);
+            objects += lanes.count_ones() as usize;
+        }
+
+        let (tree, may_be_hidden, mut with_arrivals) =
+            (node.tree, index.bit_columns.is_open(QUEUED_HIDDEN), 0);
+        for child in bits::ones(changed) {
+            let (voxel, lanes) = (index.nodes[bucket as usize].child(child) as usize, wanted[child]);
+            let before = index.bit_columns.lanes(QUEUED)[voxel];
+            leave_view(index, voxel, before & !lanes, has_hidden, time);
+            let mut paused = lanes & !before;
+            if may_be_hidden {
+                let hidden = &mut index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel];
+                let running = *hidden & paused;
+                (*hidden, paused) = (*hidden ^ running, paused ^ running);
+                change_waits(index, voxel, running, |wait| (!wait.is_spent(time)).then(|| wait.entered()));
             }
-            let (mut listed, before_hidden) =
-                (u64::from(part.objects > before) << QUEUED, self.hidden.objects);
-            if has_hidden || columns.lists(QUEUED_HIDDEN, bucket) {
-                compare_bucket(index, node, QUEUED_HIDDEN, &mut self.hidden, |voxel| {
-                    if has_hidden && is_enabled { index.voxels[voxel].all() & !seen(voxel) } else { 0 }
+            let refused = resume_waits(index, voxel, paused, time, |wait| wait.resumed_in_view(time));
+            let (lanes, arrivals) = (lanes ^ refused, (lanes ^ refused) & !before);
+            objects -= refused.count_ones() as usize;
+            children &= !(u64::from(lanes == 0) << child);
+            with_arrivals |= u64::from(arrivals != 0) << child;
+            self.arrivals += arrivals.count_ones() as usize;
+            index.bit_columns.lanes_mut(QUEUED)[voxel] = lanes;
+        }
+        index.bit_columns.mark_non_empty(u64::from(children != 0) << QUEUED, bucket);
+        let part = if tree.is_every_step() { &mut self.every_step } else { &mut self.visible };
+        part.add(bucket, children, with_arrivals, objects);
+    }
+
+    /// Makes the column of the hidden, in one bucket, all the rest if there is a `period`, and else nothing.
+    fn admit_hidden(
+        &mut self,
+        index: &mut Index,
+        bucket: u32,
+        views: u64,
+        period: Option<u32>,
+        time: GameTime,
+    ) {
+        let (node, mut seen) = (&index.nodes[bucket as usize], [0; FANOUT]);
+        let (len, is_queued) = (node.len(), period.is_some() && !node.tree.is_disabled());
+        find_seen(index, node, views, &mut seen);
+        let (mut children, mut objects, mut has_others) = (0, 0, false);
+        for (child, seen) in seen.into_iter().enumerate().take(len) {
+            let voxel = index.nodes[bucket as usize].child(child) as usize;
+            let (all, before) = (index.voxels[voxel].all(), index.bit_columns.lanes(QUEUED_HIDDEN)[voxel]);
+            let mut lanes = if is_queued { all & !seen } else { 0 };
+            if before != lanes {
+                change_waits(index, voxel, before & !lanes, |wait| Some(wait.paused(time)));
+                lanes ^= resume_waits(index, voxel, lanes & !before, time, |wait| {
+                    wait.resumed_hidden(time, period.unwrap_or(0))
                 });
-                listed |= u64::from(self.hidden.objects > before_hidden) << QUEUED_HIDDEN;
+                index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel] = lanes;
             }
-            index.bit_columns.mark_non_empty(listed, bucket);
+            children |= u64::from(lanes != 0) << child;
+            objects += lanes.count_ones() as usize;
+            has_others |= lanes != all;
+        }
+        index.bit_columns.mark_non_empty(u64::from(children != 0) << QUEUED_HIDDEN, bucket);
+        self.hidden_waits.note_change(index, bucket, (!has_others).then_some(objects));
+        self.hidden.add(bucket, children, 0, objects);
+    }
+
+    /// Takes one object out of its queue, so that it joins anew at a later pull.
+    pub fn dismiss(&mut self, index: &mut Index, at: Location, time: GameTime) {
+        if let Some(column) = state::column_of(index, at) {
+            index.clear_bit(column, at);
+            change_waits(index, at.voxel, 1 << at.lane, |wait| Some(wait.paused(time)));
+            self.hidden_waits.note_change(index, index.voxels[at.voxel].bucket, None);
         }
     }
 
-    /// Lists some parts of the queue as they are now, after whatever the host has done since `admit`. The
-    /// objects of every step have gone by then, so they are not set apart.
-    pub fn list_again(
-        &mut self,
-        index: &Index,
-        layer: usize,
-        wants_visible: bool,
-        wants_hidden: bool,
-    ) -> Allocation {
-        let columns = u64::from(wants_visible) << QUEUED | u64::from(wants_hidden) << QUEUED_HIDDEN;
+    /// Lists the visible and the hidden part as they are now, after whatever the host has done since `admit`. The
+    /// objects of every step have gone by then, so they are not set apart. `counts` are about how many each has, or
+    /// 0 to leave it out.
+    pub fn list_again(&mut self, index: &Index, layer: usize, counts: [usize; 2]) -> Allocation {
+        let columns = u64::from(counts[0] > 0) << QUEUED | u64::from(counts[1] > 0) << QUEUED_HIDDEN;
         self.list_buckets(index, layer, columns, false)?;
         for column in bits::ones(columns) {
             let part = if column == QUEUED { &mut self.visible } else { &mut self.hidden };
-            let (nodes, lanes) = (
-                self.buckets.iter().map(|&bucket| &index.nodes[bucket as usize]),
-                index.bit_columns.lanes(column),
-            );
-            for node in nodes.filter(|node| !node.tree.is_disabled()) {
-                compare_bucket(index, node, column, part, |voxel| lanes[voxel]);
+            for &bucket in self.buckets.iter().filter(|&&bucket| index.bit_columns.lists(column, bucket)) {
+                let node = &index.nodes[bucket as usize];
+                part.add(bucket, if node.tree.is_disabled() { 0 } else { node.all() }, 0, 0);
             }
         }
+        (self.visible.objects, self.hidden.objects) = (counts[0], counts[1]);
         Ok(())
     }
 }
 
-/// Adds to `part` the voxels that have lanes in `wanted` or in the column.
+/// Sets, for each voxel of a bucket, the lanes that are always active or that some of `views` see. They must be 0.
 #[inline(always)]
-fn compare_bucket(
-    index: &Index,
-    bucket: &Node,
-    column: BitColumn,
-    part: &mut Part,
-    wanted: impl Fn(usize) -> u64,
-) {
-    let before = index.bit_columns.lanes(column);
-    let is_listed = |&voxel: &u32| wanted(voxel as usize) | before[voxel as usize] != 0;
-    // Collect the voxels in a mask first, since a branch for each would be mispredicted.
-    let listed =
-        bucket.children().iter().rev().fold(0, |listed, voxel| listed << 1 | u64::from(is_listed(voxel)));
-    for voxel in bits::ones(listed).map(|position| bucket.child(position)) {
-        part.add(voxel, wanted(voxel as usize));
+fn find_seen(index: &Index, bucket: &Node, views: u64, seen: &mut [u64; FANOUT]) {
+    if bucket.tree.is_disabled() {
+        return;
     }
-}
-
-/// Makes the column of the visible what `part` lists, and returns how many objects that added.
-#[inline(always)]
-fn admit_visible(index: &mut Index, part: &mut Part, has_hidden: bool, time: GameTime) -> usize {
-    let (mut count, may_be_hidden) = (0, index.bit_columns.is_open(QUEUED_HIDDEN));
-    for entry in &mut part.voxels {
-        let voxel = entry.voxel as usize;
-        let before = index.bit_columns.lanes(QUEUED)[voxel];
-        if before == entry.lanes {
-            continue;
-        }
-        leave_view(index, voxel, before & !entry.lanes, has_hidden, time);
-        let mut paused = entry.lanes & !before;
-        if may_be_hidden {
-            let hidden = &mut index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel];
-            let running = *hidden & paused;
-            (*hidden, paused) = (*hidden ^ running, paused ^ running);
-            change_waits(index, voxel, running, |wait| (!wait.is_spent(time)).then(|| wait.entered()));
-        }
-        let refused = resume_waits(index, voxel, paused, time, |wait| wait.resumed_in_view(time));
-        entry.lanes ^= refused;
-        part.objects -= refused.count_ones() as usize;
-        entry.has_arrivals = entry.lanes & !before != 0;
-        count += (entry.lanes & !before).count_ones() as usize;
-        index.bit_columns.lanes_mut(QUEUED)[voxel] = entry.lanes;
+    if bucket.tree.is_always_active() {
+        seen.iter_mut()
+            .zip(bucket.children())
+            .for_each(|(seen, &voxel)| *seen = index.voxels[voxel as usize].all());
+        return;
     }
-    part.voxels.retain(|entry| entry.lanes != 0);
-    count
+    for lanes in bits::ones(views).map(|view| index.bit_columns.lanes(view)) {
+        seen.iter_mut().zip(bucket.children()).for_each(|(seen, &voxel)| *seen |= lanes[voxel as usize]);
+    }
 }
 
 /// For objects that are being taken out of the column of the visible.
@@ -229,23 +228,6 @@ fn leave_view(index: &mut Index, voxel: usize, lanes: u64, has_hidden: bool, tim
     } else {
         change_waits(index, voxel, lanes, |wait| Some(wait.paused(time)));
     }
-}
-
-fn admit_hidden(index: &mut Index, part: &mut Part, period: u32, time: GameTime) {
-    for entry in &mut part.voxels {
-        let voxel = entry.voxel as usize;
-        let before = index.bit_columns.lanes(QUEUED_HIDDEN)[voxel];
-        if before != entry.lanes {
-            change_waits(index, voxel, before & !entry.lanes, |wait| Some(wait.paused(time)));
-            let refused = resume_waits(index, voxel, entry.lanes & !before, time, |wait| {
-                wait.resumed_hidden(time, period)
-            });
-            entry.lanes ^= refused;
-            part.objects -= refused.count_ones() as usize;
-            index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel] = entry.lanes;
-        }
-    }
-    part.voxels.retain(|entry| entry.lanes != 0);
 }
 
 /// Takes from the queues of `layers`, which were not pulled, what the viewers no longer see, as a pull would
@@ -281,17 +263,11 @@ pub(super) fn drop_unseen(
     still_queued
 }
 
-/// Takes one object out of its queue, so that it joins anew at a later pull.
-pub(super) fn dismiss(index: &mut Index, at: Location, time: GameTime) {
-    if let Some(column) = state::column_of(index, at) {
-        index.clear_bit(column, at);
-        change_waits(index, at.voxel, 1 << at.lane, |wait| Some(wait.paused(time)));
-    }
-}
-
 impl HeapSize for Members {
     fn heap_size(&self) -> usize {
         let parts = [&self.every_step, &self.visible, &self.hidden];
-        self.buckets.heap_size() + parts.iter().map(|part| part.voxels.heap_size()).sum::<usize>()
+        self.buckets.heap_size()
+            + self.hidden_waits.heap_size()
+            + parts.iter().map(|part| part.buckets.heap_size()).sum::<usize>()
     }
 }

@@ -6,13 +6,10 @@
 // The blank lines keep rustfmt from sorting these, since each builds on those before it.
 mod budget;
 mod cadence;
+mod part;
 mod state;
 mod urgency;
 mod viewer;
-
-mod members;
-
-mod prominence;
 
 mod rates;
 
@@ -20,6 +17,12 @@ mod quota;
 mod rules;
 mod sieve;
 mod sleep;
+
+mod hidden;
+
+mod members;
+
+mod prominence;
 
 mod priority;
 

@@ -1,20 +1,21 @@
 //! Works out each queued object's urgency, and keeps those above the cut-off. It works on *octets*, the halves
 //! of blocks.
 
-use super::members::VoxelLanes;
+use super::part::BucketVoxels;
 use super::prominence::Prominence;
 use super::rules::{Rule, Rules};
 use super::sieve::{LANES_AT_ONCE, Passed, Sieve};
 use super::sleep::{self, Alarm, WakeTimes};
-use super::state::Wait;
+use super::state::{QUEUED, QUEUED_HIDDEN, Wait};
 use super::viewer::Viewer;
+use crate::base::bits;
 use crate::base::jobs::Disjoint;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{Index, LaneRef, Place};
+use crate::index::{FANOUT, Index, LaneRef, Place};
 
-/// A worker takes this many voxels at a time, and the clock is read between such shares.
-pub(super) const VOXELS_A_SHARE: usize = 64;
+/// A worker takes up to this many voxels at a time, and the clock is read between such shares.
+pub(super) const VOXELS_A_SHARE: usize = FANOUT;
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -79,16 +80,18 @@ impl Item {
 struct Row([u32; 8]);
 
 impl Job<'_> {
-    /// Returns how much of the columns it filled.
+    /// Takes up to `VOXELS_A_SHARE`. Returns how much of the columns it filled, and how many objects those voxels have.
     ///
     /// # Safety
     /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.
-    pub unsafe fn run(&self, scoring: Scoring, voxels: &[VoxelLanes], mut out: Out) -> usize {
+    pub unsafe fn run(&self, scoring: Scoring, buckets: &[BucketVoxels], mut out: Out) -> (usize, usize) {
         let alarm = self.alarm.filter(|_| matches!(scoring, Scoring::Full | Scoring::Coarse));
         let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
-        let count = vectorized!(self.index.vectors, simd => {
+        let lanes =
+            self.index.bit_columns.lanes(if scoring == Scoring::Hidden { QUEUED_HIDDEN } else { QUEUED });
+        let (count, objects) = vectorized!(self.index.vectors, simd => {
             // SAFETY: as the caller promises.
-            unsafe { self.list_items(simd, voxels, alarm, &out, [&mut items, &mut homes]) }
+            unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) }
         });
         let (rule, viewers) = match scoring {
             Scoring::EveryStep => (self.rules.every_step, self.viewers),
@@ -121,10 +124,11 @@ impl Job<'_> {
         if scoring == Scoring::Hidden {
             out.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
         }
-        len
+        (len, objects)
     }
 
-    /// Lists the octets that have queued lanes and are awake, as `Item`s and as in `Batch::homes`.
+    /// Lists the octets that have queued lanes and are awake, as `Item`s and as in `Batch::homes`. Counts them, and
+    /// the objects, awake or not.
     ///
     /// # Safety
     /// As for `run`.
@@ -132,32 +136,45 @@ impl Job<'_> {
     unsafe fn list_items<S: Simd>(
         &self,
         simd: S,
-        voxels: &[VoxelLanes],
+        (buckets, queued): (&[BucketVoxels], &[u64]),
         alarm: Option<Alarm>,
         out: &Out,
         [items, homes]: [&mut [u32]; 2],
-    ) -> usize {
-        let (octets, mut count) = (lane_numbers(simd, u8::MAX), 0);
-        for &VoxelLanes { voxel, has_arrivals, lanes } in voxels {
-            let entry = &self.index.voxels[voxel as usize];
-            let lanes = from_bytes(simd, lanes.to_le_bytes());
-            let mut listed = !lanes.simd_eq(0).to_bitmask() as u8;
+    ) -> (usize, usize) {
+        let (octets, mut count, mut objects) = (lane_numbers(simd, u8::MAX), 0, 0);
+        for &BucketVoxels { bucket, children, with_arrivals } in buckets {
+            let (node, voxels) = (&self.index.nodes[bucket as usize], &self.index.voxels[..]);
+            let (mut awake, mut woken) = ([u8::MAX; FANOUT], children);
             if let Some(alarm) = &alarm {
-                // SAFETY: the caller has the voxel alone, and this borrow ends here.
-                let wake_times = unsafe { &mut out.wake_times.range(voxel as usize, 1)[0] };
-                if has_arrivals || entry.is_moving {
-                    // Its weights are unknown until it is scored in full.
-                    *wake_times = WakeTimes::AWAKE;
-                } else if !alarm.is_turn_of(voxel) {
-                    listed &= wake_times.awake(simd, alarm, self.time);
+                for child in bits::ones(children) {
+                    let voxel = node.child(child) as usize;
+                    // SAFETY: the caller has the voxel alone, and this borrow ends here.
+                    let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
+                    prefetch(core::ptr::from_ref(wake_times).wrapping_add(32));
+                    if bits::has(with_arrivals, child) || node.has_motion() && voxels[voxel].is_moving {
+                        // Its weights are unknown until it is scored in full.
+                        *wake_times = WakeTimes::AWAKE;
+                    } else if !alarm.is_turn_of(voxel as u32) {
+                        awake[child] = wake_times.awake(simd, alarm, self.time);
+                        awake[child] &=
+                            !from_bytes(simd, queued[voxel].to_le_bytes()).simd_eq(0).to_bitmask() as u8;
+                    }
+                    woken ^= u64::from(awake[child] == 0) << child;
+                    objects += queued[voxel].count_ones() as usize;
                 }
             }
-            let [a, b, c, d] = entry.blocks;
-            let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
-            homes[count..count + 8].copy_from_slice(&(lane_numbers(simd, listed) + 8 * voxel).to_array());
-            count = append(simd, items, count, (numbers << 8 | lanes).to_array(), listed);
+            for child in bits::ones(woken) {
+                let voxel = node.child(child);
+                objects += if alarm.is_none() { queued[voxel as usize].count_ones() as usize } else { 0 };
+                let lanes = from_bytes(simd, queued[voxel as usize].to_le_bytes());
+                let listed = !lanes.simd_eq(0).to_bitmask() as u8 & awake[child];
+                let [a, b, c, d] = voxels[voxel as usize].blocks;
+                let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
+                homes[count..count + 8].copy_from_slice(&(lane_numbers(simd, listed) + 8 * voxel).to_array());
+                count = append(simd, items, count, (numbers << 8 | lanes).to_array(), listed);
+            }
         }
-        count
+        (count, objects)
     }
 }
 
@@ -248,7 +265,9 @@ impl Batch<'_> {
             let (item, first) = (Item(item), blocks.lane(Item(item).first_place()));
             let (weight, waits) = (u32x8::load_array(simd, row.0).bitcast(), *first.hot_payloads_of_octet());
             let lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & item.lanes();
-            len = passed.add(simd, len, [row.0, waits, *first.ids_of_octet()], item.first_place().0, lanes);
+            // In a long queue, few octets have a lane that passes, and each one's ids would be a cache miss.
+            let ids = core::hint::select_unpredictable(lanes == 0, &row.0, first.ids_of_octet());
+            len = passed.add(simd, len, [row.0, waits, *ids], item.first_place().0, lanes);
         }
         len
     }

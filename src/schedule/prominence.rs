@@ -4,6 +4,8 @@ use glam::Vec3A;
 use smallvec::SmallVec;
 
 use super::members::Members;
+use super::rules::MOST_SQUARED;
+use super::state::QUEUED;
 use super::viewer::Viewer;
 use crate::api::MAX_VIEWS;
 use crate::base::simd::*;
@@ -19,9 +21,8 @@ const SAMPLE_WEIGHT: f32 = 0.125;
 /// An object counts for at most this many times the mean. Beyond that it tends to go in every step anyway,
 /// and one hero in the sample would make all the others look like specks.
 const MOST_OVER_MEAN: f32 = 12.0;
-/// The range of squared prominence that is told apart. Scores made from it can neither overflow nor vanish.
+/// The least squared prominence that is told apart. Scores made from it cannot vanish.
 const LEAST_SQUARED: f32 = 1e-18;
-pub(super) const MOST_SQUARED: f32 = 1e16;
 
 pub(super) struct Prominence {
     pub mean: f32,
@@ -41,17 +42,18 @@ impl Prominence {
         for viewer in viewers.iter().filter(|viewer| !viewer.is_perspective) {
             self.nearness[viewer.slot] = viewer.nearness(&[]);
         }
-        let voxels =
-            if members.visible.objects > 0 { &members.visible.voxels } else { &members.every_step.voxels };
+        let part = if members.visible.objects > 0 { &members.visible } else { &members.every_step };
         let starts_over = members.arrivals > members.visible.objects / 4;
-        if viewers.is_empty() || voxels.is_empty() || !starts_over && !step.is_multiple_of(STEPS_A_SAMPLE) {
+        if viewers.is_empty() || part.objects == 0 || !starts_over && !step.is_multiple_of(STEPS_A_SAMPLE) {
             return;
         }
-        let (stride, turn) = (voxels.len().div_ceil(SAMPLES), (step / STEPS_A_SAMPLE) as usize);
-        let sampled = voxels[turn % stride..].iter().step_by(stride);
+        let (voxels, queued) = (part.voxel_count(), index.bit_columns.lanes(QUEUED));
+        let (stride, turn) = (voxels.div_ceil(SAMPLES), (step / STEPS_A_SAMPLE) as usize);
+        let mut sampled = SmallVec::<[usize; SAMPLES]>::new();
+        part.sample(index, turn % stride, stride, |voxel| sampled.push(voxel));
         let centers: SmallVec<[Vec3A; SAMPLES]> = sampled
-            .clone()
-            .map(|entry| index.at(entry.voxel as usize, entry.lanes.trailing_zeros() as usize))
+            .iter()
+            .map(|&voxel| index.at(voxel, queued[voxel].trailing_zeros() as usize))
             .map(|at| index.lane(at).center().into())
             .collect();
         for viewer in viewers {
@@ -63,12 +65,12 @@ impl Prominence {
 
         let mean = vectorized!(index.vectors, simd => {
             let (mut squares, mut count) = ([0; 8 * SAMPLES + 8], 0);
-            for entry in sampled {
+            for &voxel in &sampled {
                 // Another octet each time, since a voxel's first may be unlike its others.
-                let lanes_of = |octet: usize| (entry.lanes >> (8 * octet)) as u8;
+                let lanes_of = |octet: usize| (queued[voxel] >> (8 * octet)) as u8;
                 let octets = (turn..turn + 8).map(|octet| octet % 8).filter(|&octet| lanes_of(octet) != 0);
-                for octet in octets.take((SAMPLES / voxels.len()).max(1)) {
-                    let squared = self.in_best_view(simd, index, viewers, entry.voxel as usize, octet);
+                for octet in octets.take((SAMPLES / voxels).max(1)) {
+                    let squared = self.in_best_view(simd, index, viewers, voxel, octet);
                     count = append(simd, &mut squares, count, squared.to_array(), lanes_of(octet));
                 }
             }

@@ -113,7 +113,7 @@ impl Queue {
                     return Ok(Some(entry));
                 }
                 Some(_) => self.cursor += 1,
-                None if self.cutoff == 0 => break,
+                None if !self.has_more() => break,
                 None if may_refill => self.refill(context, shared)?,
                 None => return Ok(None),
             }
@@ -290,6 +290,10 @@ impl Queue {
         vectorized!(index.vectors, _simd => {
             emitter.emit_many(&mut index.blocks, viewer, (&entries[..count], first), batch, undos)
         });
+        if index.is_being_moved() {
+            // The host is likely to write these objects back.
+            entries[..count].iter().for_each(|entry| index.prefetch_for_edit(entry.id()));
+        }
         // SAFETY: `emit_many` wrote the first `count` elements of the spare capacity.
         unsafe { self.undo.set_len(self.undo.len() + count) };
         self.cursor += count;

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::budget::{CostMeter, Given};
 use super::cadence::Cadence;
 use super::emit::Undo;
+use super::hidden::{MANY_HIDDEN, Wanted};
 use super::members::Members;
 use super::priority::Job;
 use super::prominence::Prominence;
@@ -48,7 +49,7 @@ pub(super) struct Shared {
     pub scoring_time: f32,
     /// By an id's index, what `FixedRate` has it carry. Empty until some layer has a fixed rate.
     pub carries: Vec<f32>,
-    members: Members,
+    pub members: Members,
     scored: Scored,
 }
 
@@ -77,11 +78,13 @@ pub(super) struct Queue {
     pub entries: Vec<Entry>,
     /// The first entry that has not been handed out or passed over.
     pub cursor: usize,
-    /// Every object that is at least this urgent is in `entries`.
+    /// Every object that is at least this urgent is in `entries`, unless it `has_more_hidden`.
     pub cutoff: u32,
     refills: u32,
     /// Whether it is long enough for octets to sleep.
     sleeps: bool,
+    /// Whether hidden objects above the cut-off were left out, for others that had waited longer.
+    has_more_hidden: bool,
     /// One for each update of this step.
     pub undo: Vec<Undo>,
     /// How many of them the latest pull gave.
@@ -115,8 +118,9 @@ pub(super) struct Queue {
     next_cutoff: u32,
     /// The latest `next_cutoff` that was among the scores, rather than in a tier above them.
     score_cutoff: u32,
-    /// How many entries the step before went through.
+    /// How many entries the step before went through, and how many of them it handed out.
     used: usize,
+    handed_out: usize,
     steps: u32,
     /// How far through the layer the scoring budget last ended, and scoring starts.
     rotation: usize,
@@ -142,13 +146,16 @@ impl Queue {
             step: cadence.typical,
             interval: cadence.interval,
             mean_prominence: self.prominence.mean,
-            sleep_steps: if sleeps { LONGEST_SLEEP } else { 0 },
+            sleep_steps: if sleeps || counts[1] >= MANY_HIDDEN { LONGEST_SLEEP } else { 0 },
             pool: self.pool,
         };
-        self.rules = Rules::new(&self.rates, members, demand);
+        self.rules = Rules::new(&self.rates, counts, demand);
         self.entries.clear();
         self.sleeps = sleeps;
-        self.fill(context, shared, start, self.next_cutoff)?;
+        if counts[1] >= MANY_HIDDEN {
+            members.hidden_waits.measure(context.index, &members.hidden, time, self.steps)?;
+        }
+        self.fill(context, shared, start, self.next_cutoff, 2 * self.handed_out + 256)?;
 
         // Only now can nothing fail, so a pull that ran out of memory has earned nothing twice.
         self.cadence = cadence;
@@ -165,25 +172,40 @@ impl Queue {
     }
 
     /// Appends, in order, the listed members that are at least as urgent as `cutoff` and are still to be updated.
-    /// `start` is the clock's reading before they were listed.
-    fn fill(&mut self, context: &Context, shared: &mut Shared, start: f64, cutoff: u32) -> Allocation {
+    /// `start` is the clock's reading before they were listed. Of many hidden ones, about `most_hidden` are enough.
+    fn fill(
+        &mut self,
+        context: &Context,
+        shared: &mut Shared,
+        start: f64,
+        cutoff: u32,
+        most_hidden: usize,
+    ) -> Allocation {
         let deadline =
             Deadline::new(context.clock, start, context.config.ingest_budget - shared.scoring_time);
         let Shared { viewers, members, scored, carries, .. } = shared;
         let (index, time, prominence) = (&*context.index, context.time, &self.prominence);
         let alarm = self.sleeps.then(|| Alarm::new(&self.rules.visible, cutoff, self.steps));
-        let job = Job { index, viewers, rules: &self.rules, prominence, carries, time, cutoff, alarm };
+        let queued = members.visible.objects + members.hidden.objects;
+        let (mut rules, mut left_out) = (self.rules, None);
+        if members.hidden.objects >= MANY_HIDDEN {
+            let wanted =
+                Wanted { least_wait: sleep::least_hidden_wait(&rules.hidden, cutoff), count: most_hidden };
+            left_out = members.hidden_waits.thin(index, &mut members.hidden, wanted, time)?;
+            // The listed voxels' other objects must not pass those.
+            rules.hidden.least_wait = rules.hidden.least_wait.max(left_out.unwrap_or(0) as i32);
+        }
+        let job = Job { index, viewers, rules: &rules, prominence, carries, time, cutoff, alarm };
         let coarse = scored.score(&job, members, context.jobs, &deadline, &mut self.rotation)?;
 
         // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
         let first = self.entries.len();
-        let likely =
-            (first + scored.len()).max((members.visible.objects + members.hidden.objects).min(32_768));
+        let likely = (first + scored.len()).max(queued.min(32_768));
         self.entries.try_headroom(likely)?;
         self.undo.try_headroom(likely)?;
         let promotions = if self.is_open { 0 } else { self.rules.promotions };
         select::put_in_order(&job, scored, promotions, &mut self.entries, first);
-        self.cutoff = cutoff;
+        (self.cutoff, self.has_more_hidden) = (cutoff, left_out.is_some());
 
         let elapsed = deadline.elapsed();
         shared.scoring_time += elapsed;
@@ -208,24 +230,27 @@ impl Queue {
         self.cutoff - drop.min(self.cutoff & SCORE)
     }
 
-    /// Lowers the cut-off, which must be above 0, and appends what that lets in.
+    /// Whether a refill could find more. Once most entries have been passed over as too early, the hidden objects
+    /// that have waited less are left for the next step.
+    pub fn has_more(&self) -> bool {
+        self.cutoff > 0 || self.has_more_hidden && self.has_quota(true) && 2 * self.undo.len() > self.cursor
+    }
+
+    /// Lowers the cut-off, and appends what that lets in.
     pub fn refill(&mut self, context: &Context, shared: &mut Shared) -> Allocation {
-        let (start, wanted) = (context.clock.now(), (self.cursor + 256) << (2 * self.refills));
+        let (start, wanted) =
+            (context.clock.now(), (self.cursor + 256).saturating_mul(4usize.saturating_pow(self.refills)));
         let is_worth_a_guess =
             self.refills < 3 && !self.is_in_overtime && 2 * wanted < self.stats.queued as usize;
         let cutoff = if is_worth_a_guess { self.lowered(wanted) } else { 0 };
-        let [wants_visible, wants_hidden] = [false, true].map(|is_hidden| self.has_quota(is_hidden));
-        shared.members.list_again(
-            context.index,
-            self.layer,
-            wants_visible,
-            wants_hidden && !self.is_in_overtime,
-        )?;
+        let visible = if self.has_quota(false) { self.stats.queued } else { 0 };
+        let hidden = if self.has_quota(true) && !self.is_in_overtime { self.stats.queued_hidden } else { 0 };
+        shared.members.list_again(context.index, self.layer, [visible as usize, hidden as usize])?;
         if self.is_in_overtime {
             let least_wait = &mut self.rules.visible.least_wait;
             *least_wait = (self.rates.overdue_wait as i32).max(*least_wait);
         }
-        self.fill(context, shared, start, cutoff)?;
+        self.fill(context, shared, start, cutoff, wanted.saturating_add(self.cursor))?;
         self.refills += 1;
         Ok(())
     }
@@ -245,7 +270,7 @@ impl Queue {
     pub fn close(&mut self, carries: &mut [f32]) {
         if core::mem::take(&mut self.is_open) {
             let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
-            (self.used, self.steps) = (used, self.steps.wrapping_add(1));
+            (self.used, self.handed_out, self.steps) = (used, self.undo.len(), self.steps.wrapping_add(1));
             let wanted = used.max(self.every_step) + used / 6 + 16;
             self.next_cutoff = match self.entries.get(wanted).map(|entry| entry.urgency) {
                 Some(urgency) if urgency < Tier::Leader.start() || Tier::Deadline.holds(urgency) => urgency,

@@ -3,8 +3,6 @@
 //! The score is weight times wait. Under it each object's rate follows its size on screen, which gives the
 //! least lag for a given number of updates. The tiers above the score keep the promises that it would break.
 
-use super::members::Members;
-use super::prominence::MOST_SQUARED;
 use super::rates::Rates;
 use super::state::{LONGEST_WAIT, Wait};
 use super::urgency::{FLOAT_TO_SCORE, Tier};
@@ -25,6 +23,8 @@ const UPDATES_A_PROMOTION: f32 = 8.0;
 const AMPLE: f32 = 1.199;
 /// A period this close below a whole number of steps counts as that many.
 const STEP_TOLERANCE: f32 = 0.02;
+/// The greatest squared prominence that is told apart. Scores made from it cannot overflow.
+pub(super) const MOST_SQUARED: f32 = 1e16;
 const NEVER: i32 = i32::MAX;
 
 /// What a layer is asked for in one step, and what it can give.
@@ -94,9 +94,10 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn new(rates: &Rates, members: &Members, demand: Demand) -> Self {
+    /// `counts` are of the visible objects and the hidden ones.
+    pub fn new(rates: &Rates, counts: [usize; 2], demand: Demand) -> Self {
         let (config, Demand { step, mean_prominence, .. }) = (&rates.config, demand);
-        let (visible, hidden) = (members.visible.objects as f32, members.hidden.objects as f32);
+        let [visible, hidden] = counts.map(|count| count as f32);
         let (room, worst_period) = (demand.room.max(1.0), 1.0 / config.worst_rate);
         let rounds = (visible + hidden) / room;
         let steps_in = |period: f32| if step > 0.0 { (period / step).clamp(1.0, 1e9) } else { 1.0 };

@@ -184,7 +184,7 @@ impl Scheduler {
 
     /// Takes an object out of its queue for this step. It joins again as one that has just come into view.
     pub fn dismiss(&mut self, index: &mut Index, at: Location, time: GameTime) {
-        members::dismiss(index, at, time);
+        self.shared.members.dismiss(index, at, time);
         // No queue may trust its entries now, as after a change of layer.
         bits::ones(self.pulled).for_each(|layer| self.queues[layer].regroupings = u64::MAX);
     }
@@ -206,6 +206,7 @@ impl Scheduler {
     pub fn begin_step(&mut self, index: &mut Index, before: GameTime, time: GameTime) {
         if time.quarter() != before.quarter() {
             state::shorten_long_waits(index, time);
+            self.shared.members.hidden_waits.forget();
         }
         self.expected = 0;
         for layer in bits::ones(self.pooled) {

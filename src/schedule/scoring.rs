@@ -15,11 +15,13 @@ const SHARES_A_READING: usize = 32;
 
 struct Share {
     scoring: Scoring,
-    voxels: core::ops::Range<usize>,
+    buckets: core::ops::Range<usize>,
     /// Its part of the columns, and how much of that it filled.
     start: usize,
     room: usize,
     len: usize,
+    /// How many objects it has, once it has run.
+    objects: usize,
 }
 
 #[derive(Default)]
@@ -53,20 +55,29 @@ impl Scored {
         deadline: &Deadline,
         rotation: &mut usize,
     ) -> Allocation<usize> {
-        let voxels_of = |scoring: Scoring| match scoring {
-            Scoring::Full | Scoring::Coarse => &members.visible.voxels[..],
-            Scoring::EveryStep => &members.every_step.voxels,
-            Scoring::Hidden => &members.hidden.voxels,
+        let buckets_of = |scoring: Scoring| match scoring {
+            Scoring::Full | Scoring::Coarse => &members.visible.buckets[..],
+            Scoring::EveryStep => &members.every_step.buckets,
+            Scoring::Hidden => &members.hidden.buckets,
         };
-        let visible = voxels_of(Scoring::Full);
         self.shares.clear();
         let mut start = 0;
         for scoring in [Scoring::Full, Scoring::EveryStep, Scoring::Hidden] {
-            let voxels = voxels_of(scoring);
-            for first in (0..voxels.len()).step_by(VOXELS_A_SHARE) {
-                let voxels = first..voxels.len().min(first + VOXELS_A_SHARE);
-                let room = voxels.len() * VOXEL_LANES;
-                self.shares.try_push(Share { scoring, voxels, start, room, len: 0 })?;
+            for (first, entry) in buckets_of(scoring).iter().enumerate() {
+                let room = entry.children.count_ones() as usize * VOXEL_LANES;
+                match self.shares.last_mut() {
+                    Some(last) if first > 0 && last.room + room <= VOXELS_A_SHARE * VOXEL_LANES => {
+                        (last.buckets.end, last.room) = (first + 1, last.room + room);
+                    }
+                    _ => self.shares.try_push(Share {
+                        scoring,
+                        buckets: first..first + 1,
+                        start,
+                        room,
+                        len: 0,
+                        objects: 0,
+                    })?,
+                }
                 start += room;
             }
         }
@@ -85,15 +96,10 @@ impl Scored {
         let work = |share: &mut Share| {
             // SAFETY: each share starts where the room of the one before ends, and runs once.
             let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
-            let voxels = voxels_of(share.scoring);
-            // SAFETY: the list holds each voxel once, and shares are disjoint parts of it.
-            share.len = unsafe {
-                job.run(
-                    share.scoring,
-                    &voxels[share.voxels.clone()],
-                    Out { columns, wake_times: &wake_times },
-                )
-            };
+            let buckets = &buckets_of(share.scoring)[share.buckets.clone()];
+            // SAFETY: the lists of the visible hold each voxel once, and shares are disjoint parts of them.
+            (share.len, share.objects) =
+                unsafe { job.run(share.scoring, buckets, Out { columns, wake_times: &wake_times }) };
         };
         let workers = jobs.workers_for(|| 2 * members.visible.objects + members.hidden.objects / 4);
         let wave = match (deadline.is_limited(), workers) {
@@ -101,23 +107,19 @@ impl Scored {
             (true, 1) => 1,
             (true, _) => SHARES_A_READING * workers,
         };
-        let (shares, other_shares) = self.shares.split_at_mut(visible.len().div_ceil(VOXELS_A_SHARE));
+        let visible = self.shares.partition_point(|share| share.scoring == Scoring::Full);
+        let (shares, other_shares) = self.shares.split_at_mut(visible);
         let first = if deadline.is_limited() { *rotation % shares.len().max(1) } else { 0 };
         let (earlier, later) = shares.split_at_mut(first);
         let (mut scored, mut coarse) = (0, 0);
         for shares in later.chunks_mut(wave).chain(earlier.chunks_mut(wave)) {
-            if coarse > 0 || scored > 0 && deadline.has_passed() {
-                for share in shares.iter_mut() {
-                    share.scoring = Scoring::Coarse;
-                    coarse += visible[share.voxels.clone()]
-                        .iter()
-                        .map(|entry| entry.lanes.count_ones() as usize)
-                        .sum::<usize>();
-                }
-            } else {
-                scored += shares.len();
-            }
+            let has_ended = coarse > 0 || scored > 0 && deadline.has_passed();
+            shares.iter_mut().filter(|_| has_ended).for_each(|share| share.scoring = Scoring::Coarse);
             jobs.for_each(workers, shares, work);
+            match has_ended {
+                true => coarse += shares.iter().map(|share| share.objects).sum::<usize>(),
+                false => scored += shares.len(),
+            }
         }
         jobs.for_each(workers, other_shares, work);
         *rotation = first + scored;

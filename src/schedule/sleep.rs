@@ -86,6 +86,14 @@ impl Alarm {
 
     #[inline(always)]
     pub fn is_turn_of(&self, voxel: u32) -> bool {
-        self.step.wrapping_add(voxel).is_multiple_of(LONGEST_SLEEP)
+        // Neighbours together, since they lie together in memory.
+        self.step.wrapping_add(voxel / 16).is_multiple_of(LONGEST_SLEEP)
     }
+}
+
+/// No hidden object with a shorter wait, in ticks, reaches the cut-off.
+pub(super) fn least_hidden_wait(rule: &Rule, cutoff: u32) -> u32 {
+    // The offset is half a step, and a carry is at most two.
+    let ticks = Alarm::new(rule, cutoff, 0).threshold / math::sqrt(rule.least_weight) * (1.0 - 1e-6);
+    ((ticks - 5.0 * rule.offset / rule.scale) as u32).max(rule.least_wait as u32)
 }

@@ -185,14 +185,15 @@ impl EventTracker {
         mut band: impl FnMut(Location) -> u32,
         events: &mut Vec<Event>,
     ) {
+        let mut announced = self.announced.words();
         for change in &self.changes {
-            self.announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
+            announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
         }
         for change in &self.changes {
             for at in locations(index, change.voxel, change.appeared) {
                 let object = index.lane(at);
                 let id = object.id();
-                if self.announced.insert(id.index()) {
+                if announced.insert(id.index()) {
                     events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band(at)));
                 } else if self.is_following {
                     void_oldest(&mut self.returned, &mut self.void_entries, id);
@@ -227,16 +228,16 @@ impl EventTracker {
         events: &mut Vec<Event>,
     ) {
         let due = self.leaving.partition_point(|exit| exit.since <= cutoff);
-        let blocks = index.blocks.as_ref();
+        let (blocks, mut announced) = (index.blocks.as_ref(), self.announced.words());
         for &PendingExit { id, place, .. } in self.leaving.range(..due) {
             let object = blocks.lane(place);
             object.prefetch_id();
             prefetch(object.record());
-            self.announced.prefetch(id.index());
+            announced.prefetch(id.index());
         }
         for exit in self.leaving.drain(..due) {
             if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
-                self.announced.remove(exit.id.index());
+                announced.remove(exit.id.index());
                 let user_data = blocks.lane(place).record().user_data;
                 events.push(event(exit.id, user_data, EVENT_EXITED, view, band(exit.id)));
             }

@@ -6,6 +6,7 @@ mod bands;
 mod columns;
 mod cost;
 mod events;
+mod list;
 mod phases;
 mod render_distance;
 mod restart;

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 use super::bands::LayerBands;
 use super::events::exit_cutoff;
+use super::list;
 use super::render_distance::RenderDistance;
 use super::view::{View, reserve_list};
-use crate::api::{Event, Id, ViewStats};
+use crate::api::{Event, ViewStats};
 use crate::base::bits;
-use crate::base::jobs::{Disjoint, Jobs};
 use crate::base::memory::Allocation;
 use crate::cull::{Request, Search, Surroundings, Task, Visit};
 use crate::index::Index;
@@ -57,10 +57,9 @@ impl View {
         self.tracker.begin();
         let mut most = [0; 2];
         if self.is_searching {
-            let visits = &mut search.visits[self.visits.clone()];
+            let visits = &search.visits[self.visits.clone()];
             let mut total = 0;
-            for visit in visits.iter_mut() {
-                visit.offset = total;
+            for visit in visits {
                 total += visit.bucket.result.len;
                 self.next_stats.regions_fallback +=
                     if visit.bucket.task == Task::Fallback { visit.bucket.unresolved } else { 0 };
@@ -125,12 +124,12 @@ impl View {
     }
 
     /// Makes the search's result the view's.
-    pub fn commit(&mut self, index: &mut Index, jobs: &Jobs, search: &mut Search) {
+    pub fn commit(&mut self, index: &mut Index, search: &mut Search) {
         self.render_distance = self.next_distance;
         if self.is_searching {
             let visits = &mut search.visits[self.visits.clone()];
             self.store_lanes(index, visits);
-            self.store_list(jobs, visits);
+            list::store(&mut self.visible, visits, self.next_stats.visible as usize);
             self.culler.zones.commit();
             self.stats = self.next_stats;
             self.stats.visible_cost = match index.costs.is_unused() {
@@ -164,17 +163,6 @@ impl View {
             }
             index.bit_columns.mark_non_empty(1 << self.slot, bucket.node);
         }
-    }
-
-    fn store_list(&mut self, jobs: &Jobs, visits: &mut [Visit]) {
-        self.visible.resize(self.next_stats.visible as usize, Id::default());
-        let workers = jobs.workers_for(|| self.visible.len() / 2);
-        let list = Disjoint::new(Id::as_words(&mut self.visible));
-        jobs.for_each(workers, visits, |Visit { offset, bucket, .. }| {
-            let ids = &bucket.result.ids[..bucket.result.len];
-            // SAFETY: each visit's offset is the sum of the lengths before it, so no two ranges overlap.
-            unsafe { list.range(*offset, ids.len()) }.copy_from_slice(ids);
-        });
     }
 
     /// Reports entries, and gives each its band.

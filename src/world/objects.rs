@@ -109,18 +109,27 @@ impl World {
 
     /// Makes an object this sphere, whatever it was.
     pub fn set_sphere(&mut self, id: Id, sphere: Sphere) -> Result {
-        self.reshape(id, sphere.into())
+        self.reshape(id, self.locate(id)?, sphere.checked()?.into())
     }
 
     /// Makes an object this box, whatever it was.
+    #[inline]
     pub fn set_box(&mut self, id: Id, shape: OrientedBox) -> Result {
-        self.reshape(id, shape.into())
+        let at = self.locate(id)?;
+        // Two paths to the end, since where they met the box would go through memory, and stall.
+        match shape.if_plain() {
+            Some(shape) => self.reshape(id, at, shape.into()),
+            None => self.set_unusual_box(id, shape),
+        }
+    }
+
+    #[inline(never)]
+    fn set_unusual_box(&mut self, id: Id, shape: OrientedBox) -> Result {
+        self.reshape(id, self.index.location(id), shape.checked()?.into())
     }
 
     #[inline(always)]
-    fn reshape(&mut self, id: Id, shape: Shape) -> Result {
-        let at = self.locate(id)?;
-        let shape = shape.checked()?;
+    fn reshape(&mut self, id: Id, at: Location, shape: Shape) -> Result {
         self.index.reserve_shape(id.index(), &shape)?;
         // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
         self.index.reshape(id, at, &shape, !self.zones.is_empty());
@@ -148,7 +157,9 @@ impl World {
         for (id, shape) in ids.iter().zip(shapes.iter()) {
             self.index.reserve_shape(id.index(), &shape.into())?;
         }
-        ids.iter().zip(shapes.iter()).try_for_each(|(id, shape)| self.reshape(id, shape.into()))
+        ids.iter()
+            .zip(shapes.iter())
+            .try_for_each(|(id, shape)| self.reshape(id, self.index.location(id), shape.into().normalized()))
     }
 
     /// An object's shape. A box comes back with a unit rotation and no negative extent.

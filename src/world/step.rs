@@ -97,7 +97,7 @@ impl World {
         self.events.clear();
         self.zone_events.clear();
         for view in self.views.iter_mut() {
-            view.commit(&mut self.index, &self.jobs, &mut self.search);
+            view.commit(&mut self.index, &mut self.search);
             if view.is_searching {
                 view.report_entries(&self.index, &self.bands, &mut self.events);
             }

@@ -18,6 +18,7 @@ mod fixed_rates;
 mod layout;
 mod limits;
 mod long_waits;
+mod many_hidden;
 mod moving;
 mod much_scenery;
 mod occluders;

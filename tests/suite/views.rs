@@ -149,3 +149,26 @@ fn combining_can_start_and_stop_at_any_time() {
     assert_eq!(combined_events(&mut world), [(newcomer, EVENT_ENTERED), (id, EVENT_EXITED)]);
     assert_eq!(world.combined_visible(), Ok(&[newcomer][..]));
 }
+
+#[test]
+fn a_long_list_stays_right_while_whole_buckets_come_and_go() {
+    let mut worlds = [0, WORLD_NO_PROOF_CACHE].map(|flags| {
+        let mut world = plain_world();
+        world.set_config(&with!(unbudgeted(), flags = flags)).unwrap();
+        let ids = scatter(&mut world, 150_000, [400.0, 40.0, 400.0]);
+        (world, ids)
+    });
+    for step in 0..150 {
+        let [with_proofs, without] = worlds.each_mut().map(|(world, ids)| {
+            // It backs away, turns, and comes forward again, so that the list grows and shrinks.
+            let phase = step as f32 / 24.0;
+            world.look([0.0, 0.0, 500.0 - 300.0 * phase.cos()], 0.8 * (phase * 0.7).sin());
+            if step % 7 == 0 {
+                world.remove_object(ids[step]).unwrap();
+            }
+            world.see()
+        });
+        assert!(with_proofs.len() > 20_000);
+        assert!(with_proofs == without, "in step {step}");
+    }
+}

@@ -215,7 +215,7 @@ impl Octet {
             true => scene.index.box_at(Id(self.ids[lane]), center).into(),
             false => Sphere::new(center, radius[lane]).into(),
         };
-        scene.tests.first_to_hide(tests, layer, &shape).is_none()
+        scene.tests.keep(tests, layer, &shape)
     }
 
     #[cold]
