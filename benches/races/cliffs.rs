@@ -3,9 +3,10 @@
 use cullis::{Id, ObjectOptions, OrientedBox, Sphere, World};
 
 use crate::common::scenes::{Camera, Path, Scene};
+use crate::common::worlds::Shorthand;
 use crate::harness::{Races, Rules, side, timed};
 use crate::ours::Cullis;
-use crate::{Culler, MakeScene, culling};
+use crate::{Culler, MakeScene, culling, framing};
 
 const WITHOUT: Rules = Rules::against("without it");
 
@@ -47,6 +48,16 @@ pub fn all(races: &mut Races) {
             sides.map(|ours| culling(ours, Path::Walk, &scene))
         });
     }
+    // A whole frame. Once in ten seconds is more than the room allows, so every hidden object is due.
+    races.race("cliffs/hidden-rate", WITHOUT, || {
+        let scene = Scene::open_million();
+        [0.0, 0.1].map(|rate| {
+            let mut ours = Cullis::new(&scene).with_events();
+            ours.world.edit_layer(|layer| layer.hidden_rate = rate);
+            ours.world.step(10.0).unwrap();
+            framing(ours, &scene)
+        })
+    });
     // Only the step is timed.
     races.race("cliffs/sparks", WITHOUT, || {
         let scene = Scene::cube();

@@ -1,6 +1,7 @@
 //! Races Cullis against what an engine programmer would write instead, and against itself with a
 //! mechanism turned off. `cargo bench --bench races [-- REGEX]` ends with a table of the ratios.
 
+mod cascades;
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
@@ -42,9 +43,20 @@ trait Finder: Contender + 'static {
 
 fn main() {
     let mut races = Races::from_arguments();
-    for group in
-        [culls, cold_culls, frames, motion, cliffs::all, queries, crowds, proofs, walls, ageing, workers]
-    {
+    for group in [
+        culls,
+        cascades::all,
+        cold_culls,
+        frames,
+        motion,
+        cliffs::all,
+        queries,
+        crowds,
+        proofs,
+        walls,
+        ageing,
+        workers,
+    ] {
         group(&mut races);
     }
     races.print_table();
@@ -162,6 +174,26 @@ fn motion(races: &mut Races) {
             })
         })
     }
+    // Before each frame, one id in a hundred changes places in the batch.
+    races.race("moving/shuffled", SWEEP, || {
+        let scene = Scene::cube();
+        let (mut traffic, ours) = (Traffic::new(&scene, 10, 9.0), Cullis::new(&scene));
+        let (ids, mut rng) =
+            (ours.ids.iter().copied().step_by(10).collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
+        let mut order: Vec<_> = (0..ids.len()).collect();
+        let shuffling = side(ours, move |ours, frame| {
+            traffic.advance();
+            (0..ids.len() / 200).for_each(|_| order.swap(rng.usize(..ids.len()), rng.usize(..ids.len())));
+            let (batch, centers): (Vec<_>, Vec<_>) =
+                order.iter().map(|&i| (ids[i], traffic.centers[i])).unzip();
+            let camera = Camera::on(Path::Walk, frame, 1.0);
+            timed(|| {
+                ours.world.move_objects(&batch, &centers).unwrap();
+                ours.cull(&camera)
+            })
+        });
+        [moving(Sweep::new(&scene), &scene, 10), shuffling]
+    });
     for (name, nth) in [("moving/tenth", 10), ("moving/all", 1)] {
         races.race(name, SWEEP, || {
             let scene = Scene::cube();

@@ -11,7 +11,7 @@ use crate::{Culler, Finder};
 
 pub struct Cullis {
     pub world: World,
-    ids: Vec<Id>,
+    pub ids: Vec<Id>,
     moving: Vec<Id>,
     found: Vec<Id>,
     pairs: Vec<Pair>,

@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 
 use glam::Vec3A;
 
-use super::cell::Grid;
+use super::cell::{Cell, Grid};
 use super::page::Payload;
 use super::store::Index;
+use super::voxel::VOXEL_LANES;
 use crate::api::{ID_INDEX_MASK, Id, ObjectOptions};
 use crate::base::memory::{Allocation, TryGrow};
 use crate::base::slots::INDEX_BITS;
@@ -40,21 +41,34 @@ impl Index {
         let mut ids = core::mem::take(&mut self.batch);
         ids.extend((0..count).map(|_| Id(self.slots.insert())));
         // Without the memory to sort them, they go in as they come.
-        let order =
-            if count >= LARGE { self.spatial_order(&ids, source).unwrap_or_default() } else { Vec::new() };
+        let (order, sorted_depth) = if count >= LARGE {
+            self.spatial_order(&ids, source).unwrap_or_default()
+        } else {
+            (Vec::new(), 0)
+        };
         let turn_of = |turn: usize| order.get(turn).copied().unwrap_or_else(|| Turn::new(0, turn, ids[turn]));
 
         let (mut filed, mut own_options, taken_before) = (0, *options, self.blocks.taken_lately);
+        let mut cell = None::<Cell>;
         let outcome = (0..count).try_for_each(|turn| {
             if let Some(ahead) = order.get(turn + LOOKAHEAD) {
                 source.prefetch(ahead.position());
                 self.slots.prefetch(ahead.index() as u32);
                 self.slots.prefetch_generation(ahead.index() as u32);
             }
-            let turn = turn_of(turn);
+            let (later, turn) = (order.get(turn + VOXEL_LANES), turn_of(turn));
             let (id, shape) = (Id(self.slots.id_at(turn.index())), source.shape(turn.position()));
             own_options.user_data = source.user_data(turn.position()).unwrap_or(options.user_data);
-            let voxel = self.prepare_for(id.index(), &shape, options)?;
+            let (key, least_depth) = (self.key_for(id.index(), &shape, options), self.grid.min_depth);
+            if let Some(later) = later.filter(|_| !cell.is_some_and(|cell| cell.contains(&key))) {
+                // A cell that also held that object would overflow, and splitting it moves half of them again.
+                let later = self.grid.key(source.center(later.position()), id, key.tree);
+                self.grid.min_depth = least_depth.max((key.shared_depth(&later) + 1).min(sorted_depth));
+            }
+            let voxel = self.prepare_for(id.index(), &key, &shape, options);
+            self.grid.min_depth = least_depth;
+            let voxel = voxel?;
+            cell = Some(self.cold_voxels[voxel].cell);
             self.file(id, voxel, &shape, &own_options, payload);
             filed += 1;
             Ok(())
@@ -75,9 +89,9 @@ impl Index {
         outcome
     }
 
-    /// The batch in the order of its cells, at a depth that has up to 256 across it. The voxel being
+    /// The batch in the order of its cells, and their depth, which has up to 256 across it. The voxel being
     /// filled is then nearly always the one before. It is a radix sort of two digits.
-    fn spatial_order(&self, ids: &[Id], source: &dyn Source) -> Allocation<Vec<Turn>> {
+    fn spatial_order(&self, ids: &[Id], source: &dyn Source) -> Allocation<(Vec<Turn>, u32)> {
         const DIGITS: u32 = 1 << 12;
         let count = ids.len();
         // The extent comes from a sample. An object outside it wraps around, which costs only a little
@@ -99,7 +113,7 @@ impl Index {
             turns.map(|(position, (key, &id))| (key % DIGITS, Turn::new(key / DIGITS, position, id))),
         )?;
         drop(keys);
-        scatter(high_starts, by_low.iter().map(|&turn| (turn.digit(), turn)))
+        Ok((scatter(high_starts, by_low.iter().map(|&turn| (turn.digit(), turn)))?, depth))
     }
 }
 

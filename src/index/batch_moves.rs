@@ -98,6 +98,12 @@ impl Index {
             let (lanes, tree) = (self.bit_columns.lanes(Plans::column(plan))[voxel], self.voxels[voxel].tree);
             if !tree.is_mobile() {
                 let _ = self.refile(voxel, tree.with_mobile(true), lanes);
+                if self.voxels[voxel].len() > 0 && self.planned_lanes(voxel) == 0 {
+                    // Those that are left are likely to be still, and their bucket can be cached again at once.
+                    self.loose_bounds[voxel].set_open(false);
+                    self.set_moving(voxel, false);
+                    self.shrink(voxel);
+                }
                 self.evict_oversized();
             }
         }

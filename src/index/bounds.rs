@@ -42,7 +42,7 @@ impl Index {
     }
 
     /// Grows a voxel's bounds to cover an object that was put, moved or grown in it, and is in its lane.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cover(&mut self, voxel: usize, center: Vec3A, radius: f32) {
         self.touch(voxel);
         if !self.loose_bounds[voxel].centers().contains(center) || radius > self.loose_bounds[voxel].radius()

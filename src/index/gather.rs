@@ -40,11 +40,11 @@ impl Gather {
             let (children, planned) = (index.nodes[bucket].children(), index.bit_columns.lanes(column));
             // Where a voxel is known to move and the plan has all of it, the old centres need not be read.
             let (mut plain, mut mixed) = (0, 0);
-            for (child, voxel) in children.iter().map(|&voxel| voxel as usize).enumerate() {
+            for voxel in children.iter().rev().map(|&voxel| voxel as usize) {
                 let is_plain =
-                    planned[voxel] == index.voxels[voxel].all() && index.loose_bounds[voxel].are_open();
-                plain |= u64::from(is_plain) << child;
-                mixed |= u64::from(!is_plain && planned[voxel] != 0) << child;
+                    (planned[voxel] == index.voxels[voxel].all()) & index.loose_bounds[voxel].are_open();
+                plain = plain << 1 | u64::from(is_plain);
+                mixed = mixed << 1 | u64::from(!is_plain & (planned[voxel] != 0));
             }
             let mut changed = 0;
             match centers.as_slice() {
@@ -100,7 +100,12 @@ fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, 
     // One load takes a centre and the start of the next, so the last cannot be read. No plan holds it.
     let (floats, mut escaped) = (centers.as_flattened(), 0);
     let highest = u32x8::splat(simd, floats.len() as u32 - 4);
+    let mut ahead = bits::ones(children).skip(1);
     for child in bits::ones(children) {
+        for block in ahead.next().map_or([0; 4], |next| voxels[node.child(next) as usize].blocks) {
+            prefetch(all_offsets.at(block));
+            blocks.as_ref().at(block).prefetch_spheres();
+        }
         let number = node.child(child) as usize;
         let (voxel, mut in_last_block) = (&voxels[number], [0; BLOCK_LANES]);
         let (mut least, mut most) =
@@ -108,7 +113,6 @@ fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, 
         let mut left = voxel.len();
         for &block in voxel.used_blocks() {
             let (mut offsets, mut block) = (&all_offsets.at(block).0, blocks.at(block));
-            prefetch(offsets.as_ptr().wrapping_add(8 * BLOCK_LANES));
             if left < BLOCK_LANES {
                 // Lanes that are not in use repeat the first, so that they widen no bounds.
                 for (half, room) in in_last_block.as_chunks_mut().0.iter_mut().enumerate() {

@@ -1,5 +1,6 @@
 //! Adds, changes and removes objects. Input is checked before it gets here.
 
+use super::cell::Cell;
 use super::lane::Lane;
 use super::lanes::Member;
 use super::location::Location;
@@ -15,24 +16,30 @@ use crate::geometry::{OrientedBox, Shape, Sphere};
 impl Index {
     pub fn add(&mut self, shape: &Shape, options: &ObjectOptions, payload: Payload) -> Allocation<Id> {
         self.reserve_ids(1)?;
-        let voxel = self.prepare_for(self.slots.next_index(), shape, options)?;
+        let index = self.slots.next_index();
+        let voxel = self.prepare_for(index, &self.key_for(index, shape, options), shape, options)?;
         let id = Id(self.slots.insert());
         self.file(id, voxel, shape, options, payload);
         Ok(id)
+    }
+
+    #[inline(always)]
+    pub(super) fn key_for(&self, index: usize, shape: &Shape, options: &ObjectOptions) -> Cell {
+        self.grid.key(shape.center().into(), Id(index as u32), TreeKey::new(options.layer, options.flags))
     }
 
     /// Makes room for a new object with this dense index, and returns the voxel to `file` it in.
     pub(super) fn prepare_for(
         &mut self,
         index: usize,
+        key: &Cell,
         shape: &Shape,
         options: &ObjectOptions,
     ) -> Allocation<usize> {
         self.blocks.reserve_importance(options.importance)?;
         self.reserve_shape(index, shape)?;
         self.reserve_costs(index, options)?;
-        let tree = TreeKey::new(options.layer, options.flags);
-        self.voxel_with_room(&self.grid.key(shape.center().into(), Id(index as u32), tree))
+        self.voxel_with_room(key)
     }
 
     pub(super) fn file(

@@ -45,6 +45,11 @@ pub(crate) struct BlocksMut<'a>(&'a mut [Box<Page>]);
 
 impl BlocksMut<'_> {
     #[inline(always)]
+    pub(super) fn as_ref(&self) -> BlocksRef<'_> {
+        BlocksRef(self.0)
+    }
+
+    #[inline(always)]
     pub(super) fn at(&mut self, block: u32) -> BlockMut<'_> {
         BlockMut { page: &mut self.0[block as usize / BLOCKS_A_PAGE], number: block }
     }
