@@ -9,7 +9,7 @@ use super::verdicts::Verdicts;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::*;
-use crate::index::{FANOUT, Index, Node, VOXEL_LANES};
+use crate::index::{BitColumn, FANOUT, Index, Node, VOXEL_LANES};
 
 /// Room in the boundary set, for each voxel. A proof that would need more gets narrower margins.
 const BOUNDARY_OBJECTS_A_VOXEL: usize = 16;
@@ -79,6 +79,13 @@ impl Bucket {
         prefetch(self.result.ids.as_ptr());
         prefetch(self.result.ids.as_ptr().wrapping_add(self.result.proven));
         self.boundary.prefetch();
+    }
+
+    /// The children whose lanes may differ from those in a view's bit column.
+    #[inline(always)]
+    pub fn changed(&self, index: &Index, column: BitColumn) -> u64 {
+        self.result.changed
+            & if index.bit_columns.lists(column, self.node) { u64::MAX } else { self.touching }
     }
 
     pub fn reset(&mut self) {

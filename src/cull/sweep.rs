@@ -58,8 +58,9 @@ pub(super) fn sweep<S: Simd>(
     let mut crossed = ByBit::new();
     for child in bits::ones(crossing) {
         let voxel = Crossed::new(&voxels[node.child(child) as usize], pool);
-        voxel.octets.into_iter().flatten().for_each(Octet::prefetch);
-        voxel.ids.into_iter().for_each(|ids| prefetch(ids));
+        // Every other line is enough, since processors fetch them in pairs.
+        voxel.octets.into_iter().flatten().for_each(|octet| prefetch(octet));
+        voxel.ids.into_iter().step_by(2).for_each(|ids| prefetch(ids));
         crossed.insert(child, voxel);
     }
 

@@ -92,7 +92,7 @@ impl View {
         let catches_up = self.catches_up();
         for Visit { bucket, .. } in visits {
             let node = &index.nodes[bucket.node as usize];
-            for child in bits::ones(if catches_up { node.all() } else { bucket.result.changed }) {
+            for child in bits::ones(if catches_up { node.all() } else { bucket.changed(index, self.slot) }) {
                 let voxel = node.child(child);
                 self.tracker.note(
                     voxel,
@@ -157,8 +157,9 @@ impl View {
             is_reached
         });
         for Visit { bucket, .. } in visits.iter().filter(|visit| visit.bucket.result.changed != 0) {
-            let (node, seen) = (&nodes[bucket.node as usize], index.bit_columns.lanes_mut(self.slot));
-            for child in bits::ones(bucket.result.changed) {
+            let (node, changed) = (&index.nodes[bucket.node as usize], bucket.changed(index, self.slot));
+            let seen = index.bit_columns.lanes_mut(self.slot);
+            for child in bits::ones(changed) {
                 seen[node.child(child) as usize] = bucket.result.lanes[child];
             }
             index.bit_columns.mark_non_empty(1 << self.slot, bucket.node);
