@@ -38,6 +38,12 @@ impl<'a> BlocksRef<'a> {
     pub fn lane(self, place: Place) -> LaneRef<'a> {
         LaneRef::new(&self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
     }
+
+    /// The first lane of an octet, whose number is twice its block plus its half.
+    #[inline(always)]
+    pub fn start_of_octet(self, octet: usize) -> LaneRef<'a> {
+        LaneRef::new(&self.0[octet / (PAGE_LANES / 8)], 8 * (octet % (PAGE_LANES / 8)))
+    }
 }
 
 /// Likewise.

@@ -15,7 +15,7 @@ use crate::base::time::GameTime;
 use crate::index::{FANOUT, Index, LaneRef, Place};
 
 /// A worker takes up to this many voxels at a time, and the clock is read between such shares.
-pub(super) const VOXELS_A_SHARE: usize = FANOUT;
+pub(super) const VOXELS_A_SHARE: usize = 4 * FANOUT;
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -59,6 +59,11 @@ struct Item(u32);
 
 impl Item {
     #[inline(always)]
+    fn octet(self) -> usize {
+        self.0 as usize >> 8
+    }
+
+    #[inline(always)]
     fn first_place(self) -> Place {
         Place(self.0 >> 8 << 3)
     }
@@ -86,13 +91,8 @@ impl Job<'_> {
     /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.
     pub unsafe fn run(&self, scoring: Scoring, buckets: &[BucketVoxels], mut out: Out) -> (usize, usize) {
         let alarm = self.alarm.filter(|_| matches!(scoring, Scoring::Full | Scoring::Coarse));
-        let [mut items, mut homes] = [[0; 8 * VOXELS_A_SHARE]; 2];
         let lanes =
             self.index.bit_columns.lanes(if scoring == Scoring::Hidden { QUEUED_HIDDEN } else { QUEUED });
-        let (count, objects) = vectorized!(self.index.vectors, simd => {
-            // SAFETY: as the caller promises.
-            unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) }
-        });
         let (rule, viewers) = match scoring {
             Scoring::EveryStep => (self.rules.every_step, self.viewers),
             Scoring::Full => (self.rules.visible, self.viewers),
@@ -102,8 +102,22 @@ impl Job<'_> {
 
         let (sieve, mut len) = (Sieve::new(&rule, self.cutoff, self.time), 0);
         let (mut rows, mut passed) = ([Row::default(); ITEMS_AT_ONCE], Passed::EMPTY);
-        for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
+        let ([mut items, mut homes], mut objects) = ([[0; 8 * FANOUT]; 2], 0);
+        let mut rest = buckets;
+        while !rest.is_empty() {
+            // As many entries as have the voxels of one bucket between them.
+            let (mut voxels, buckets) = (0, rest);
+            let fits = |entry: &&BucketVoxels| {
+                voxels += entry.children.count_ones() as usize;
+                voxels <= FANOUT
+            };
+            let buckets = &buckets[..rest.iter().take_while(fits).count()];
+            rest = &rest[buckets.len()..];
             vectorized!(self.index.vectors, simd => {
+                // SAFETY: as the caller promises.
+                let (count, listed) = unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
+                objects += listed;
+            for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
                 let mut batch = Batch { job: self, items, homes, rows: &mut rows };
                 if alarm.is_some() {
                     batch.prefetch(!viewers.is_empty());
@@ -117,8 +131,9 @@ impl Job<'_> {
                         _ => batch.advance_wake_times(simd, &rule, out.wake_times),
                     }
                 }
-                let count = batch.sift(simd, sieve, &mut passed);
+                let count = if alarm.is_some() { batch.sift::<_, true>(simd, sieve, &mut passed) } else { batch.sift::<_, false>(simd, sieve, &mut passed) };
                 len = passed.judge(simd, count, &sieve, self.carries, &mut out.columns, len);
+            }
             });
         }
         if scoring == Scoring::Hidden {
@@ -191,7 +206,7 @@ struct Batch<'a> {
 impl Batch<'_> {
     #[inline(always)]
     fn first_lane(&self, item: Item) -> LaneRef<'_> {
-        self.job.index.blocks.lane(item.first_place())
+        self.job.index.blocks.as_ref().start_of_octet(item.octet())
     }
 
     #[inline(always)]
@@ -231,7 +246,7 @@ impl Batch<'_> {
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
                 let (blocks, has_importance) = (index.blocks.as_ref(), index.blocks.has_importance());
                 for (&item, row) in self.items.iter().zip(&mut *self.rows) {
-                    let (item, first) = (Item(item), blocks.lane(Item(item).first_place()));
+                    let (item, first) = (Item(item), blocks.start_of_octet(Item(item).octet()));
                     prefetch(first.hot_payloads_of_octet());
                     let importance = match has_importance {
                         true => {
@@ -259,14 +274,14 @@ impl Batch<'_> {
 
     /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
+    fn sift<S: Simd, const IS_LONG: bool>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
         let (blocks, mut len) = (self.job.index.blocks.as_ref(), 0);
         for (&item, row) in self.items.iter().zip(&*self.rows) {
-            let (item, first) = (Item(item), blocks.lane(Item(item).first_place()));
+            let (item, first) = (Item(item), blocks.start_of_octet(Item(item).octet()));
             let (weight, waits) = (u32x8::load_array(simd, row.0).bitcast(), *first.hot_payloads_of_octet());
             let lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & item.lanes();
             // In a long queue, few octets have a lane that passes, and each one's ids would be a cache miss.
-            let ids = core::hint::select_unpredictable(lanes == 0, &row.0, first.ids_of_octet());
+            let ids = core::hint::select_unpredictable(IS_LONG && lanes == 0, &row.0, first.ids_of_octet());
             len = passed.add(simd, len, [row.0, waits, *ids], item.first_place().0, lanes);
         }
         len

@@ -11,7 +11,7 @@ use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::index::VOXEL_LANES;
 
 /// When workers share the scoring, each takes this many shares between readings of the clock.
-const SHARES_A_READING: usize = 32;
+const SHARES_A_READING: usize = 8;
 
 struct Share {
     scoring: Scoring,

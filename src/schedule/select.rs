@@ -49,12 +49,12 @@ pub(super) fn put_in_order(
     first: usize,
 ) {
     let (index, cutoff, count) = (job.index, job.cutoff, scored.len());
-    entries.resize(first + count, Entry::default());
+    entries.truncate(first);
     if count == 0 {
         return;
     }
+    vectorized!(index.vectors, simd => sort_into_bins(simd, scored, entries));
     let ordered = &mut entries[first..];
-    vectorized!(index.vectors, simd => sort_into_bins(simd, scored, ordered));
     for end in (1..count).take_while(|_| count <= FEW) {
         let entry = ordered[end];
         let later = ordered[..end].iter().rev().take_while(|other| other.urgency < entry.urgency).count();
@@ -165,9 +165,10 @@ fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
     (least, most)
 }
 
+/// Appends to `entries`, which must have room.
 #[inline(always)]
-fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
-    assert!(ordered.len() == scored.len());
+fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, entries: &mut Vec<Entry>) {
+    let ordered = &mut entries.spare_capacity_mut()[..scored.len()];
     let bins = Bins::fit(scored);
     let (mut starts, mut room) = ([0u32; BINS], [0; AT_ONCE]);
     for [urgencies, ..] in scored.runs() {
@@ -179,6 +180,7 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
     for count in starts[..bins.count].iter_mut().rev() {
         start += core::mem::replace(count, start);
     }
+    assert!(start as usize == ordered.len());
     for [urgencies, ids, places] in scored.runs() {
         let chunks = urgencies.chunks(AT_ONCE).zip(ids.chunks(AT_ONCE)).zip(places.chunks(AT_ONCE));
         for ((urgencies, ids), places) in chunks {
@@ -186,10 +188,15 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, ordered: &mut [Entry]) {
             for (((&urgency, &tagged_id), &place), &bin) in urgencies.iter().zip(ids).zip(places).zip(bins) {
                 let start = &mut starts[bin as usize % BINS];
                 let target = core::mem::replace(start, *start + 1) as usize;
-                // SAFETY: the same entries were counted into the same bins, and there are as many places.
-                *unsafe { ordered.get_unchecked_mut(target) } =
-                    Entry { urgency, tagged_id, place: Place(place) };
+                // SAFETY: the same entries were counted into the same bins, whose ranges add up to `ordered`.
+                unsafe { ordered.get_unchecked_mut(target) }.write(Entry {
+                    urgency,
+                    tagged_id,
+                    place: Place(place),
+                });
             }
         }
     }
+    // SAFETY: each bin has been filled.
+    unsafe { entries.set_len(entries.len() + start as usize) };
 }
