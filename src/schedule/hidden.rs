@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use super::part::{BucketVoxels, Part};
 use super::sleep::LONGEST_SLEEP;
-use super::state::QUEUED_HIDDEN;
+use super::state::{LONGEST_WAIT, QUEUED_HIDDEN};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::*;
@@ -18,7 +18,7 @@ use crate::index::{FANOUT, Index};
 /// Fewer hidden objects than this are all scored.
 pub(super) const MANY_HIDDEN: usize = 16_384;
 
-/// A voxel's longest wait. Updates only shorten waits, so one that is out of date errs towards being scored.
+/// A voxel's longest wait. It is measured again after each step in which its objects could have had updates.
 #[derive(Clone, Copy, Default)]
 struct LongestWait {
     /// The hidden lanes at that time, or 0 if it must be measured again.
@@ -75,6 +75,14 @@ impl HiddenWaits {
         if let Some(tally) = self.by_node.get_mut(bucket as usize) {
             tally.unseen = all_hidden.map(|objects| (index.nodes[bucket as usize].version, objects));
             tally.is_current = false;
+        }
+    }
+
+    /// For a bucket whose objects may get updates without `thin` knowing.
+    #[inline]
+    pub fn forget_bucket(&mut self, bucket: u32) {
+        if let Some(tally) = self.by_node.get_mut(bucket as usize) {
+            tally.measured = None;
         }
     }
 
@@ -137,7 +145,8 @@ impl HiddenWaits {
         }
         let (mut heap, mut count) = (BinaryHeap::from(core::mem::take(&mut self.candidates)), 0);
         hidden.objects = 0;
-        while count < wanted.count
+        // Waits that are too long to count can only be told apart by the scoring.
+        while (count < wanted.count || heap.peek().is_some_and(|top| (top >> 32) as u32 >= LONGEST_WAIT))
             && let Some(place) = heap.pop().map(|candidate| candidate as u32 as usize)
         {
             let (bucket, child) = (place / FANOUT, place % FANOUT);

@@ -173,6 +173,9 @@ impl Members {
         }
         index.bit_columns.mark_non_empty(u64::from(children != 0) << QUEUED_HIDDEN, bucket);
         self.hidden_waits.note_change(index, bucket, (!has_others).then_some(objects));
+        if children == 0 {
+            self.hidden_waits.forget_bucket(bucket);
+        }
         self.hidden.add(bucket, children, 0, objects);
     }
 

@@ -78,13 +78,13 @@ pub(super) struct Queue {
     pub entries: Vec<Entry>,
     /// The first entry that has not been handed out or passed over.
     pub cursor: usize,
-    /// Every object that is at least this urgent is in `entries`, unless it `has_more_hidden`.
+    /// Every object that is at least this urgent is in `entries`, but for `hidden_left_out`.
     pub cutoff: u32,
     refills: u32,
     /// Whether it is long enough for octets to sleep.
     sleeps: bool,
-    /// Whether hidden objects above the cut-off were left out, for others that had waited longer.
-    has_more_hidden: bool,
+    /// If hidden objects above the cut-off were left out for others that had waited longer, their longest wait.
+    hidden_left_out: Option<u32>,
     /// One for each update of this step.
     pub undo: Vec<Undo>,
     /// How many of them the latest pull gave.
@@ -118,9 +118,10 @@ pub(super) struct Queue {
     next_cutoff: u32,
     /// The latest `next_cutoff` that was among the scores, rather than in a tier above them.
     score_cutoff: u32,
-    /// How many entries the step before went through, and how many of them it handed out.
+    /// How many entries the step before went through.
     used: usize,
-    handed_out: usize,
+    /// The same, less those that it only passed over because the hidden quota had ended.
+    needed: usize,
     steps: u32,
     /// How far through the layer the scoring budget last ended, and scoring starts.
     rotation: usize,
@@ -154,8 +155,10 @@ impl Queue {
         self.sleeps = sleeps;
         if counts[1] >= MANY_HIDDEN {
             members.hidden_waits.measure(context.index, &members.hidden, time, self.steps)?;
+        } else {
+            members.hidden.buckets.iter().for_each(|entry| members.hidden_waits.forget_bucket(entry.bucket));
         }
-        self.fill(context, shared, start, self.next_cutoff, 2 * self.handed_out + 256)?;
+        self.fill(context, shared, start, self.next_cutoff, 2 * self.needed + 256)?;
 
         // Only now can nothing fail, so a pull that ran out of memory has earned nothing twice.
         self.cadence = cadence;
@@ -205,7 +208,7 @@ impl Queue {
         self.undo.try_headroom(likely)?;
         let promotions = if self.is_open { 0 } else { self.rules.promotions };
         select::put_in_order(&job, scored, promotions, &mut self.entries, first);
-        (self.cutoff, self.has_more_hidden) = (cutoff, left_out.is_some());
+        (self.cutoff, self.hidden_left_out) = (cutoff, left_out);
 
         let elapsed = deadline.elapsed();
         shared.scoring_time += elapsed;
@@ -230,10 +233,13 @@ impl Queue {
         self.cutoff - drop.min(self.cutoff & SCORE)
     }
 
-    /// Whether a refill could find more. Once most entries have been passed over as too early, the hidden objects
-    /// that have waited less are left for the next step.
+    /// Whether a refill could find more. Once most entries have been passed over as too early, hidden objects that
+    /// have not waited their period are left for the next step.
     pub fn has_more(&self) -> bool {
-        self.cutoff > 0 || self.has_more_hidden && self.has_quota(true) && 2 * self.undo.len() > self.cursor
+        let may_go = |wait: u32| {
+            wait >= GameTime::ticks(self.rates.hidden.period) || 2 * self.undo.len() > self.cursor
+        };
+        self.cutoff > 0 || self.hidden_left_out.is_some_and(may_go) && self.has_quota(true)
     }
 
     /// Lowers the cut-off, and appends what that lets in.
@@ -270,7 +276,8 @@ impl Queue {
     pub fn close(&mut self, carries: &mut [f32]) {
         if core::mem::take(&mut self.is_open) {
             let used = self.undo.last().map_or(0, |undo| undo.position as usize + 1);
-            (self.used, self.handed_out, self.steps) = (used, self.undo.len(), self.steps.wrapping_add(1));
+            self.needed = if self.quotas[1].has_room() { used } else { self.undo.len() };
+            (self.used, self.steps) = (used, self.steps.wrapping_add(1));
             let wanted = used.max(self.every_step) + used / 6 + 16;
             self.next_cutoff = match self.entries.get(wanted).map(|entry| entry.urgency) {
                 Some(urgency) if urgency < Tier::Leader.start() || Tier::Deadline.holds(urgency) => urgency,

@@ -99,3 +99,44 @@ fn updates_that_are_given_back_keep_their_turn() {
     let counts = ids.iter().map(|id| counts[id.index()]);
     assert_eq!((counts.clone().min(), counts.max()), (Some(2), Some(3)));
 }
+
+#[test]
+fn waits_that_are_too_long_to_count_still_go_oldest_first() {
+    const ROOM: usize = 200;
+    let (mut world, ids) = hidden_crowd(with!(room_for(ROOM as u32), hidden_rate = 1.0));
+    world.look([0.0, 5000.0, 0.0], 0.0);
+    let service = Service::record(&mut world, 3 * CROWD / ROOM, 600.0, |_, _| {});
+    assert!(service.longest_wait(&ids) <= CROWD / ROOM + 2, "{}", service.longest_wait(&ids));
+}
+
+#[test]
+fn objects_that_are_never_due_do_not_block_the_others() {
+    const PERIOD: usize = 30;
+    let (mut world, ids) = hidden_crowd(with!(unbudgeted_layer(), hidden_rate = 60.0 / PERIOD as f32));
+    world.look([0.0, 5000.0, 0.0], 0.0);
+    let (restarted, others) = ids.split_at(3000);
+    let restart = |world: &mut World, _| {
+        restarted.iter().for_each(|&id| world.restart_object(id, RestartFlags::TIME).unwrap());
+    };
+    let service = Service::record(&mut world, 6 * PERIOD, FRAME, restart);
+    assert!(service.mean_count(others) >= 4.5, "{}", service.mean_count(others));
+}
+
+#[test]
+fn they_keep_their_rate_after_a_time_in_which_they_were_few() {
+    const PERIOD: usize = 30;
+    let (mut world, _) = hidden_crowd(with!(unbudgeted_layer(), hidden_rate = 60.0 / PERIOD as f32));
+    world.look([0.0, 5000.0, 0.0], 0.0);
+    Service::of(&mut world, 4 * PERIOD);
+    world
+        .set_camera_pose(MAIN_VIEW, &CameraPose { far_distance: INF, ..pose([0.0, 0.0, 2000.0], 0.0) })
+        .unwrap();
+    Service::of(&mut world, 4 * PERIOD);
+    assert!(world.layer_stats(0).unwrap().queued_hidden < 16_384);
+    let hidden_before = world.layer_stats(0).unwrap().queued_hidden as usize;
+    world.look([0.0, 5000.0, 0.0], 0.0);
+    for step in 0..PERIOD / 2 {
+        let count = world.frame(FRAME).len();
+        assert!(count >= hidden_before / PERIOD / 2, "{count} in step {step}");
+    }
+}
