@@ -76,6 +76,12 @@
 // Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
 #define CULLIS_HIDDEN_BY_ZONE 7
 
+// Reason: it is smaller on screen than its layer's `min_screen_size`.
+#define CULLIS_HIDDEN_BY_SIZE 8
+
+// Reason: the view is a shadow view, and the object can cast no shadow on its receiver.
+#define CULLIS_HIDDEN_BY_RECEIVER 9
+
 // The bits of an id that hold its dense index, which starts at 1 and never changes.
 #define CULLIS_ID_INDEX_MASK 4194303
 
@@ -163,13 +169,16 @@
 // Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
 #define CULLIS_LAYER_CAP_RATE 2
 
+// Layer flag: distance bands measure to the shape's nearest point, and not to its centre.
+#define CULLIS_LAYER_BANDS_FROM_SURFACE 4
+
 // Event kind: the view sees the object, and did not before.
 #define CULLIS_EVENT_ENTERED 1
 
 // Event kind: the view has not seen the object for its `exit_delay`.
 #define CULLIS_EVENT_EXITED 2
 
-// Event kind: a visible object is in another distance band.
+// Event kind: a visible object is in another band.
 #define CULLIS_EVENT_BAND 3
 
 // Zone event kind: the view can see into the zone, and could not before.
@@ -272,7 +281,7 @@ typedef struct CullisUpdate {
     // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
     // 0 without a camera.
     float screen_size;
-    // The object's distance band in that view.
+    // The object's band in that view.
     uint32_t band;
     // Always 0.
     uint32_t reserved;
@@ -302,7 +311,7 @@ typedef struct CullisEvent {
     uint32_t kind;
     // The view, or 0 in the list of all views together.
     CullisViewId view;
-    // The object's distance band; for an exit, the last that it had. In the list of all views
+    // The object's band; for an exit, the last that it had. In the list of all views
     // together, the lowest among them for an entry, and 0 for an exit.
     uint32_t band;
     // The band before a band change; otherwise the same as `band`.
@@ -444,6 +453,9 @@ typedef struct CullisViewConfig {
     float cost_budget;
     // How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
     uint32_t max_occluders;
+    // A quality setting, from 1e-6 to 1e6. It multiplies screen sizes and divides distances, for bands and
+    // `min_screen_size` only. Default: 1.
+    float detail_scale;
 } CullisViewConfig;
 
 // A perspective camera as a position and a rotation. Unrotated, it looks down -Z with +Y up.
@@ -510,6 +522,9 @@ typedef struct CullisLayerConfig {
     float max_distance;
     // The largest `dt` that an update carries, in seconds. Default: infinity.
     float max_dt;
+    // A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it.
+    // Default: 0.
+    float min_screen_size;
 } CullisLayerConfig;
 
 // The latest step of one layer. All but `objects` are 0 until the layer's first pull of the step.
@@ -967,6 +982,28 @@ CullisStatus cullis_view_get_stats(const CullisWorld *world,
                                    CullisViewStats *stats,
                                    uint32_t size);
 
+// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since, in an CULLIS_ORDER_.
+// Bands and the camera are that step's; shapes and user data are the present ones. A short buffer holds any of
+// them. It sorts within `items` and allocates nothing, so several threads may list views at once.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_view_draw_list(const CullisWorld *world,
+                                   CullisViewId view,
+                                   uint32_t layers,
+                                   uint32_t order,
+                                   CullisDrawItem *items,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// Makes `light` a shadow view for the part of `camera`'s frustum between two depths, which may be infinite. Of what
+// is in its own frustum it keeps only what can cast a shadow there, and it takes distances, screen sizes and bands
+// from `camera`. A `camera` of 0 ends that, and so does its removal. A shadow view cannot be a `camera`.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT.
+CullisStatus cullis_view_set_receiver(CullisWorld *world,
+                                      CullisViewId light,
+                                      CullisViewId camera,
+                                      float near_depth,
+                                      float far_depth);
+
 // Fills the first `size` bytes of `config` with the defaults. Errors: CULLIS_ERROR_STRUCT_SIZE.
 CullisStatus cullis_layer_config_init(CullisLayerConfig *config, uint32_t size);
 
@@ -984,8 +1021,8 @@ CullisStatus cullis_layer_set_config(CullisWorld *world,
                                      const CullisLayerConfig *config);
 
 // Gives a layer distance bands: band 0 lies inside the first edge, band 1 from there to the second, and so
-// on. An object changes band once its centre is more than `hysteresis` past an edge. The edges must rise;
-// none turns bands off. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// on. An object changes band once it is more than `hysteresis` past an edge. The edges must rise;
+// none turns bands off. They replace any size bands. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_layer_set_bands(CullisWorld *world,
                                     uint32_t layer,
                                     const float *edges,
@@ -993,7 +1030,8 @@ CullisStatus cullis_layer_set_bands(CullisWorld *world,
                                     uint32_t count,
                                     float hysteresis);
 
-// Copies a layer's band edges, at most CULLIS_MAX_BAND_EDGES, and their hysteresis.
+// Copies a layer's edges of distance, at most CULLIS_MAX_BAND_EDGES, and their hysteresis. There are none while it has
+// size bands.
 // Errors: CULLIS_ERROR_UNKNOWN_LAYER, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_layer_get_bands(const CullisWorld *world,
                                     uint32_t layer,
@@ -1001,6 +1039,24 @@ CullisStatus cullis_layer_get_bands(const CullisWorld *world,
                                     uint32_t capacity,
                                     uint32_t *count,
                                     float *hysteresis);
+
+// Gives a layer bands by screen size, in place of any by distance: band 0 lies above the first size, and so on. An
+// object changes band once it is past an edge by the fraction `hysteresis`, which is below 1. The sizes must fall;
+// none turns bands off. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_layer_set_size_bands(CullisWorld *world,
+                                         uint32_t layer,
+                                         const float *sizes,
+                                         uint32_t size_stride,
+                                         uint32_t count,
+                                         float hysteresis);
+
+// As cullis_layer_get_bands, for edges of screen size. There are none while the layer has distance bands.
+CullisStatus cullis_layer_get_size_bands(const CullisWorld *world,
+                                         uint32_t layer,
+                                         float *sizes,
+                                         uint32_t capacity,
+                                         uint32_t *count,
+                                         float *hysteresis);
 
 // Writes the layer's most urgent objects to the front of `updates`, which must be aligned, with a
 // `capacity` of 1 or more. Call it until `count` is 0, doing each batch's work in between: that work is

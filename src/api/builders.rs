@@ -52,6 +52,7 @@ builders! {
     with_margin(margin: f32),
     with_cost_budget(cost_budget: f32),
     with_max_occluders(max_occluders: u32),
+    with_detail_scale(detail_scale: f32),
 }
 
 builders! {
@@ -64,6 +65,7 @@ builders! {
     with_max_updates(max_updates: u32),
     with_max_distance(max_distance: f32),
     with_max_dt(max_dt: f32),
+    with_min_screen_size(min_screen_size: f32),
 }
 
 impl CameraPose {

@@ -153,6 +153,9 @@ pub struct ViewConfig {
     pub cost_budget: f32,
     /// How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
     pub max_occluders: u32,
+    /// A quality setting, from 1e-6 to 1e6. It multiplies screen sizes and divides distances, for bands and
+    /// `min_screen_size` only. Default: 1.
+    pub detail_scale: f32,
 }
 
 impl Default for ViewConfig {
@@ -176,6 +179,7 @@ impl ViewConfig {
             margin: 0.0,
             cost_budget: f32::INFINITY,
             max_occluders: 8,
+            detail_scale: 1.0,
         }
     }
 
@@ -198,6 +202,12 @@ impl ViewConfig {
         if self.max_occluders > MAX_VIEW_OCCLUDERS {
             let error = Error::new(ErrorKind::Limit, "config.max_occluders", "is past the limit of 32");
             return Err(error.got(self.max_occluders));
+        }
+        check::finite("config.detail_scale", &[self.detail_scale])?;
+        if !(1e-6..=1e6).contains(&self.detail_scale) {
+            return Err(
+                Error::invalid("config.detail_scale", "must be from 1e-6 to 1e6").got(self.detail_scale)
+            );
         }
         Ok(())
     }
@@ -227,6 +237,9 @@ pub struct LayerConfig {
     pub max_distance: f32,
     /// The largest `dt` that an update carries, in seconds. Default: infinity.
     pub max_dt: f32,
+    /// A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it.
+    /// Default: 0.
+    pub min_screen_size: f32,
 }
 
 impl Default for LayerConfig {
@@ -248,11 +261,16 @@ impl LayerConfig {
             max_updates: u32::MAX,
             max_distance: f32::INFINITY,
             max_dt: f32::INFINITY,
+            min_screen_size: 0.0,
         }
     }
 
     pub(crate) fn check(&self) -> Result {
-        check::known_flags("config.flags", self.flags, LAYER_STRICT | LAYER_CAP_RATE)?;
+        check::known_flags(
+            "config.flags",
+            self.flags,
+            LAYER_STRICT | LAYER_CAP_RATE | LAYER_BANDS_FROM_SURFACE,
+        )?;
         check_rate("config.best_rate", self.best_rate)?;
         check_rate("config.worst_rate", self.worst_rate)?;
         if self.worst_rate > self.best_rate {
@@ -265,6 +283,7 @@ impl LayerConfig {
         }
         check::not_negative("config.update_budget", self.update_budget)?;
         check::not_negative("config.max_distance", self.max_distance)?;
+        check::magnitude("config.min_screen_size", self.min_screen_size)?;
         check::not_negative("config.max_dt", self.max_dt)
     }
 }

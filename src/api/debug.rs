@@ -50,6 +50,10 @@ pub enum Hidden {
     Occluder(OccluderId),
     /// All the zones that it touches are hidden. This is one of them.
     Zone(ZoneId),
+    /// It is smaller on screen than its layer's `min_screen_size`.
+    Size,
+    /// The view is a shadow view, and the object can cast no shadow on its receiver.
+    Receiver,
 }
 
 /// A line for the host to draw, in world space. Its layout never changes.

@@ -42,3 +42,5 @@ pub const VIEW_ZONES: u32 = 8;
 pub const LAYER_STRICT: u32 = 1;
 /// Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
 pub const LAYER_CAP_RATE: u32 = 2;
+/// Layer flag: distance bands measure to the shape's nearest point, and not to its centre.
+pub const LAYER_BANDS_FROM_SURFACE: u32 = 4;

@@ -4,6 +4,7 @@ mod builders;
 pub(crate) mod check;
 mod config;
 pub(crate) mod debug;
+mod draw;
 mod error;
 mod flags;
 mod ids;
@@ -16,6 +17,7 @@ mod typed_kinds;
 
 pub use self::config::*;
 pub use self::debug::*;
+pub use self::draw::*;
 pub(crate) use self::error::Result;
 pub use self::error::{Error, ErrorKind};
 pub use self::flags::*;

@@ -6,7 +6,7 @@ use super::ids::{Id, ViewId, ZoneId};
 pub const EVENT_ENTERED: u32 = 1;
 /// Event kind: the view has not seen the object for its `exit_delay`.
 pub const EVENT_EXITED: u32 = 2;
-/// Event kind: a visible object is in another distance band.
+/// Event kind: a visible object is in another band.
 pub const EVENT_BAND: u32 = 3;
 /// Zone event kind: the view can see into the zone, and could not before.
 pub const EVENT_ZONE_SHOWN: u32 = 4;
@@ -32,7 +32,7 @@ pub struct Event {
     pub kind: u32,
     /// The view, or 0 in the list of all views together.
     pub view: ViewId,
-    /// The object's distance band; for an exit, the last that it had. In the list of all views
+    /// The object's band; for an exit, the last that it had. In the list of all views
     /// together, the lowest among them for an entry, and 0 for an exit.
     pub band: u32,
     /// The band before a band change; otherwise the same as `band`.
@@ -74,7 +74,7 @@ pub struct Update {
     /// The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
     /// 0 without a camera.
     pub screen_size: f32,
-    /// The object's distance band in that view.
+    /// The object's band in that view.
     pub band: u32,
     /// Always 0.
     pub(crate) reserved: u32,

@@ -59,6 +59,8 @@ bitflags! {
         const STRICT = LAYER_STRICT;
         /// No object is updated more often than `best_rate`, even with budget to spare.
         const CAP_RATE = LAYER_CAP_RATE;
+        /// Distance bands measure to the shape's nearest point, and not to its centre.
+        const BANDS_FROM_SURFACE = LAYER_BANDS_FROM_SURFACE;
     }
 
     /// The flags of an [`Update`].

@@ -11,7 +11,7 @@ pub enum EventKind {
     Entered,
     /// The view has not seen the object for its `exit_delay`.
     Exited,
-    /// A visible object is in another distance band.
+    /// A visible object is in another band.
     Band,
     /// A number that no world gives, as in a default event.
     Unknown,

@@ -105,7 +105,7 @@ impl Bucket {
                 self.boundary.clear();
                 vectorized!(scene.index.vectors, simd => {
                     let mut verdicts = Verdicts::default();
-                    verdicts.judge(simd, node, scene.tests, &self.proof.margins);
+                    verdicts.judge(simd, scene.index, node, scene.tests, &self.proof.margins);
                     sweep(simd, scene, node, &verdicts, self.open, &mut self.result);
                     verdicts.touching
                 })
@@ -127,7 +127,7 @@ impl Bucket {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         let mut verdicts = Verdicts::default();
         loop {
-            verdicts.judge(simd, node, scene.tests, &self.proof.margins);
+            verdicts.judge(simd, scene.index, node, scene.tests, &self.proof.margins);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
             prefetch_voxels(scene.index, node, verdicts.touching, crossing);

@@ -18,6 +18,8 @@ pub(crate) struct Camera {
     pub eye: DVec3,
     /// The way an orthographic view looks. `None` in perspective.
     pub direction: Option<DVec3>,
+    /// The way that it looks, of length 1.
+    pub ahead: DVec3,
     /// One over half the view's height: at distance 1, in perspective.
     pub size_scale: f64,
 }
@@ -53,7 +55,8 @@ impl Camera {
         if eye.abs().max_element() > f64::from(MAX_COORDINATE) {
             return Err(Error::new(ErrorKind::Limit, "view_matrix", "puts the eye past the limit of 1e12"));
         }
-        Ok(Self { planes, eye, direction, size_scale })
+        let ahead = direction.unwrap_or_else(|| w.xyz().normalize());
+        Ok(Self { planes, eye, direction, ahead, size_scale })
     }
 
     pub fn from_pose(pose: &CameraPose) -> Result<Self> {
@@ -87,7 +90,7 @@ impl Camera {
         let far = far_distance.is_finite().then(|| Plane::through(eye, -ahead).widened(far_distance.into()));
         let (left, right) = (side(right, half_width), side(-right, half_width));
         let planes = [left, right, side(up, half_height), side(-up, half_height), Some(near), far];
-        Ok(Self { planes, eye, direction: None, size_scale: 1.0 / half_height })
+        Ok(Self { planes, eye, direction: None, ahead, size_scale: 1.0 / half_height })
     }
 
     pub fn from_rectangle(min: [f32; 2], max: [f32; 2]) -> Result<Self> {
@@ -109,6 +112,7 @@ impl Camera {
             ],
             eye: min.midpoint(max),
             direction: Some(DVec3::NEG_Z),
+            ahead: DVec3::NEG_Z,
             size_scale: 2.0 / (max.y - min.y),
         })
     }

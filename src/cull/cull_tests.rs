@@ -10,27 +10,34 @@ use smallvec::SmallVec;
 
 use super::camera::{CAMERA_PLANES, Camera};
 use super::focus::Focus;
+use super::gauge::Gauge;
 use super::occlusion;
 use super::occlusion::{Occluders, OcclusionVolume, Stage};
+use super::receiver::RECEIVER_PLANES;
 use super::scenery::Changes;
+use super::size_cutoff::{LeastSizes, SizeCutoff};
 use crate::api::{MAX_CLIP_PLANES, MAX_LAYERS, MAX_VIEW_OCCLUDERS, ViewConfig};
 use crate::base::memory::Allocation;
 use crate::base::{bits, math};
 use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 
-/// Tests below this number are planes: the camera's, then the clip planes.
-pub(crate) const PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
+/// Tests below this number are the camera's planes, and then the clip planes.
+pub(crate) const OWN_PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
+/// Below this one, a receiver's planes follow them.
+pub(crate) const PLANES: usize = OWN_PLANES + RECEIVER_PLANES;
 pub(crate) const DISTANCE: usize = PLANES;
-pub(crate) const ZONES: usize = DISTANCE + 1;
+pub(crate) const SIZE: usize = DISTANCE + 1;
+pub(crate) const ZONES: usize = SIZE + 1;
 pub(crate) const FIRST_VOLUME: usize = ZONES + 1;
 pub(crate) const TESTS: usize = FIRST_VOLUME + MAX_VIEW_OCCLUDERS as usize;
 
 pub(crate) const ALL_PLANES: u64 = (1 << PLANES) - 1;
+pub(crate) const ALL_OWN_PLANES: u64 = (1 << OWN_PLANES) - 1;
 pub(crate) const ALL_VOLUMES: u64 = (1 << TESTS) - (1 << FIRST_VOLUME);
 
 #[derive(Default)]
 pub(crate) struct CullTests {
-    /// The cull tests in force, apart from the distance, which depends on the layer.
+    /// The cull tests in force, apart from the distance and the size, which depend on the layer.
     pub active: u64,
     /// The tests that appeared, vanished or jumped, so that no proof under them can stand.
     pub broken: u64,
@@ -39,11 +46,16 @@ pub(crate) struct CullTests {
     pub rounded_planes: [[f32; 4]; PLANES],
     plane_changes: [DVec4; PLANES],
 
-    pub focus: Focus,
+    pub gauge: Gauge,
     old_focus: Focus,
     /// By layer, the nearer of the render distance and the layer's own.
     pub reach: [f32; MAX_LAYERS as usize],
     old_reach: [f32; MAX_LAYERS as usize],
+
+    pub size: SizeCutoff,
+    old_size: SizeCutoff,
+    /// Whether any layer has a least size.
+    has_sizes: bool,
 
     pub zone_changes: Changes,
 
@@ -74,13 +86,21 @@ impl CullTests {
 
     pub fn set_distance(
         &mut self,
-        focus: Focus,
+        gauge: Gauge,
         render_distance: f32,
         layer_reach: &[f32; MAX_LAYERS as usize],
     ) {
-        self.old_focus = core::mem::replace(&mut self.focus, focus);
+        self.old_focus = core::mem::replace(&mut self.gauge, gauge).focus;
         let reach = layer_reach.map(|reach| math::min(reach, render_distance));
         self.old_reach = core::mem::replace(&mut self.reach, reach);
+    }
+
+    /// The gauge must be set first.
+    #[inline]
+    pub fn set_sizes(&mut self, sizes: &LeastSizes) {
+        if core::mem::replace(&mut self.has_sizes, sizes.layers != 0) || self.has_sizes {
+            self.old_size = core::mem::replace(&mut self.size, SizeCutoff::new(&self.gauge, sizes));
+        }
     }
 
     /// Sets the occlusion volumes. The planes and the distance must be set first.
@@ -96,10 +116,10 @@ impl CullTests {
             return Ok(());
         }
         self.active &= !ALL_VOLUMES;
-        let planes: SmallVec<[Plane; PLANES]> =
-            bits::ones(self.active & ALL_PLANES).map(|test| self.planes[test]).collect();
+        let planes: SmallVec<[Plane; OWN_PLANES]> =
+            bits::ones(self.active & ALL_OWN_PLANES).map(|test| self.planes[test]).collect();
         let clip_planes = &planes[(self.active & bits::first(CAMERA_PLANES)).count_ones() as usize..];
-        let stage = Stage { camera, planes: &planes, clip_planes, focus: self.focus, render_distance };
+        let stage = Stage { camera, planes: &planes, clip_planes, focus: self.gauge.focus, render_distance };
         let cast = occlusion::cast(&mut self.volumes, before, occluders, &stage, config)?;
         self.active |= cast.active << FIRST_VOLUME;
         self.broken |= ALL_VOLUMES & !(cast.continued << FIRST_VOLUME);
@@ -109,7 +129,9 @@ impl CullTests {
     /// The cull tests in force for a layer.
     #[inline]
     pub fn for_layer(&self, layer: usize) -> u64 {
-        self.active | u64::from(self.reach[layer].is_finite()) << DISTANCE
+        self.active
+            | u64::from(self.reach[layer].is_finite()) << DISTANCE
+            | u64::from(self.size.applies_to(layer)) << SIZE
     }
 
     #[inline(always)]
@@ -132,7 +154,11 @@ impl CullTests {
         // Where squares underflow, the exact test decides.
         const SMALLEST: f32 = 1e-18;
         SMALLEST
-            + if test == DISTANCE { KERNEL_ERROR * self.focus.point.abs().element_sum() as f32 } else { 0.0 }
+            + match test {
+                DISTANCE => KERNEL_ERROR * self.gauge.focus.point.abs().element_sum() as f32,
+                SIZE => self.size.rounding(),
+                _ => 0.0,
+            }
     }
 
     /// The most by which the clearance of anything inside `region` has fallen (x) and risen (y) since the
@@ -147,7 +173,7 @@ impl CullTests {
             DISTANCE => {
                 let (reach, old_reach) = (self.reach[layer], self.old_reach[layer]);
                 let stretch = if reach == old_reach { 0.0 } else { f64::from(reach) - f64::from(old_reach) };
-                let (new, old) = (self.focus, self.old_focus);
+                let (new, old) = (self.gauge.focus, self.old_focus);
                 let swing = if new.axis == old.axis {
                     0.0
                 } else {
@@ -155,6 +181,8 @@ impl CullTests {
                 };
                 DVec2::new(-stretch, stretch) + (new.point.distance(old.point) + swing)
             }
+            SIZE if self.size.applies_to(layer) => self.size.drift(&self.old_size, layer, region),
+            SIZE => DVec2::INFINITY,
             ZONES if self.zone_changes.touch(region) => DVec2::INFINITY,
             ZONES => DVec2::ZERO,
             _ => self.volume(test).drift(region),
@@ -163,7 +191,7 @@ impl CullTests {
 
     /// Whether `first_to_hide` would find none.
     #[inline(always)]
-    pub fn keep(&self, tests: u64, layer: usize, shape: &Shape) -> bool {
+    pub fn keep(&self, tests: u64, layer: usize, shape: &Shape, was_seen: bool) -> bool {
         if let (Shape::Box(shape), 0) = (shape, tests & !ALL_PLANES) {
             // Every box that a plane cuts near comes here, so single precision settles most, without a branch.
             let (center, half) = (Vec3A::from(shape.center), Vec3A::from(shape.half_extents));
@@ -180,20 +208,22 @@ impl CullTests {
                 return least > 0.0;
             }
         }
-        self.first_to_hide(tests, layer, shape).is_none()
+        self.first_to_hide(tests, layer, shape, was_seen).is_none()
     }
 
     /// The exact test, which defines visibility: the first of `tests` that hides the shape. Zones are
-    /// not looked at.
-    pub fn first_to_hide(&self, tests: u64, layer: usize, shape: &Shape) -> Option<usize> {
+    /// not looked at. `was_seen` tells whether the view saw the object in the last step.
+    pub fn first_to_hide(&self, tests: u64, layer: usize, shape: &Shape, was_seen: bool) -> Option<usize> {
         bits::ones(tests).find(|&test| match test {
             0..PLANES => !self.planes[test].keeps_any_of(shape),
             DISTANCE => {
                 let sphere = shape.bounding_sphere();
                 let center = Vec3::from(sphere.center).as_dvec3();
                 let slack = EXACT_ERROR * center.abs().element_sum();
-                self.focus.distance(center) > f64::from(self.reach[layer]) + f64::from(sphere.radius) + slack
+                self.gauge.focus.distance(center)
+                    > f64::from(self.reach[layer]) + f64::from(sphere.radius) + slack
             }
+            SIZE => self.size.hides(layer, shape.bounding_sphere(), was_seen),
             ZONES => false,
             _ => self.volume(test).hides(shape),
         })

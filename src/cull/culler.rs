@@ -8,21 +8,24 @@ use glam::DVec3;
 use super::bucket::Bucket;
 use super::camera::{CAMERA_PLANES, Camera};
 use super::coherence::Cache;
-use super::cull_tests::{ALL_VOLUMES, CullTests, PLANES, ZONES};
-use super::focus::Focus;
+use super::cull_tests::{ALL_OWN_PLANES, ALL_PLANES, ALL_VOLUMES, CullTests, OWN_PLANES, PLANES, ZONES};
+use super::gauge::Gauge;
 use super::occlusion::Occluders;
+use super::receiver::Receiver;
+use super::size_cutoff::LeastSizes;
 use super::traversal::{Group, Visit, Walk};
 use super::zones::{ViewZones, ZoneVantage, Zones};
 use crate::api::{MAX_LAYERS, VIEW_ZONES, ViewConfig, ViewStats};
 use crate::base::memory::{Allocation, HeapSize};
 use crate::geometry::Plane;
-use crate::index::Index;
+use crate::index::{BitColumn, Index};
 
 /// What a world's views share besides the index.
 pub(crate) struct Surroundings<'a> {
     pub occluders: &'a Occluders,
     pub zones: &'a Zones,
     pub layer_reach: &'a [f32; MAX_LAYERS as usize],
+    pub least_sizes: &'a LeastSizes,
     pub uses_proofs: bool,
 }
 
@@ -33,12 +36,16 @@ pub(crate) struct Request<'a> {
     pub focus: Option<DVec3>,
     pub clip_planes: &'a [Plane],
     pub render_distance: f32,
+    pub receiver: Option<&'a Receiver>,
+    /// The bit column of what the view saw in the last step.
+    pub seen: BitColumn,
 }
 
 #[derive(Default)]
 pub(crate) struct Culler {
     pub tests: CullTests,
     pub zones: ViewZones,
+    pub(super) seen: BitColumn,
     groups: Cache<Group>,
     buckets: Cache<Bucket>,
 }
@@ -53,6 +60,7 @@ impl Culler {
         around: &Surroundings,
         visits: &mut Vec<Visit>,
     ) -> Allocation<ViewStats> {
+        self.seen = request.seen;
         self.set_tests(request, around)?;
         let Self { tests, groups, buckets, .. } = self;
         let mut stats =
@@ -64,7 +72,7 @@ impl Culler {
     }
 
     fn set_tests(&mut self, request: &Request, around: &Surroundings) -> Allocation {
-        let (tests, &Request { config, camera, focus, clip_planes, render_distance }) =
+        let (tests, &Request { config, camera, focus, clip_planes, render_distance, receiver, .. }) =
             (&mut self.tests, request);
         tests.begin();
         let vantage = match camera {
@@ -80,10 +88,22 @@ impl Culler {
         for (test, plane) in camera.planes.iter().enumerate() {
             tests.set_plane(test, plane.map(|plane| plane.widened(config.margin.into())));
         }
-        for test in CAMERA_PLANES..PLANES {
+        for test in CAMERA_PLANES..OWN_PLANES {
             tests.set_plane(test, clip_planes.get(test - CAMERA_PLANES).copied());
         }
-        tests.set_distance(Focus::of(camera, focus), render_distance, around.layer_reach);
+        if receiver.is_some() || tests.active & ALL_PLANES & !ALL_OWN_PLANES != 0 {
+            let hull = receiver.map(|receiver| receiver.hull(camera.viewpoint())).unwrap_or_default();
+            for test in OWN_PLANES..PLANES {
+                tests.set_plane(
+                    test,
+                    hull.get(test - OWN_PLANES).map(|plane| plane.widened(config.margin.into())),
+                );
+            }
+        }
+        let gauge = receiver
+            .map_or_else(|| Gauge::new(camera, focus, config.detail_scale), |receiver| receiver.gauge);
+        tests.set_distance(gauge, render_distance, around.layer_reach);
+        tests.set_sizes(around.least_sizes);
         tests.set_occluders(around.occluders, camera, config, render_distance)
     }
 

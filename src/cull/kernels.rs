@@ -5,12 +5,13 @@
 
 use glam::{Vec2, Vec3};
 
-use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, ZONES};
+use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
 use super::focus::{Focus, squared_distance};
+use super::size_cutoff::sort_clearances;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
-use crate::index::{Index, Node, Voxel};
+use crate::index::{FANOUT, Index, Node, Voxel};
 
 /// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
@@ -147,7 +148,7 @@ pub(super) fn measure_voxel<S: Simd>(
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn measure_children<S: Simd>(
     simd: S,
-    node: &Node,
+    (index, node): (&Index, &Node),
     wanted: u64,
     tests: &CullTests,
     test: usize,
@@ -159,8 +160,9 @@ pub(super) fn measure_children<S: Simd>(
     let first_octet = wanted.trailing_zeros() as usize / 8;
     match test {
         ZONES => return Kept { sure: 0, maybe: u64::MAX },
+        SIZE => return Kept { sure: 0, maybe: may_be_large_enough(index, node, wanted, tests, margins) },
         DISTANCE => {
-            let range = Range::new(&tests.focus, tests.reach[node.tree.layer()]);
+            let range = Range::new(&tests.gauge.focus, tests.reach[node.tree.layer()]);
             for octet in first_octet..octets.min(8) {
                 let (low, high) =
                     (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
@@ -190,12 +192,43 @@ pub(super) fn measure_children<S: Simd>(
     kept
 }
 
+/// Those of the `wanted` children whose largest object could pass the size test.
+#[inline(never)]
+fn may_be_large_enough(index: &Index, node: &Node, wanted: u64, tests: &CullTests, margins: Vec2) -> u64 {
+    let mut radii = [node.largest_radius; FANOUT];
+    for child in bits::ones(if node.is_bucket() { wanted } else { 0 }) {
+        radii[child] = index.largest_radius_in(node.child(child) as usize);
+    }
+    let mut kept = Kept::default();
+    vectorized!(index.vectors, simd => for octet in 0..node.len().div_ceil(8) {
+        let (low, high) = (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
+        let most = tests.size.most_clearance(node.tree.layer(), low, high, floats(simd, &radii, octet));
+        kept.add_octet(node, octet, most, most, margins);
+    });
+    kept.maybe
+}
+
+/// Sorts a voxel's lanes under the size test, given those that the view saw in the last step.
+#[inline(never)]
+pub(super) fn measure_sizes(index: &Index, voxel: &Voxel, seen: u64, tests: &CullTests, doubt: Vec2) -> Kept {
+    let mut kept = Kept::default();
+    vectorized!(index.vectors, simd => for (position, &block) in voxel.used_blocks().iter().enumerate() {
+        for (half, octet) in index.blocks.at(block).octets().iter().enumerate() {
+            let first = 16 * position + 8 * half;
+            let clearance = tests.size.clearance(voxel.tree.layer(), &octet.load(simd), (seen >> first) as u8);
+            let [sure, maybe] = sort_clearances(clearance, doubt);
+            kept = Kept { sure: kept.sure | sure << first, maybe: kept.maybe | maybe << first };
+        }
+    });
+    kept
+}
+
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 fn corner<S: Simd>(simd: S, [x, y, z]: [&[f32; 64]; 3], octet: usize) -> [f32x8<S>; 3] {
     [floats(simd, x, octet), floats(simd, y, octet), floats(simd, z, octet)]
 }
 
-/// The least depth of eight centres under some cull tests, which must not include the zones.
+/// The least depth of eight centres under some cull tests, which leaves out the zones and the size.
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
 pub(super) fn least_depth<S: Simd>(
     simd: S,

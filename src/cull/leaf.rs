@@ -2,9 +2,9 @@
 
 use alloc::vec::Vec;
 
-use glam::{Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 
-use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, ZONES};
+use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
 use super::kernels;
 use super::kernels::{Kept, Range};
 use super::verdicts::{Margins, Verdicts};
@@ -19,6 +19,8 @@ pub(super) struct Scene<'a> {
     pub tests: &'a CullTests,
     pub zones: &'a Zones,
     pub view_zones: &'a ViewZones,
+    /// By voxel, the lanes that the view saw in the last step.
+    pub seen: &'a [u64],
     pub uses_proofs: bool,
 }
 
@@ -26,8 +28,15 @@ impl Scene<'_> {
     /// The exact test of one object.
     #[inline(never)]
     pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, tests: u64) -> bool {
-        let shape = self.index.shape(self.index.at(bucket.child(child) as usize, lane));
-        self.tests.keep(tests, bucket.tree.layer(), &shape)
+        let voxel = bucket.child(child) as usize;
+        let shape = self.index.shape(self.index.at(voxel, lane));
+        self.tests.keep(tests, bucket.tree.layer(), &shape, bits::has(self.seen[voxel], lane))
+    }
+
+    #[inline(always)]
+    pub fn measure_sizes(&self, bucket: &Node, child: usize, doubt: Vec2) -> Kept {
+        let voxel = bucket.child(child) as usize;
+        kernels::measure_sizes(self.index, &self.index.voxels[voxel], self.seen[voxel], self.tests, doubt)
     }
 }
 
@@ -98,7 +107,7 @@ impl Lanes {
         }
         if bits::has(margins.open, DISTANCE) {
             let (range, margin) =
-                (Range::new(&tests.focus, tests.reach[node.tree.layer()]), margin(DISTANCE));
+                (Range::new(&tests.gauge.focus, tests.reach[node.tree.layer()]), margin(DISTANCE));
             for child in crossing(DISTANCE) {
                 let doubt = kernels::doubt(margin, node.magnitude[child]);
                 self.narrow(
@@ -106,6 +115,16 @@ impl Lanes {
                     DISTANCE,
                     kernels::measure_voxel(simd, index, voxel(child), &range, doubt),
                 );
+            }
+        }
+        if bits::has(margins.open, SIZE) {
+            for child in crossing(SIZE) {
+                if self.maybe[child] != 0 {
+                    let doubt = kernels::doubt(margin(SIZE), node.magnitude[child]);
+                    self.narrow(child, SIZE, scene.measure_sizes(node, child, doubt));
+                    // One that another test hides for a step may then be too small to come back.
+                    self.near[child] |= 1 << SIZE;
+                }
             }
         }
         for test in bits::ones(margins.open & ALL_VOLUMES) {

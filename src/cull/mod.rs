@@ -5,7 +5,11 @@ mod camera;
 
 mod focus;
 
+mod gauge;
+
+mod receiver;
 mod scenery;
+mod size_cutoff;
 
 mod occlusion;
 
@@ -32,9 +36,12 @@ mod search;
 pub(crate) use self::bucket::{Bucket, Task};
 pub(crate) use self::camera::Camera;
 pub(crate) use self::culler::{Culler, Request, Surroundings};
-pub(crate) use self::focus::squared_distance;
+pub(crate) use self::focus::{Focus, squared_distance};
+pub(crate) use self::gauge::Gauge;
 pub(crate) use self::leaf::list_lanes;
 pub(crate) use self::occlusion::{Occluder, Occluders};
+pub(crate) use self::receiver::Receiver;
 pub(crate) use self::search::Search;
+pub(crate) use self::size_cutoff::LeastSizes;
 pub(crate) use self::traversal::Visit;
 pub(crate) use self::zones::{ViewZones, Zone, Zones};

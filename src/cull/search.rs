@@ -46,6 +46,7 @@ impl Search {
                 tests: &view.tests,
                 zones,
                 view_zones: &view.zones,
+                seen: index.bit_columns.lanes(view.seen),
                 uses_proofs,
             });
         };

@@ -1,4 +1,4 @@
-//! Resolves a bucket without a proof, where only planes and the distance cross it. That is all the work under a
+//! Resolves a bucket without a proof, where no occluder or zone is near. That is all the work under a
 //! mouse or among moving objects, so each pass over its voxels is one loop without branches.
 //!
 //! It always takes all eight octets of a voxel. A lane that is not in use has a radius of minus infinity and is
@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 
-use super::cull_tests::{ALL_PLANES, DISTANCE};
+use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
 use super::kernels::{self, Range, SignedDistance};
 use super::leaf::{LeafResult, Scene};
 use super::verdicts::Verdicts;
@@ -16,7 +16,7 @@ use crate::base::simd::*;
 use crate::index::{BlocksRef, FANOUT, Node, Octet, VOXEL_LANES, Voxel};
 
 /// The tests that a sweep can run.
-pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE;
+pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE | 1 << SIZE;
 
 /// A voxel that some test crosses.
 #[derive(Clone, Copy)]
@@ -84,8 +84,16 @@ pub(super) fn sweep<S: Simd>(
             for child in children {
                 narrow(simd, crossed.get(child), &[x, y, z, offset + doubt], 2.0 * doubt);
             }
+        } else if test == SIZE {
+            for child in children {
+                let voxel = crossed.get(child);
+                if voxel.maybe != 0 {
+                    let kept = scene.measure_sizes(node, child, Vec2::splat(doubt));
+                    (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
+                }
+            }
         } else {
-            let range = Range::new(&scene.tests.focus, scene.tests.reach[node.tree.layer()] + doubt);
+            let range = Range::new(&scene.tests.gauge.focus, scene.tests.reach[node.tree.layer()] + doubt);
             for child in children {
                 narrow(simd, crossed.get(child), &range, 2.0 * doubt);
             }

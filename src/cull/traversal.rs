@@ -74,7 +74,7 @@ impl Walk<'_> {
         let holds = self.uses_proofs && proof.renew(node, self.tests, open);
         if !holds {
             proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 });
-            vectorized!(self.index.vectors, simd => verdicts.judge(simd, node, self.tests, &proof.margins));
+            vectorized!(self.index.vectors, simd => verdicts.judge(simd, self.index, node, self.tests, &proof.margins));
         }
         self.count(holds, node.len());
         for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {

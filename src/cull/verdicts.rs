@@ -7,7 +7,7 @@ use super::kernels;
 use super::kernels::Kept;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::Node;
+use crate::index::{Index, Node};
 
 /// The cull tests to run, and how far from each a verdict must be to count as sure.
 pub(super) struct Margins {
@@ -33,11 +33,24 @@ impl Default for Verdicts {
 
 impl Verdicts {
     #[inline(always)]
-    pub fn judge<S: Simd>(&mut self, simd: S, node: &Node, tests: &CullTests, margins: &Margins) {
+    pub fn judge<S: Simd>(
+        &mut self,
+        simd: S,
+        index: &Index,
+        node: &Node,
+        tests: &CullTests,
+        margins: &Margins,
+    ) {
         self.touching = node.all();
         for test in bits::ones(margins.open) {
-            let Kept { sure, maybe } =
-                kernels::measure_children(simd, node, self.touching, tests, test, margins.by_limit[test]);
+            let Kept { sure, maybe } = kernels::measure_children(
+                simd,
+                (index, node),
+                self.touching,
+                tests,
+                test,
+                margins.by_limit[test],
+            );
             self.touching &= maybe;
             self.crossing[test] = !sure;
         }

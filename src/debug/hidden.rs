@@ -5,7 +5,7 @@ use glam::Vec3A;
 use crate::api::{Hidden, ZoneId};
 use crate::base::bits;
 use crate::cull::Zones;
-use crate::cull::cull_tests::{ALL_PLANES, DISTANCE, PLANES, ZONES};
+use crate::cull::cull_tests::{ALL_OWN_PLANES, ALL_PLANES, ALL_VOLUMES, DISTANCE, OWN_PLANES, SIZE, ZONES};
 use crate::geometry::{Aabb, KERNEL_ERROR, Shape};
 use crate::index::{Index, Location};
 use crate::visibility::View;
@@ -22,12 +22,16 @@ pub(crate) fn why_hidden(index: &Index, view: &View, zones: &Zones, at: Location
         return Some(Hidden::Layer);
     }
     let shape = index.shape(at);
-    match tests.first_to_hide(tests.for_layer(tree.layer()), tree.layer(), &shape) {
-        Some(plane @ 0..PLANES) => Some(Hidden::Plane(plane as u32)),
+    let (layer, is_seen) = (tree.layer(), index.bit_columns.is_set(view.slot, at));
+    let first_of = |which: u64| tests.first_to_hide(tests.for_layer(layer) & which, layer, &shape, is_seen);
+    let zone = || bits::has(tests.active, ZONES).then(|| hiding_zone(view, zones, &shape)).flatten();
+    match first_of(ALL_OWN_PLANES | 1 << DISTANCE | ALL_VOLUMES) {
+        Some(plane @ 0..OWN_PLANES) => Some(Hidden::Plane(plane as u32)),
         Some(DISTANCE) => Some(Hidden::Distance),
         Some(volume) => Some(Hidden::Occluder(tests.volume(volume).occluder)),
-        None if bits::has(tests.active, ZONES) => hiding_zone(view, zones, &shape).map(Hidden::Zone),
-        None => None,
+        None => (zone().map(Hidden::Zone))
+            .or_else(|| first_of(1 << SIZE).map(|_| Hidden::Size))
+            .or_else(|| first_of(ALL_PLANES & !ALL_OWN_PLANES).map(|_| Hidden::Receiver)),
     }
 }
 

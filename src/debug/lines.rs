@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::api::debug::*;
 use crate::api::{Result, check};
 use crate::base::bits;
-use crate::cull::cull_tests::{ALL_PLANES, ALL_VOLUMES};
+use crate::cull::cull_tests::{ALL_OWN_PLANES, ALL_VOLUMES};
 use crate::cull::{Occluder, Zone};
 use crate::geometry::{Cuboid, Plane};
 use crate::index::Index;
@@ -74,11 +74,13 @@ pub(crate) fn draw(
 /// Returns whether the view has a frustum.
 fn fill_with_frustum(hull: &mut Hull, view: &View, max_distance: f64) -> bool {
     let tests = &view.culler.tests;
-    let Some(camera) = view.camera.as_ref().filter(|_| tests.active & ALL_PLANES != 0) else { return false };
+    let Some(camera) = view.camera.as_ref().filter(|_| tests.active & ALL_OWN_PLANES != 0) else {
+        return false;
+    };
     // The normals of a perspective view's four sides lean the way that it looks.
     let leaning = || tests.planes[..4].iter().map(|plane| plane.normal).sum::<DVec3>().normalize_or_zero();
     let ahead = camera.direction.unwrap_or_else(leaning);
-    bits::ones(tests.active & ALL_PLANES).for_each(|test| hull.push(tests.planes[test]));
+    bits::ones(tests.active & ALL_OWN_PLANES).for_each(|test| hull.push(tests.planes[test]));
     [ahead, -ahead]
         .into_iter()
         .for_each(|way| hull.push(Plane::through(camera.eye, way).widened(max_distance)));

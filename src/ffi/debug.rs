@@ -21,6 +21,10 @@ pub const HIDDEN_BY_DISTANCE: u32 = 5;
 pub const HIDDEN_BY_OCCLUDER: u32 = 6;
 /// Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
 pub const HIDDEN_BY_ZONE: u32 = 7;
+/// Reason: it is smaller on screen than its layer's `min_screen_size`.
+pub const HIDDEN_BY_SIZE: u32 = 8;
+/// Reason: the view is a shadow view, and the object can cast no shadow on its receiver.
+pub const HIDDEN_BY_RECEIVER: u32 = 9;
 
 /// Gives the lowest `HIDDEN_BY_` reason that holds for an object as it is now, under the camera,
 /// distances, shadows and zones that the view had in the latest step. `culprit` is 0 for a reason that
@@ -44,6 +48,8 @@ pub unsafe extern "C" fn cullis_view_why_hidden(
             Some(Hidden::Distance) => (HIDDEN_BY_DISTANCE, 0),
             Some(Hidden::Occluder(occluder)) => (HIDDEN_BY_OCCLUDER, occluder.to_bits()),
             Some(Hidden::Zone(zone)) => (HIDDEN_BY_ZONE, zone.to_bits()),
+            Some(Hidden::Size) => (HIDDEN_BY_SIZE, 0),
+            Some(Hidden::Receiver) => (HIDDEN_BY_RECEIVER, 0),
         };
         reason.put(answer.0)?;
         culprit.put(answer.1)

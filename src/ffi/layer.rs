@@ -2,7 +2,7 @@
 
 use super::handle::{Handle, edit, read};
 use super::pointer::{Buffer, Output, batch, update_room};
-use super::status::{Status, fine_status};
+use super::status::{Outcome, Status, fine_status};
 use super::versioned::{CONFIG, load, store};
 use crate::{LayerConfig, LayerStats, Update};
 
@@ -38,8 +38,8 @@ pub unsafe extern "C" fn cullis_layer_set_config(
 }
 
 /// Gives a layer distance bands: band 0 lies inside the first edge, band 1 from there to the second, and so
-/// on. An object changes band once its centre is more than `hysteresis` past an edge. The edges must rise;
-/// none turns bands off. Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
+/// on. An object changes band once it is more than `hysteresis` past an edge. The edges must rise;
+/// none turns bands off. They replace any size bands. Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_layer_set_bands(
     world: *mut Handle,
@@ -55,7 +55,8 @@ pub unsafe extern "C" fn cullis_layer_set_bands(
     })
 }
 
-/// Copies a layer's band edges, at most `MAX_BAND_EDGES`, and their hysteresis.
+/// Copies a layer's edges of distance, at most `MAX_BAND_EDGES`, and their hysteresis. There are none while it has
+/// size bands.
 /// Errors: `ERROR_UNKNOWN_LAYER`, `ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_layer_get_bands(
@@ -67,11 +68,46 @@ pub unsafe extern "C" fn cullis_layer_get_bands(
     hysteresis: *mut f32,
 ) -> Status {
     read(world, |world| {
-        let buffer = Buffer::new("edges", edges, capacity, count)?;
-        let bands = world.bands(layer)?;
-        Output::new("hysteresis", hysteresis)?.put(bands.1)?;
-        buffer.fill(bands.0.iter().copied())
+        copy_bands(Buffer::new("edges", edges, capacity, count)?, world.bands(layer)?, hysteresis)
     })
+}
+
+/// Gives a layer bands by screen size, in place of any by distance: band 0 lies above the first size, and so on. An
+/// object changes band once it is past an edge by the fraction `hysteresis`, which is below 1. The sizes must fall;
+/// none turns bands off. Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_layer_set_size_bands(
+    world: *mut Handle,
+    layer: u32,
+    sizes: *const f32,
+    size_stride: u32,
+    count: u32,
+    hysteresis: f32,
+) -> Status {
+    edit(world, |world| {
+        let sizes = batch(["sizes", "size_stride"], sizes, size_stride, count)?;
+        Ok(world.set_size_bands_strided(layer, sizes, hysteresis)?)
+    })
+}
+
+/// As cullis_layer_get_bands, for edges of screen size. There are none while the layer has distance bands.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_layer_get_size_bands(
+    world: *const Handle,
+    layer: u32,
+    sizes: *mut f32,
+    capacity: u32,
+    count: *mut u32,
+    hysteresis: *mut f32,
+) -> Status {
+    read(world, |world| {
+        copy_bands(Buffer::new("sizes", sizes, capacity, count)?, world.size_bands(layer)?, hysteresis)
+    })
+}
+
+unsafe fn copy_bands(buffer: Buffer<f32>, bands: (&[f32], f32), hysteresis: *mut f32) -> Outcome {
+    Output::new("hysteresis", hysteresis)?.put(bands.1)?;
+    buffer.fill(bands.0.iter().copied())
 }
 
 /// Writes the layer's most urgent objects to the front of `updates`, which must be aligned, with a

@@ -28,6 +28,8 @@ pub mod objects;
 
 pub mod view;
 
+pub mod rendering;
+
 pub mod layer;
 
 pub mod query;

@@ -31,6 +31,12 @@ impl Region {
         (self.center - other.center).abs().cmple((self.half + other.half) * (1.0 + 1e-9)).all()
     }
 
+    /// No sphere inside it is larger, though its sides were rounded.
+    #[inline]
+    pub fn largest_radius(&self) -> f64 {
+        (self.half + (self.half + self.center.abs()) * 1e-6).min_element()
+    }
+
     /// The distance from a point to the furthest corner.
     #[inline]
     pub fn arm(&self, from: DVec3) -> f64 {

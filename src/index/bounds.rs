@@ -99,6 +99,10 @@ impl Index {
     }
 
     fn set_bounds(&mut self, voxel: usize, centers: Aabb, radius: f32) {
+        if radius != self.loose_bounds[voxel].radius() {
+            self.admit_radius(self.voxels[voxel].bucket, radius);
+            self.touch(voxel);
+        }
         self.loose_bounds[voxel].set(centers, radius);
         self.set_child_bounds(self.voxels[voxel].bucket, voxel as u32, self.loose_bounds[voxel].outer());
     }

@@ -81,7 +81,7 @@ impl Index {
     /// successor's.
     fn free_node(&mut self, id: u32) {
         let node = &mut self.nodes[id as usize];
-        node.bounds = Aabb::EMPTY;
+        (node.bounds, node.largest_radius) = (Aabb::EMPTY, 0.0);
         node.parent = core::mem::replace(&mut self.first_free_node, id);
     }
 
@@ -94,6 +94,19 @@ impl Index {
             node.moving_voxels += u8::from(self.voxels[child as usize].is_moving);
         } else {
             self.nodes[child as usize].parent = id;
+        }
+        let radius = match self.nodes[id as usize].is_bucket() {
+            true => self.loose_bounds[child as usize].radius(),
+            false => self.nodes[child as usize].largest_radius,
+        };
+        self.admit_radius(id, radius);
+    }
+
+    /// Raises the largest radius of a node and of those above it.
+    #[inline]
+    pub(super) fn admit_radius(&mut self, mut id: u32, radius: f32) {
+        while let Some(node) = self.nodes.get_mut(id as usize).filter(|node| node.largest_radius < radius) {
+            (node.largest_radius, node.version, id) = (radius, node.version + 1, node.parent);
         }
     }
 

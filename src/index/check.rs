@@ -53,11 +53,16 @@ impl Index {
                 let voxel = &self.voxels[child as usize];
                 require(voxel.bucket == id && voxel.tree == node.tree, "a voxel knows its bucket")?;
                 require(in_order.next() == Some(child as usize), "buckets hold voxels in linked order")?;
+                require(
+                    self.largest_radius_in(child as usize) <= node.largest_radius,
+                    "a bucket knows its largest radius",
+                )?;
                 self.check_voxel(child as usize)?;
                 self.loose_bounds[child as usize].outer()
             } else {
                 let inner = &self.nodes[child as usize];
                 require(inner.parent == id && inner.height + 1 == node.height, "a node knows its parent")?;
+                require(inner.largest_radius <= node.largest_radius, "a group knows its largest radius")?;
                 self.check_node(child, in_order)?;
                 inner.bounds
             };

@@ -21,7 +21,9 @@ pub(crate) struct Node {
     pub height: u8,
     count: u8,
     pub(super) moving_voxels: u8,
-    _rest_of_line: [u8; 15],
+    /// No object under it has a larger radius. It only falls when the node is freed.
+    pub largest_radius: f32,
+    _rest_of_line: [u8; 8],
     /// By axis and child.
     pub low: [[f32; FANOUT]; 3],
     pub high: [[f32; FANOUT]; 3],
@@ -40,7 +42,8 @@ impl Node {
         height: 0,
         count: 0,
         moving_voxels: 0,
-        _rest_of_line: [0; 15],
+        largest_radius: 0.0,
+        _rest_of_line: [0; 8],
         low: [[f32::INFINITY; FANOUT]; 3],
         high: [[f32::NEG_INFINITY; FANOUT]; 3],
         magnitude: [0.0; FANOUT],

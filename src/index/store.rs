@@ -234,6 +234,12 @@ impl Index {
         bits::ones(layers).map(|layer| self.layer_counts[layer] as usize).sum()
     }
 
+    /// No object in the voxel has a larger radius.
+    #[inline(always)]
+    pub fn largest_radius_in(&self, voxel: usize) -> f32 {
+        self.loose_bounds[voxel].radius()
+    }
+
     #[inline]
     pub fn id_at(&self, voxel: usize, lane: usize) -> Id {
         self.lane(self.at(voxel, lane)).id()

@@ -70,11 +70,12 @@ impl Emitter {
 
             let (mut flags, mut measures) = ([0; AT_ONCE], [(0.0, 0.0); AT_ONCE]);
             for (i, &[x, y, z, radius]) in spheres.iter().enumerate() {
-                (flags[i], measures[i]) = (self.flags(waits[i]), viewer.measure_plainly([x, y, z], radius));
+                (flags[i], measures[i]) =
+                    (self.flags(waits[i]), viewer.ruler.measure_plainly([x, y, z], radius));
             }
-            if !viewer.is_plain {
+            if !viewer.ruler.is_plain {
                 for (i, &[x, y, z, radius]) in spheres.iter().enumerate() {
-                    measures[i] = viewer.measure([x, y, z], radius);
+                    measures[i] = viewer.ruler.measure([x, y, z], radius);
                 }
             }
 

@@ -241,7 +241,7 @@ impl Batch<'_> {
         let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
             [] => self.rows[..len].fill(Row([rule.usual_weight.to_bits(); 8])),
-            [viewer] if viewer.is_plain => {
+            [viewer] if viewer.ruler.is_plain => {
                 // Copies, which the stores to the rows cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
                 let (blocks, has_importance) = (index.blocks.as_ref(), index.blocks.has_importance());

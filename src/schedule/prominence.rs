@@ -39,7 +39,7 @@ impl Default for Prominence {
 
 impl Prominence {
     pub fn follow(&mut self, index: &Index, members: &Members, viewers: &[Viewer], step: u32) {
-        for viewer in viewers.iter().filter(|viewer| !viewer.is_perspective) {
+        for viewer in viewers.iter().filter(|viewer| !viewer.ruler.is_perspective) {
             self.nearness[viewer.slot] = viewer.nearness(&[]);
         }
         let part = if members.visible.objects > 0 { &members.visible } else { &members.every_step };

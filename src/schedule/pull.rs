@@ -257,7 +257,7 @@ impl Queue {
             let mut object = context.index.lane_mut(at);
             let (mut update, undo) = emitter.emit(&mut object, entry.id(), position);
             ((update.distance, update.screen_size), update.band) = match &viewer {
-                Some(viewer) => (viewer.measure(object.center(), object.radius()), 0),
+                Some(viewer) => (viewer.ruler.measure(object.center(), object.radius()), 0),
                 None => measure_in_best_view(context, &shared.viewers, self.layer, entry.id(), at),
             };
             out.write(Update {
@@ -346,7 +346,7 @@ fn measure_in_best_view(
 ) -> ((f32, f32), u32) {
     let (object, bands) = (context.index.lane(at), context.bands.of(layer));
     let measured = viewers.iter().map(|viewer| {
-        let (distance, size) = viewer.measure(object.center(), object.radius());
+        let (distance, size) = viewer.ruler.measure(object.center(), object.radius());
         ((context.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
     });
     let Some(((is_seen, size, nearness), view)) =
@@ -354,9 +354,10 @@ fn measure_in_best_view(
     else {
         return ((0.0, 0.0), 0);
     };
-    let band = match context.views.get(view.0) {
-        Some(view) if is_seen && !bands.edges().is_empty() => view.band(id),
-        _ => bands.at(-nearness).into(),
+    let band = match context.views.get(view.0).filter(|_| !bands.edges().is_empty()) {
+        Some(view) if is_seen => view.band(id),
+        Some(view) => bands.at(bands.measure_of(context.index, &view.stance.gauge, at)).into(),
+        None => 0,
     };
     ((-nearness, size), band)
 }

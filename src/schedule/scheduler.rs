@@ -297,7 +297,7 @@ impl Scheduler {
     }
 
     pub fn shift(&mut self, by: glam::Vec3) {
-        self.shared.viewers.iter_mut().for_each(|viewer| viewer.shift(by));
+        self.shared.viewers.iter_mut().for_each(|viewer| viewer.ruler.shift(by));
     }
 }
 

@@ -2,31 +2,36 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec3, Vec3};
-
+use super::band_intervals;
 use super::band_search::{BandSearch, Origin, Since, Slack};
-use super::bands::LayerBands;
+use super::bands::{LayerBands, Measure};
 use super::events::EventTracker;
 use crate::api::{EVENT_BAND, Event, Id, ViewId};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
-use crate::cull::{Culler, Visit};
-use crate::index::{FANOUT, Index, Location};
+use crate::cull::{Gauge, Visit};
+use crate::index::{BitColumn, FANOUT, Index, Location};
 
 /// What a search was made under.
 #[derive(Clone, Copy)]
 struct Look {
-    /// The point and axis.
-    focus: [DVec3; 2],
+    gauge: Gauge,
     bands_revision: u64,
     regroupings: u64,
 }
 
 impl Look {
     fn origin(&self) -> Origin {
-        Origin { point: self.focus[0].as_vec3(), axis: self.focus[1].as_vec3() }
+        Origin { point: self.gauge.focus.point.as_vec3(), axis: self.gauge.focus.axis.as_vec3() }
     }
+}
+
+/// The view whose bands a shadow view takes, for the objects that both see. It goes first in each phase.
+#[derive(Clone, Copy)]
+pub(super) struct Leader<'a> {
+    pub bands: &'a BandTracker,
+    pub seen: BitColumn,
 }
 
 #[derive(Default)]
@@ -59,7 +64,7 @@ impl BandTracker {
         &mut self,
         index: &Index,
         layers: &LayerBands,
-        culler: &Culler,
+        gauge: &Gauge,
         visits: &[Visit],
         seen: &[u64],
         events: Option<&EventTracker>,
@@ -67,9 +72,10 @@ impl BandTracker {
         self.held.try_extend_to(index.slots.end(), || 0)?;
         self.buckets.try_extend_to(index.nodes.capacity(), Default::default)?;
         self.suspects.clear();
-        let focus = [culler.tests.focus.point, culler.tests.focus.axis];
-        let now = Look { focus, bands_revision: layers.revision, regroupings: index.regroupings };
-        let last = self.last.replace(now).filter(|last| last.bands_revision == now.bands_revision);
+        let now = Look { gauge: *gauge, bands_revision: layers.revision, regroupings: index.regroupings };
+        let last = self.last.replace(now).filter(|last| {
+            last.bands_revision == now.bands_revision && last.gauge.detail_scale == gauge.detail_scale
+        });
         if last.is_none() {
             // Also those that this search does not reach, whose slack was for other thresholds.
             self.buckets.iter_mut().for_each(|(version, _)| *version = u64::MAX);
@@ -90,9 +96,20 @@ impl BandTracker {
                 }
                 Some(_) if is_edited => Some(Since::Edited),
                 Some(_) if node.has_motion() => Some(Since::Moved),
-                Some(last) => (last.focus != focus).then_some(Since::Still),
+                Some(last) => match bands.measure {
+                    Measure::DistanceToCenter => last.gauge.focus != gauge.focus,
+                    // A box may have turned.
+                    Measure::DistanceToSurface => true,
+                    Measure::Size => last.gauge != *gauge,
+                }
+                .then_some(Since::Still),
             };
             let mut children = since.map_or(0, |since| {
+                if bands.measure != Measure::DistanceToCenter {
+                    let gauges = [&last.unwrap_or(now).gauge, gauge];
+                    return band_intervals::find_suspects(index, &self.held, gauges, visit, (bands, since), &mut suspects);
+                }
+                let bands = &bands.stretched(gauge.detail_scale as f32);
                 vectorized!(index.vectors, simd => search.run(simd, visit, bands, since, slack, &mut suspects))
             });
             for child in bits::ones(bucket.result.changed) {
@@ -114,6 +131,16 @@ impl BandTracker {
         Ok(count)
     }
 
+    /// Has these objects tested too, if they are visible by then. Returns their number.
+    pub fn suspect(&mut self, voxels: impl Iterator<Item = (u32, u64)>) -> Allocation<usize> {
+        let mut count = 0;
+        for (voxel, lanes) in voxels.filter(|&(_, lanes)| lanes != 0) {
+            count += lanes.count_ones() as usize;
+            self.suspects.try_push((voxel, lanes))?;
+        }
+        Ok(count)
+    }
+
     /// For a step that failed.
     pub fn abandon(&mut self) {
         self.last = None;
@@ -121,28 +148,42 @@ impl BandTracker {
 
     /// Gives its first band to an object that enters.
     #[inline]
-    pub fn enter(&mut self, index: &Index, layers: &LayerBands, culler: &Culler, at: Location) -> u32 {
-        let band = layers.of(index.voxels[at.voxel].tree.layer()).at(distance(index, culler, at));
+    pub(super) fn enter(
+        &mut self,
+        index: &Index,
+        layers: &LayerBands,
+        gauge: &Gauge,
+        leader: Option<Leader>,
+        at: Location,
+    ) -> u32 {
+        let bands = layers.of(index.voxels[at.voxel].tree.layer());
+        let measure = bands.measure_of(index, gauge, at);
+        let band =
+            led_band(index, leader, at).map_or_else(|| bands.at(measure), |band| bands.after(band, measure));
         self.held[index.lane(at).id().index()] = band;
         band.into()
     }
 
     /// Changes the bands of the objects that `prepare` found. Entries must have theirs, and `events` room.
     #[inline(never)]
-    pub fn commit(
+    pub(super) fn commit(
         &mut self,
         index: &Index,
         layers: &LayerBands,
-        culler: &Culler,
-        view: ViewId,
+        (gauge, leader): (&Gauge, Option<Leader>),
+        (view, seen): (ViewId, BitColumn),
         mut events: Option<&mut Vec<Event>>,
     ) {
         for &(voxel, lanes) in &self.suspects {
             let bands = layers.of(index.voxels[voxel as usize].tree.layer());
-            for at in bits::ones(lanes).map(|lane| index.at(voxel as usize, lane)) {
+            for at in bits::ones(lanes & index.bit_columns.lanes(seen)[voxel as usize])
+                .map(|lane| index.at(voxel as usize, lane))
+            {
                 let id = index.lane(at).id();
                 let held = &mut self.held[id.index()];
-                let before = core::mem::replace(held, bands.after(*held, distance(index, culler, at)));
+                let band = bands
+                    .after(led_band(index, leader, at).unwrap_or(*held), bands.measure_of(index, gauge, at));
+                let before = core::mem::replace(held, band);
                 if let Some(events) = events.as_mut().filter(|_| *held != before) {
                     let (user_data, band, previous_band) =
                         (index.user_data(at), (*held).into(), before.into());
@@ -161,10 +202,11 @@ impl BandTracker {
     }
 }
 
-/// The distance that defines a band.
+/// The band that the leader holds for an object, if it sees it.
 #[inline]
-fn distance(index: &Index, culler: &Culler, at: Location) -> f32 {
-    culler.tests.focus.distance(Vec3::from(index.lane(at).center()).into()) as f32
+fn led_band(index: &Index, leader: Option<Leader>, at: Location) -> Option<u8> {
+    let leader = leader.filter(|leader| index.bit_columns.is_set(leader.seen, at))?;
+    leader.bands.held.get(index.lane(at).id().index()).copied()
 }
 
 impl HeapSize for BandTracker {

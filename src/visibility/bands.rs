@@ -1,41 +1,66 @@
-//! Distance bands with hysteresis.
+//! Bands with hysteresis, by distance or by screen size.
+
+use glam::Vec3;
 
 use crate::api::{Error, ErrorKind, MAX_BAND_EDGES, MAX_LAYERS, Result, check};
 use crate::base::simd::*;
 use crate::base::strided::Strided;
+use crate::cull::Gauge;
+use crate::index::{Index, Location};
 
 /// Threshold `i` is where an object that goes outward passes edge `i`, and `INWARD + i` where one that comes
 /// inward does.
 pub(super) const INWARD: usize = 16;
 
+/// What bands go by. It rises with the band.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Measure {
+    DistanceToCenter,
+    DistanceToSurface,
+    /// The negative of the screen size.
+    Size,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bands {
-    /// Infinite from `count` on.
+    pub measure: Measure,
+    /// As the host gave them.
     edges: [f32; INWARD],
     count: u32,
     pub hysteresis: f32,
+    /// The edges as measures. These and the thresholds are infinite from `count` on.
+    limits: [f32; INWARD],
+    thresholds: [f32; 2 * INWARD],
 }
 
 impl Default for Bands {
     fn default() -> Self {
         const { assert!(MAX_BAND_EDGES as usize <= INWARD) };
-        Self { edges: [f32::INFINITY; INWARD], count: 0, hysteresis: 0.0 }
+        let (edges, limits, thresholds) = ([0.0; _], [f32::INFINITY; _], [f32::INFINITY; _]);
+        Self { measure: Measure::DistanceToCenter, edges, count: 0, hysteresis: 0.0, limits, thresholds }
     }
 }
 
 impl Bands {
-    pub fn new(edges: Strided<f32>, hysteresis: f32) -> Result<Self> {
+    pub fn new(measure: Measure, edges: Strided<f32>, hysteresis: f32) -> Result<Self> {
+        let is_by_size = measure == Measure::Size;
+        let (subject, direction) = if is_by_size { ("sizes", "must fall") } else { ("edges", "must rise") };
         if edges.len() > MAX_BAND_EDGES as usize {
-            return Err(Error::new(ErrorKind::Limit, "edges", "are past the limit of 15").got(edges.len()));
+            return Err(Error::new(ErrorKind::Limit, subject, "are past the limit of 15").got(edges.len()));
         }
         check::magnitude("hysteresis", hysteresis)?;
-        let mut bands = Self { count: edges.len() as u32, hysteresis, ..Self::default() };
+        if is_by_size && hysteresis >= 1.0 {
+            return Err(Error::invalid("hysteresis", "must be a fraction below 1").got(hysteresis));
+        }
+        let mut bands = Self { measure, count: edges.len() as u32, hysteresis, ..Self::default() };
         for (i, edge) in edges.iter().enumerate() {
-            check::magnitude("edges", edge).map_err(|error| error.at(i))?;
-            if i > 0 && edge <= bands.edges[i - 1] {
-                return Err(Error::invalid("edges", "must rise").got(edge).at(i));
+            check::magnitude(subject, edge).map_err(|error| error.at(i))?;
+            let (limit, slack) = if is_by_size { (-edge, edge * hysteresis) } else { (edge, hysteresis) };
+            if i > 0 && limit <= bands.limits[i - 1] {
+                return Err(Error::invalid(subject, direction).got(edge).at(i));
             }
-            bands.edges[i] = edge;
+            (bands.edges[i], bands.limits[i]) = (edge, limit);
+            (bands.thresholds[i], bands.thresholds[INWARD + i]) = (limit + slack, limit - slack);
         }
         Ok(bands)
     }
@@ -45,43 +70,59 @@ impl Bands {
         &self.edges[..self.count as usize]
     }
 
+    /// The number that defines an object's band.
+    #[inline]
+    pub fn measure_of(&self, index: &Index, gauge: &Gauge, at: Location) -> f32 {
+        let object = index.lane(at);
+        (match self.measure {
+            Measure::DistanceToCenter => {
+                gauge.focus.distance(Vec3::from(object.center()).into()) / gauge.detail_scale
+            }
+            Measure::DistanceToSurface => gauge.distance_to_surface(&index.shape(at)) / gauge.detail_scale,
+            Measure::Size => -gauge.screen_size(object.center(), object.radius()) * gauge.detail_scale,
+        }) as f32
+    }
+
     /// The band of an object that has none yet.
     #[inline]
-    pub fn at(&self, distance: f32) -> u8 {
-        self.count_edges(|edge| distance >= edge)
+    pub fn at(&self, measure: f32) -> u8 {
+        count_passed(&self.limits, |limit| measure >= limit)
     }
 
     /// The band of an object that was in `band`.
     #[inline]
-    pub fn after(&self, band: u8, distance: f32) -> u8 {
-        let lowest = self.count_edges(|edge| distance > edge + self.hysteresis);
-        let highest = self.count_edges(|edge| distance >= edge - self.hysteresis);
+    pub fn after(&self, band: u8, measure: f32) -> u8 {
+        let lowest = count_passed(&self.thresholds[..INWARD], |threshold| measure > threshold);
+        let highest = count_passed(&self.thresholds[INWARD..], |threshold| measure >= threshold);
         band.max(lowest).min(highest)
-    }
-
-    /// Over the whole array, which compiles to vector code without a loop.
-    #[inline(always)]
-    fn count_edges(&self, is_passed: impl Fn(f32) -> bool) -> u8 {
-        self.edges.iter().map(|&edge| u32::from(is_passed(edge))).sum::<u32>() as u8
     }
 
     #[inline(always)]
     pub(super) fn threshold(&self, which: usize) -> f32 {
-        self.edges[which % INWARD] + if which < INWARD { self.hysteresis } else { -self.hysteresis }
+        self.thresholds[which % (2 * INWARD)]
+    }
+
+    /// With thresholds that are true distances, for a view with this `detail_scale`.
+    #[inline]
+    pub(super) fn stretched(&self, detail_scale: f32) -> Self {
+        Self { thresholds: self.thresholds.map(|threshold| threshold * detail_scale), ..*self }
     }
 
     /// A bit for each threshold that is less than `distance`.
     #[inline(always)]
     pub(super) fn below<S: Simd>(&self, simd: S, distance: f32) -> u32 {
         let mut thresholds = 0;
-        for octet in 0..INWARD / 8 {
-            let edges = floats(simd, &self.edges, octet);
-            let outward = (edges + self.hysteresis).simd_lt(distance).to_bitmask();
-            let inward = (edges - self.hysteresis).simd_lt(distance).to_bitmask();
-            thresholds |= (outward | inward << INWARD) << (8 * octet);
+        for octet in 0..2 * INWARD / 8 {
+            thresholds |= floats(simd, &self.thresholds, octet).simd_lt(distance).to_bitmask() << (8 * octet);
         }
         thresholds as u32
     }
+}
+
+/// Over the whole array, which compiles to vector code without a loop.
+#[inline(always)]
+fn count_passed(limits: &[f32], is_passed: impl Fn(f32) -> bool) -> u8 {
+    limits.iter().map(|&limit| u32::from(is_passed(limit))).sum::<u32>() as u8
 }
 
 #[derive(Default)]
@@ -97,6 +138,15 @@ impl LayerBands {
     pub fn set(&mut self, layer: usize, bands: Bands) {
         self.revision += u64::from(core::mem::replace(&mut self.bands[layer], bands) != bands);
         self.layers = self.layers & !(1 << layer) | u32::from(bands.count > 0) << layer;
+    }
+
+    /// Changes what a layer's distance bands measure to, and returns whether that is a change.
+    pub fn set_distance_measure(&mut self, layer: usize, measure: Measure) -> bool {
+        let differs = ![Measure::Size, measure].contains(&self.bands[layer].measure);
+        if differs {
+            self.set(layer, Bands { measure, ..self.bands[layer] });
+        }
+        differs
     }
 
     #[inline]

@@ -166,6 +166,11 @@ impl EventTracker {
         self.changes.iter().flat_map(|change| locations(index, change.voxel, change.appeared))
     }
 
+    /// The same, by voxel.
+    pub fn appeared_lanes(&self) -> impl Iterator<Item = (u32, u64)> {
+        self.changes.iter().map(|change| (change.voxel, change.appeared))
+    }
+
     /// The objects that went out of sight.
     pub fn vanished<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = Location> + 'a {
         self.changes.iter().flat_map(|change| locations(index, change.voxel, change.vanished))

@@ -3,15 +3,16 @@
 
 use alloc::vec::Vec;
 
+use super::band_tracker::Leader;
 use super::bands::LayerBands;
 use super::events::exit_cutoff;
 use super::list;
 use super::render_distance::RenderDistance;
-use super::view::{View, reserve_list};
+use super::view::{Stance, View, reserve_list};
 use crate::api::{Event, ViewStats};
 use crate::base::bits;
 use crate::base::memory::Allocation;
-use crate::cull::{Request, Search, Surroundings, Task, Visit};
+use crate::cull::{Focus, Request, Search, Surroundings, Task, Visit};
 use crate::index::Index;
 
 impl View {
@@ -40,6 +41,8 @@ impl View {
             focus: self.focus,
             clip_planes: &self.clip_planes,
             render_distance: self.next_distance.distance,
+            receiver: self.receiver.as_ref(),
+            seen: self.slot,
         };
         let first = search.visits.len();
         self.next_stats = self.culler.plan(position, &request, index, around, &mut search.visits)?;
@@ -52,7 +55,8 @@ impl View {
         &mut self,
         index: &Index,
         bands: &LayerBands,
-        search: &mut Search,
+        search: &Search,
+        receiving: Option<&View>,
     ) -> Allocation<[usize; 2]> {
         self.tracker.begin();
         let mut most = [0; 2];
@@ -69,7 +73,10 @@ impl View {
             if bands.layers != 0 || self.has_bands() {
                 let (seen, events) =
                     (index.bit_columns.lanes(self.slot), self.reports_events().then_some(&self.tracker));
-                most[0] = self.bands.prepare(index, bands, &self.culler, visits, seen, events)?;
+                most[0] = self.bands.prepare(index, bands, &self.culler.tests.gauge, visits, seen, events)?;
+                if let Some(receiving) = receiving {
+                    most[0] += self.bands.suspect(receiving.tracker.appeared_lanes())?;
+                }
             }
             if self.reports_events() || self.has_bands() || !index.costs.is_unused() {
                 self.note_changes(index, visits)?;
@@ -131,6 +138,10 @@ impl View {
             self.store_lanes(index, visits);
             list::store(&mut self.visible, visits, self.next_stats.visible as usize);
             self.culler.zones.commit();
+            if let Some(camera) = &self.camera {
+                let (gauge, origin) = (self.culler.tests.gauge, Focus::of(camera, None).point);
+                self.stance = Stance { gauge, origin, ahead: camera.ahead };
+            }
             self.stats = self.next_stats;
             self.stats.visible_cost = match index.costs.is_unused() {
                 true => self.visible.len() as f64,
@@ -167,9 +178,16 @@ impl View {
     }
 
     /// Reports entries, and gives each its band.
-    pub fn report_entries(&mut self, index: &Index, bands: &LayerBands, events: &mut Vec<Event>) {
+    pub fn report_entries(
+        &mut self,
+        index: &Index,
+        bands: &LayerBands,
+        receiving: Option<&View>,
+        events: &mut Vec<Event>,
+    ) {
+        let (gauge, leader) = (&self.stance.gauge, receiving.map(View::as_leader));
         let (has_bands, reports_events) = (self.has_bands(), self.reports_events());
-        let mut band = |at| if has_bands { self.bands.enter(index, bands, &self.culler, at) } else { 0 };
+        let mut band = |at| if has_bands { self.bands.enter(index, bands, gauge, leader, at) } else { 0 };
         if reports_events {
             self.tracker.enter(index, self.id, band, events);
         } else if has_bands {
@@ -184,13 +202,24 @@ impl View {
         index: &Index,
         revision: u64,
         bands: &LayerBands,
+        receiving: Option<&View>,
         events: &mut Vec<Event>,
     ) {
         self.revisions = [index.revision, revision];
         if self.has_bands() {
             let events = self.reports_events().then_some(events);
-            self.bands.commit(index, bands, &self.culler, self.id, events);
+            self.bands.commit(
+                index,
+                bands,
+                (&self.stance.gauge, receiving.map(View::as_leader)),
+                (self.id, self.slot),
+                events,
+            );
         }
+    }
+
+    fn as_leader(&self) -> Leader<'_> {
+        Leader { bands: &self.bands, seen: self.slot }
     }
 
     /// Reports exits.

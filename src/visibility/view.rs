@@ -15,7 +15,7 @@ use crate::api::{
     Id, MAX_CLIP_PLANES, Result, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig, ViewId, ViewStats,
 };
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::cull::{Camera, Culler};
+use crate::cull::{Camera, Culler, Gauge, Receiver};
 use crate::geometry::Plane;
 use crate::index::Index;
 
@@ -23,6 +23,22 @@ pub(crate) type ClipPlanes = SmallVec<[Plane; MAX_CLIP_PLANES as usize]>;
 
 /// The bits of a view matrix, a projection and a depth range.
 type Matrices = ([u32; 16], [u32; 16], u32);
+
+/// The slice of another view's frustum on which a shadow view's shadows fall.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ShadowTarget {
+    pub camera: ViewId,
+    pub depths: [f32; 2],
+}
+
+/// How a step's camera measured objects.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stance {
+    pub gauge: Gauge,
+    /// Where depths run from, and which way.
+    pub origin: DVec3,
+    pub ahead: DVec3,
+}
 
 pub(crate) struct View {
     pub id: ViewId,
@@ -35,6 +51,9 @@ pub(crate) struct View {
     matrices: Option<Matrices>,
     pub(super) focus: Option<DVec3>,
     pub(super) clip_planes: ClipPlanes,
+    pub shadow_target: Option<ShadowTarget>,
+    /// What that gave when a step last began, unless its view had no camera.
+    pub(super) receiver: Option<Receiver>,
     /// Whether any of those changed since the last search, or that search left something unresolved.
     pub(super) is_stale: bool,
 
@@ -49,6 +68,7 @@ pub(crate) struct View {
 
     // The latest finished step.
     pub render_distance: RenderDistance,
+    pub stance: Stance,
     pub visible: Vec<Id>,
     pub tracker: EventTracker,
     pub zone_tracker: ZoneTracker,
@@ -67,6 +87,9 @@ impl View {
             matrices: None,
             focus: None,
             clip_planes: ClipPlanes::new(),
+            shadow_target: None,
+            receiver: None,
+            stance: Stance::default(),
             is_stale: true,
             is_searching: false,
             revisions: [0; 2],
@@ -116,6 +139,31 @@ impl View {
         self.clip_planes = planes;
     }
 
+    pub fn set_shadow_target(&mut self, target: Option<ShadowTarget>) {
+        let leader = self.receiving_view();
+        self.shadow_target = target;
+        if leader != self.receiving_view() {
+            self.bands.abandon();
+            (self.receiver, self.is_stale) = (None, true);
+        }
+    }
+
+    #[inline]
+    pub fn receiving_view(&self) -> Option<ViewId> {
+        self.shadow_target.map(|target| target.camera)
+    }
+
+    /// Takes the camera of its shadow target's view, as a step begins.
+    pub fn aim_at(&mut self, receiving: &Self) {
+        let receiver = receiving.camera.as_ref().zip(self.shadow_target).map(|(camera, target)| {
+            let gauge = Gauge::new(camera, receiving.focus, receiving.config.detail_scale);
+            Receiver::new(camera, gauge, receiving.config.margin, target.depths)
+        });
+        // Whatever the other comes to see, this one must learn its band.
+        self.is_stale |= core::mem::replace(&mut self.receiver, receiver) != receiver
+            || receiving.is_searching && self.has_bands();
+    }
+
     /// The positions that a shift of the origin moves.
     pub fn anchors(&self) -> impl Iterator<Item = DVec3> {
         self.camera.iter().map(|camera| camera.eye).chain(self.focus)
@@ -125,6 +173,8 @@ impl View {
         self.camera.iter_mut().for_each(|camera| camera.shift(by));
         self.focus.iter_mut().for_each(|focus| *focus += by);
         self.clip_planes.iter_mut().for_each(|plane| *plane = plane.shifted(by));
+        self.stance.gauge.shift(by);
+        self.stance.origin += by;
         (self.matrices, self.is_stale) = (None, true);
     }
 

@@ -3,10 +3,10 @@
 use core::mem::MaybeUninit;
 
 use super::state::World;
-use crate::api::{Error, LayerConfig, LayerStats, Result, Update, check};
+use crate::api::{Error, LAYER_BANDS_FROM_SURFACE, LayerConfig, LayerStats, Result, Update, check};
 use crate::base::strided::Strided;
 use crate::schedule::{Context, Pull};
-use crate::visibility::Bands;
+use crate::visibility::{Bands, Measure};
 
 impl World {
     /// A layer's settings.
@@ -23,27 +23,60 @@ impl World {
             self.layer_reach[layer] = config.max_distance;
             self.revision += 1;
         }
+        self.revision += u64::from(self.least_sizes.set(layer, config.min_screen_size));
+        self.revision += u64::from(self.bands.set_distance_measure(layer, distance_measure(config)));
         Ok(())
     }
 
     /// Gives a layer distance bands: band 0 lies inside `edges[0]`, band 1 from there to `edges[1]`,
-    /// and so on. An object changes band once its centre is more than `hysteresis` past an edge. The
-    /// edges must rise; none turns bands off.
+    /// and so on. An object changes band once it is more than `hysteresis` past an edge. The
+    /// edges must rise; none turns bands off. They replace any size bands.
     pub fn set_bands(&mut self, layer: u32, edges: &[f32], hysteresis: f32) -> Result {
         self.set_bands_strided(layer, edges.into(), hysteresis)
     }
 
     pub(crate) fn set_bands_strided(&mut self, layer: u32, edges: Strided<f32>, hysteresis: f32) -> Result {
         let layer = check::layer("layer", layer)?;
-        self.bands.set(layer, Bands::new(edges, hysteresis)?);
+        self.bands.set(layer, Bands::new(distance_measure(self.scheduler.config(layer)), edges, hysteresis)?);
         self.revision += 1;
         Ok(())
     }
 
-    /// A layer's band edges and their hysteresis.
+    /// Gives a layer bands by screen size, in place of any by distance: band 0 lies above `sizes[0]`, and so on. An
+    /// object changes band once it is past an edge by the fraction `hysteresis`, which is below 1. The sizes must fall;
+    /// none turns bands off.
+    pub fn set_size_bands(&mut self, layer: u32, sizes: &[f32], hysteresis: f32) -> Result {
+        self.set_size_bands_strided(layer, sizes.into(), hysteresis)
+    }
+
+    pub(crate) fn set_size_bands_strided(
+        &mut self,
+        layer: u32,
+        sizes: Strided<f32>,
+        hysteresis: f32,
+    ) -> Result {
+        self.bands.set(check::layer("layer", layer)?, Bands::new(Measure::Size, sizes, hysteresis)?);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// A layer's edges of distance and their hysteresis. There are none while it has size bands.
     pub fn bands(&self, layer: u32) -> Result<(&[f32], f32)> {
+        self.edges_of_kind(layer, false)
+    }
+
+    /// A layer's edges of screen size and their hysteresis. There are none while it has distance bands.
+    pub fn size_bands(&self, layer: u32) -> Result<(&[f32], f32)> {
+        self.edges_of_kind(layer, true)
+    }
+
+    fn edges_of_kind(&self, layer: u32, is_by_size: bool) -> Result<(&[f32], f32)> {
         let bands = self.bands.of(check::layer("layer", layer)?);
-        Ok((bands.edges(), bands.hysteresis))
+        Ok(if (bands.measure == Measure::Size) == is_by_size {
+            (bands.edges(), bands.hysteresis)
+        } else {
+            (&[], 0.0)
+        })
     }
 
     /// Fills the front of `batch` with the layer's most urgent objects, and returns that part. Call it
@@ -105,6 +138,14 @@ impl World {
         let stats = self.scheduler.stats(check::layer("layer", layer)?, &self.index);
         let objects = self.index.count(1 << layer) as u32;
         Ok(LayerStats { struct_size: size_of::<LayerStats>() as u32, objects, ..stats })
+    }
+}
+
+fn distance_measure(config: &LayerConfig) -> Measure {
+    if config.flags & LAYER_BANDS_FROM_SURFACE != 0 {
+        Measure::DistanceToSurface
+    } else {
+        Measure::DistanceToCenter
     }
 }
 

@@ -4,6 +4,7 @@ mod generic_calls;
 mod layers;
 mod objects;
 mod queries;
+mod rendering;
 mod scenery;
 mod state;
 mod step;

@@ -14,7 +14,7 @@ use crate::base::jobs::{JobSystem, Jobs, Runner};
 use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
-use crate::cull::{Occluders, Search, Zones};
+use crate::cull::{LeastSizes, Occluders, Search, Zones};
 use crate::index::Index;
 use crate::schedule::Scheduler;
 use crate::visibility::{LayerBands, View, ViewUnion};
@@ -38,6 +38,7 @@ pub struct World {
     pub(super) retired_lists: Vec<Vec<Id>>,
     /// Each layer's `max_distance`.
     pub(super) layer_reach: [f32; MAX_LAYERS as usize],
+    pub(super) least_sizes: LeastSizes,
     pub(super) bands: LayerBands,
     pub(super) scheduler: Scheduler,
     pub(super) search_time: f32,
@@ -66,6 +67,7 @@ impl World {
             zone_events: Vec::new(),
             retired_lists: Vec::new(),
             layer_reach: [f32::INFINITY; MAX_LAYERS as usize],
+            least_sizes: LeastSizes::default(),
             bands: LayerBands::default(),
             scheduler: Scheduler::new()?,
             search_time: 0.0,

@@ -2,6 +2,7 @@
 
 use super::state::World;
 use crate::api::{Result, WORLD_COMBINE_VIEWS, check};
+use crate::base::bits;
 use crate::base::clock::Deadline;
 use crate::base::memory::{Allocation, TryGrow};
 use crate::cull::Surroundings;
@@ -42,9 +43,11 @@ impl World {
 
         let uses_proofs = self.uses_proofs();
         let mut any_searches = false;
-        for position in 0..self.views.len() {
+        for position in cameras_then_lights(&self.views) {
             let distance = self.next_render_distance(&self.views[position]);
-            any_searches |= self.views[position].begin(distance, &self.index, self.revision, uses_proofs);
+            let (view, receiving) = with_receiving(&mut self.views, position);
+            receiving.inspect(|receiving| view.aim_at(receiving));
+            any_searches |= view.begin(distance, &self.index, self.revision, uses_proofs);
         }
         if !any_searches {
             return Ok(start.map(|start| (start, self.clock.since(start))));
@@ -56,6 +59,7 @@ impl World {
             occluders: &self.occluders,
             zones: &self.zones,
             layer_reach: &self.layer_reach,
+            least_sizes: &self.least_sizes,
             uses_proofs,
         };
         for (position, view) in self.views.iter_mut().enumerate().filter(|(_, view)| view.is_searching) {
@@ -79,8 +83,9 @@ impl World {
     /// Makes room for all that `report` writes.
     fn reserve(&mut self) -> Allocation {
         let (mut events, mut zone_events) = (0, 0);
-        for view in self.views.iter_mut() {
-            let [most, most_of_zones] = view.reserve(&self.index, &self.bands, &mut self.search)?;
+        for position in cameras_then_lights(&self.views) {
+            let (view, receiving) = with_receiving(&mut self.views, position);
+            let [most, most_of_zones] = view.reserve(&self.index, &self.bands, &self.search, receiving)?;
             (events, zone_events) = (events + most, zone_events + most_of_zones);
         }
         self.events.try_headroom(events)?;
@@ -96,14 +101,18 @@ impl World {
         let now = self.time.seconds;
         self.events.clear();
         self.zone_events.clear();
-        for view in self.views.iter_mut() {
+        for position in cameras_then_lights(&self.views) {
+            let (view, receiving) = with_receiving(&mut self.views, position);
             view.commit(&mut self.index, &mut self.search);
             if view.is_searching {
-                view.report_entries(&self.index, &self.bands, &mut self.events);
+                view.report_entries(&self.index, &self.bands, receiving, &mut self.events);
             }
         }
-        for view in self.views.iter_mut().filter(|view| view.is_searching) {
-            view.report_bands(&self.index, self.revision, &self.bands, &mut self.events);
+        for position in cameras_then_lights(&self.views) {
+            let (view, receiving) = with_receiving(&mut self.views, position);
+            if view.is_searching {
+                view.report_bands(&self.index, self.revision, &self.bands, receiving, &mut self.events);
+            }
         }
         self.views.iter_mut().for_each(|view| view.report_exits(&self.index, now, &mut self.events));
         for shown in [true, false].into_iter().filter(|_| !self.zones.is_empty()) {
@@ -131,4 +140,21 @@ impl World {
     fn combines_views(&self) -> bool {
         self.config.flags & WORLD_COMBINE_VIEWS != 0
     }
+}
+
+/// The views' positions. Shadow views come last, since they take the bands that their receivers have just given.
+#[inline]
+fn cameras_then_lights(views: &[View]) -> impl Iterator<Item = usize> + use<> {
+    let lights =
+        views.iter().rev().fold(0, |lights, view| lights << 1 | u64::from(view.shadow_target.is_some()));
+    bits::ones(bits::first(views.len()) & !lights).chain(bits::ones(lights))
+}
+
+/// A view, and if it is a shadow view, the one that receives its shadows.
+#[inline]
+fn with_receiving(views: &mut [View], position: usize) -> (&mut View, Option<&View>) {
+    let receiving = views[position].receiving_view();
+    let (before, rest) = views.split_at_mut(position);
+    let (view, after) = rest.split_at_mut(1);
+    (&mut view[0], receiving.and_then(|id| before.iter().chain(&*after).find(|other| other.id == id)))
 }

@@ -36,6 +36,9 @@ impl World {
         let removed = self.views.remove(view.0).ok_or_else(|| Error::stale("view", view.0))?;
         self.index.bit_columns.remove(removed.slot);
         self.scheduler.remove_viewer(view);
+        for light in self.views.iter_mut().filter(|light| light.receiving_view() == Some(view)) {
+            light.set_shadow_target(None);
+        }
         self.combined.is_stale = true;
         // A C host may still be reading it.
         if removed.visible.capacity() > 0 {
@@ -160,7 +163,7 @@ impl World {
     }
 
     #[inline]
-    fn view_mut(&mut self, view: ViewId) -> Result<&mut View> {
+    pub(super) fn view_mut(&mut self, view: ViewId) -> Result<&mut View> {
         self.views.get_mut(view.0).ok_or_else(|| Error::stale("view", view.0))
     }
 }

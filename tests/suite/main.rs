@@ -27,6 +27,7 @@ mod plays;
 mod queries;
 mod query_cases;
 mod render_distance;
+mod rendering;
 mod restart;
 mod rust_api;
 mod scheduler_twin;

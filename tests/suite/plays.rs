@@ -73,6 +73,18 @@ fn several_views_match_the_oracle() {
 }
 
 #[test]
+fn sizes_bands_shadow_views_and_draw_lists_match_the_oracle() {
+    let base = Setting { renders: true, views: 3, ..Setting::PLAIN };
+    let busy = run(12, settings(100..=2000, base), scenes(8, 5..=25, &EDITS));
+    let calm = run(3, settings(5000..=12_000, Setting { views: 2, ..base }), scenes(8, 10..=30, &CALM));
+    for tallies in [&busy, &calm] {
+        assert!(total(tallies, |tally| tally.skipped) > 10_000);
+        assert!(total(tallies, |tally| tally.band_changes) > 100);
+    }
+    assert!(total(&calm, |tally| tally.proven) > 1000);
+}
+
+#[test]
 fn occluders_hide_what_one_covers_and_nothing_with_a_sightline() {
     let base = Setting { occluders: 10, ..Setting::PLAIN };
     let busy = run(14, settings(300..=1500, base), scenes(8, 5..=30, &EDITS));

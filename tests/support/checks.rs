@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use cullis::*;
 
+use super::detail::Gauge;
 use super::history::History;
 use super::ledger::Ledger;
 use super::oracle::{Oracle, zones_show};
@@ -21,10 +22,14 @@ impl Play {
         let judged = self.judged_worlds();
         let mut driving = vec![Vec::new(); judged];
         for view in &mut views {
-            let oracle = view.sight.oracle(view.config.margin.into());
-            self.check_zones(view, &oracle);
+            self.check_zones(view, &view.sight.oracle(view.config.margin.into()));
+        }
+        for view in &views {
+            let (oracle, gauge) =
+                (view.sight.oracle(view.config.margin.into()), Self::gauge_of(view, &views[0]));
             for (world, ledger) in ledgers[..judged].iter_mut().enumerate() {
-                let visible = self.check_view(world, view, &oracle, ledger.views.entry(view.id).or_default());
+                let visible =
+                    self.check_view(world, view, (&oracle, &gauge), ledger.views.entry(view.id).or_default());
                 if view.config.flags & VIEW_DRIVES_UPDATES != 0 {
                     driving[world].extend(visible);
                 }
@@ -68,12 +73,18 @@ impl Play {
         }
     }
 
-    fn check_view(&mut self, number: usize, view: &View, oracle: &Oracle, history: &mut History) -> Vec<Id> {
+    fn check_view(
+        &mut self,
+        number: usize,
+        view: &View,
+        (oracle, gauge): (&Oracle, &Gauge),
+        history: &mut History,
+    ) -> Vec<Id> {
         let world = &self.worlds[number];
         let visible = sorted(world.visible(view.id).unwrap());
         assert!(visible.windows(2).all(|pair| pair[0] != pair[1]), "an object is listed twice");
         let mut tally = self.tally;
-        self.check_visible(world, view, oracle, &mut tally);
+        self.check_visible(world, view, (oracle, gauge), &mut tally);
 
         let events = world.events().iter().filter(|event| event.view == view.id);
         for event in events.clone() {
@@ -81,7 +92,10 @@ impl Play {
             tally.band_changes += u64::from(event.kind == EVENT_BAND);
         }
         history.follow(events, &visible, self.time, view.config.exit_delay);
-        visible.iter().for_each(|&id| self.check_band(history, oracle, self.object(id)));
+        visible.iter().for_each(|&id| self.check_band(history, gauge, self.object(id)));
+        if self.setting.renders {
+            self.check_draw_list(world, view, gauge, history);
+        }
 
         let stats = world.view_stats(view.id).unwrap();
         assert_eq!(stats.visible as usize, visible.len());
@@ -98,7 +112,13 @@ impl Play {
         visible
     }
 
-    fn check_visible(&self, world: &World, view: &View, oracle: &Oracle, tally: &mut Tally) {
+    fn check_visible(
+        &self,
+        world: &World,
+        view: &View,
+        (oracle, gauge): (&Oracle, &Gauge),
+        tally: &mut Tally,
+    ) {
         let stats = world.view_stats(view.id).unwrap();
         let range = view.config.min_render_distance..=view.config.max_render_distance;
         assert!(range.contains(&stats.render_distance), "{stats:?} is outside {range:?}");
@@ -124,9 +144,11 @@ impl Play {
                 continue;
             }
             let reach = stats.render_distance.min(self.layers[options.layer as usize].max_distance);
-            let clearance = oracle.clearance(solid, reach.into());
+            let in_range = f64::from(reach) + solid.bounding_radius - gauge.oracle.distance(solid.center);
+            let clearance = oracle.clearance(solid, f64::INFINITY).min(in_range);
             if is_reported && stats.regions_fallback == 0 {
-                let rounding = oracle.rounding(solid);
+                let rounding = oracle.rounding(solid).max(gauge.oracle.rounding(solid));
+                assert!(!self.is_far_too_small(gauge, object), "too small, but reported in {}", context());
                 assert!(clearance >= -rounding, "{clearance} outside, but reported in {}", context());
                 assert!(
                     zones_show(&zones, solid, rounding),
@@ -140,7 +162,9 @@ impl Play {
                 );
             } else if !is_reported && clearance > 1e-6 * solid.bounding_radius + 1e-12 * solid.center.length()
             {
-                if zones_show(&zones, solid, -oracle.rounding(solid)) {
+                if self.may_skip(view, gauge, object) {
+                    tally.skipped += 1;
+                } else if zones_show(&zones, solid, -oracle.rounding(solid)) {
                     assert!(
                         !oracle.has_sightline(solid, &occluders),
                         "{clearance} inside, but missing in {}",
@@ -182,16 +206,6 @@ impl Play {
             }
             assert_eq!(view.shown_zones.iter().collect::<BTreeSet<_>>(), expected);
         }
-    }
-
-    fn check_band(&self, history: &History, oracle: &Oracle, object: &Object) {
-        let (edges, hysteresis) = self.worlds[0].bands(object.options.layer).unwrap();
-        let (band, distance) = (history.band(object.id) as usize, oracle.distance(object.solid.center));
-        let slack = f64::from(hysteresis) + oracle.rounding(&object.solid);
-        let is_too_near =
-            band > 0 && edges.get(band - 1).is_none_or(|&edge| distance < f64::from(edge) - slack);
-        let is_too_far = edges.get(band).is_some_and(|&edge| distance > f64::from(edge) + slack);
-        assert!(!is_too_near && !is_too_far, "band {band} of {edges:?} at {distance}: {object:?}");
     }
 
     fn check_combined(&self, world: &World, driving: &[Id], history: &mut History) {

@@ -102,7 +102,7 @@ impl Play {
             self.each(|world| world.add_view(&config))
         };
         let (rig, sight) = (Camera::PLAIN.into(), Sight::new(&Camera::PLAIN, None, &[]));
-        self.views.push(View { id, config, rig, sight, shown_zones: <_>::default() });
+        self.views.push(View { id, config, rig, sight, shown_zones: <_>::default(), receiver: None });
         self.cut(self.views.len() - 1);
         self.refit(self.views.len() - 1);
     }
@@ -146,6 +146,9 @@ impl Play {
         config.flags =
             ViewConfig::default().flags & !dice.pick(&[0, 0, 0, 0, idle, idle, VIEW_OCCLUSION, VIEW_ZONES]);
         config.max_occluders = dice.pick(&[8, 8, 2, MAX_VIEW_OCCLUDERS]);
+        if self.setting.renders {
+            self.set_any_rendering(view);
+        }
         self.send_view(view);
     }
 
@@ -198,6 +201,7 @@ impl Play {
     }
 
     pub fn act(&mut self, Act { steps, motion, edits }: Act) {
+        (0..if self.setting.renders { 2 } else { 0 }).for_each(|_| self.set_any_detail());
         let course = self.dice.bits();
         let (stride, speed) = (self.dice.pick(&[1, 7, 50]), self.dice.pick(&[0.02, 0.5, 4.0]));
         for _ in 0..steps {

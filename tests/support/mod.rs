@@ -4,6 +4,7 @@
 mod agreement;
 pub mod camera;
 mod checks;
+pub mod detail;
 pub mod dice;
 pub mod director;
 mod edits;

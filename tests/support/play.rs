@@ -55,6 +55,8 @@ pub struct Setting {
     pub occluders: usize,
     pub zones: usize,
     pub spent_budgets: bool,
+    /// Whether it has least sizes, all kinds of band, detail scales and shadow views.
+    pub renders: bool,
 }
 
 impl Setting {
@@ -68,6 +70,7 @@ impl Setting {
         occluders: 0,
         zones: 0,
         spent_budgets: false,
+        renders: false,
     };
 }
 
@@ -85,6 +88,8 @@ pub struct View {
     pub rig: Rig,
     pub sight: Sight,
     pub shown_zones: BTreeSet<ZoneId>,
+    /// The depths of the main view on which its shadows fall.
+    pub receiver: Option<[f32; 2]>,
 }
 
 pub struct Zone {
@@ -103,6 +108,8 @@ pub struct Tally {
     /// Visible sets that had to equal a twin's.
     pub compared: u64,
     pub zoned_out: u64,
+    /// In a frustum, but too small or casting no shadow.
+    pub skipped: u64,
     pub band_changes: u64,
     pub updates: u64,
     pub tested: u64,

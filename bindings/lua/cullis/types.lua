@@ -46,6 +46,7 @@
 ---@field margin? number How far the camera's planes are pushed out, and occluders' shadows drawn in: 0 to 1e12. Default: 0.
 ---@field cost_budget? number The total cost of visible objects above which a floating render distance shrinks. Default: infinity.
 ---@field max_occluders? number How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
+---@field detail_scale? number A quality setting, from 1e-6 to 1e6. It multiplies screen sizes and divides distances, for bands and `min_screen_size` only. Default: 1.
 ---@field events? boolean View flag, on by default: report entries, exits, band changes and zones.
 ---@field drives_updates? boolean View flag, on by default: what the view sees is queued for updates. Turn it off for a shadow view.
 ---@field occlusion? boolean View flag, on by default: occluders hide what is behind them.
@@ -70,8 +71,10 @@
 ---@field max_updates? number The most updates in a step. Default: no limit (the largest 32-bit value).
 ---@field max_distance? number No view sees this layer's objects beyond this distance from its focus. Default: infinity.
 ---@field max_dt? number The largest `dt` that an update carries, in seconds. Default: infinity.
+---@field min_screen_size? number A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it. Default: 0.
 ---@field strict? boolean Layer flag: overdue objects are handed out however far they overrun `update_budget`.
 ---@field cap_rate? boolean Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
+---@field bands_from_surface? boolean Layer flag: distance bands measure to the shape's nearest point, and not to its centre.
 
 ---@class cullis.LayerStats
 ---@field objects number Objects in the layer, disabled ones too.

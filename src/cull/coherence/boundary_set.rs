@@ -10,10 +10,11 @@ use crate::api::Id;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::*;
-use crate::cull::cull_tests::{ALL_PLANES, DISTANCE};
+use crate::cull::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
 use crate::cull::kernels;
 use crate::cull::kernels::{Kept, Range, SignedDistance};
 use crate::cull::leaf::{Lanes, LeafResult, Scene};
+use crate::cull::size_cutoff::sort_clearances;
 use crate::geometry::Sphere;
 use crate::index::Node;
 
@@ -33,6 +34,8 @@ struct Octet {
     /// Those that the test under way keeps.
     kept: u8,
     boxes: u8,
+    /// Those that the view saw in the last step. It is only kept up under the size test.
+    seen: u8,
 }
 
 /// Octets whose objects are near the same cull tests.
@@ -73,7 +76,9 @@ impl BoundarySet {
     /// Takes the unsure lanes of some of a bucket's voxels, and returns false if they do not fit.
     #[inline(always)]
     pub fn fill(&mut self, scene: &Scene, bucket: &Node, lanes: &Lanes, children: u64) -> bool {
-        self.octets[..self.used].iter_mut().for_each(|octet| (octet.visible, octet.boxes) = (0, 0));
+        self.octets[..self.used]
+            .iter_mut()
+            .for_each(|octet| (octet.visible, octet.boxes, octet.seen) = (0, 0, 0));
         self.runs.clear();
         (self.magnitude, self.used) = (0.0, self.octets.len());
         let mut left =
@@ -103,6 +108,10 @@ impl BoundarySet {
                     if voxel.boxes != 0 {
                         octet.boxes |= u8::from(bits::has(voxel.boxes, lane)) << at;
                     }
+                    if bits::has(lanes.near[child], SIZE) {
+                        octet.seen |=
+                            u8::from(bits::has(scene.seen[bucket.child(child) as usize], lane)) << at;
+                    }
                     octet.places[at] = (child * 64 + lane) as u16;
                     len += 1;
                 }
@@ -121,7 +130,8 @@ impl BoundarySet {
     #[inline(always)]
     pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, result: &mut LeafResult) {
         let (tests, layer) = (scene.tests, bucket.tree.layer());
-        let doubt = kernels::doubt(Vec2::splat(tests.rounding(DISTANCE)), self.magnitude);
+        let doubt =
+            kernels::doubt(Vec2::splat(tests.rounding(DISTANCE) + tests.rounding(SIZE)), self.magnitude);
         let LeafResult { lanes, changed, ids, .. } = result;
         let (ids, mut len, mut start) = (&mut ids[..], result.proven, 0);
         for run in &self.runs {
@@ -167,14 +177,19 @@ fn test_generally<S: Simd>(
     octets: &mut [Octet],
 ) {
     const OCTETS_AT_ONCE: usize = 16;
-    let range = Range::new(&scene.tests.focus, scene.tests.reach[layer]);
+    let range = Range::new(&scene.tests.gauge.focus, scene.tests.reach[layer]);
     let mut unsure = [0; 8 * OCTETS_AT_ONCE];
     for octets in octets.chunks_mut(OCTETS_AT_ONCE) {
         let (mut count, mut numbers) = (0, u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
         for octet in octets.iter_mut() {
             let at = octet.spheres(simd);
             let depth = kernels::least_depth(simd, scene.tests, run.tests, &range, &at);
-            let Kept { sure, maybe } = kernels::sort_lanes(depth, at.radius, run.has_boxes, doubt);
+            let Kept { mut sure, mut maybe } = kernels::sort_lanes(depth, at.radius, run.has_boxes, doubt);
+            if bits::has(run.tests, SIZE) {
+                let [is_sure, may_be] =
+                    sort_clearances(scene.tests.size.clearance(layer, &at, octet.seen), doubt);
+                (sure, maybe) = (sure & is_sure, maybe & may_be);
+            }
             octet.kept = (sure & maybe) as u8;
             count = append(simd, &mut unsure, count, numbers.to_array(), (maybe & !sure) as u8);
             numbers += 8;
@@ -184,6 +199,7 @@ fn test_generally<S: Simd>(
         for (octet, lane) in unsure {
             octets[octet].kept |= u8::from(octets[octet].is_visible(scene, layer, run.tests, lane)) << lane;
         }
+        octets.iter_mut().for_each(|octet| octet.seen = octet.kept);
     }
 }
 
@@ -215,7 +231,7 @@ impl Octet {
             true => scene.index.box_at(Id(self.ids[lane]), center).into(),
             false => Sphere::new(center, radius[lane]).into(),
         };
-        scene.tests.keep(tests, layer, &shape)
+        scene.tests.keep(tests, layer, &shape, bits::has(self.seen.into(), lane))
     }
 
     #[cold]

@@ -1,0 +1,133 @@
+//! The cull test of `min_screen_size`.
+//!
+//! An object of radius r is large enough within r times a *range factor* of the apex, and its clearance is how far
+//! inside that it is. One that the view saw in the last step gets a larger factor, so that nothing flickers.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::focus::squared_distance;
+use super::gauge::Gauge;
+use crate::api::MAX_LAYERS;
+use crate::base::simd::*;
+use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Region, Sphere};
+
+/// A visible object stays so down to this share of the least size.
+const KEPT_DOWN_TO: f32 = 0.9;
+/// In an orthographic view all objects count as this many half heights away. Proofs' margins are lengths in the world,
+/// and beside that they are small.
+const FLAT_DISTANCE: f64 = 1000.0;
+/// With a larger factor no object of any size is hidden, and products would overflow.
+const LARGEST_FACTOR: f64 = 1e24;
+
+/// Each layer's `min_screen_size`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LeastSizes {
+    by_layer: [f32; MAX_LAYERS as usize],
+    /// A bit for each that is above 0.
+    pub(super) layers: u32,
+}
+
+impl LeastSizes {
+    /// Returns whether that is a change.
+    pub fn set(&mut self, layer: usize, size: f32) -> bool {
+        self.layers = self.layers & !(1 << layer) | u32::from(size > 0.0) << layer;
+        core::mem::replace(&mut self.by_layer[layer], size.abs()) != size
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SizeCutoff {
+    apex: Option<DVec3>,
+    /// The distance of every object, if there is no apex.
+    flat_distance: f64,
+    /// By layer, the range factor, or 0 if it hides nothing.
+    factors: [f32; MAX_LAYERS as usize],
+}
+
+impl SizeCutoff {
+    pub fn new(gauge: &Gauge, sizes: &LeastSizes) -> Self {
+        let (scale, flat_distance) = match gauge.apex {
+            Some(_) => (gauge.size_scale, 0.0),
+            None => (FLAT_DISTANCE, (FLAT_DISTANCE / gauge.size_scale).min(LARGEST_FACTOR)),
+        };
+        let factor = |size: f32| match scale * gauge.detail_scale / f64::from(size) {
+            // Rounded up, so that an object of just the least size is kept.
+            factor @ ..LARGEST_FACTOR => (factor as f32).next_up().max(f32::MIN_POSITIVE),
+            _ => 0.0,
+        };
+        Self { apex: gauge.apex, flat_distance, factors: sizes.by_layer.map(factor) }
+    }
+
+    #[inline]
+    pub fn applies_to(&self, layer: usize) -> bool {
+        self.factors[layer] > 0.0
+    }
+
+    #[inline(always)]
+    fn factor(&self, layer: usize, was_seen: bool) -> f32 {
+        if was_seen { self.factors[layer] / KEPT_DOWN_TO } else { self.factors[layer] }
+    }
+
+    /// The exact test.
+    pub fn hides(&self, layer: usize, sphere: Sphere, was_seen: bool) -> bool {
+        let center = Vec3::from(sphere.center).as_dvec3();
+        let distance = self.apex.map_or(self.flat_distance, |apex| apex.distance(center));
+        let range = f64::from(sphere.radius) * f64::from(self.factor(layer, was_seen));
+        sphere.radius == 0.0 || distance > range * (1.0 + EXACT_ERROR)
+    }
+
+    /// The part of the kernels' rounding error that does not come from the object's own place.
+    #[inline(always)]
+    pub fn rounding(&self) -> f32 {
+        KERNEL_ERROR * self.apex.map_or(self.flat_distance, |apex| apex.abs().element_sum()) as f32
+    }
+
+    /// The most by which a clearance in the region differs from what it was under `old`.
+    pub fn drift(&self, old: &Self, layer: usize, region: &Region) -> DVec2 {
+        let travel = match (self.apex, old.apex) {
+            (Some(new), Some(old)) => new.distance(old),
+            (None, None) => (self.flat_distance - old.flat_distance).abs(),
+            _ => f64::INFINITY,
+        };
+        let zoom = |was_seen| {
+            (f64::from(self.factor(layer, was_seen)) - f64::from(old.factor(layer, was_seen))).abs()
+        };
+        DVec2::splat(travel + zoom(false).max(zoom(true)) * region.largest_radius())
+    }
+
+    /// The clearances of eight objects, given the lanes that were seen.
+    #[inline(always)]
+    pub fn clearance<S: Simd>(&self, layer: usize, at: &Spheres<S>, seen: u8) -> f32x8<S> {
+        let splat = |was_seen| f32x8::splat(at.x.simd, self.factor(layer, was_seen));
+        let factor = mask32x8::from_bitmask(at.x.simd, seen.into()).select(splat(true), splat(false));
+        let distance = match self.apex {
+            Some(apex) => squared_distance(apex.as_vec3(), Vec3::ZERO, at.x, at.y, at.z).sqrt(),
+            None => f32x8::splat(at.x.simd, self.flat_distance as f32),
+        };
+        at.radius * factor - distance
+    }
+
+    /// The greatest clearance that objects of up to this radius can have in each of eight boxes.
+    #[inline(always)]
+    pub fn most_clearance<S: Simd>(
+        &self,
+        layer: usize,
+        low: [f32x8<S>; 3],
+        high: [f32x8<S>; 3],
+        radius: f32x8<S>,
+    ) -> f32x8<S> {
+        let apex = self.apex.unwrap_or_default().as_vec3();
+        let (x, y, z) = (
+            low[0].max(apex.x).min(high[0]),
+            low[1].max(apex.y).min(high[1]),
+            low[2].max(apex.z).min(high[2]),
+        );
+        self.clearance(layer, &Spheres { x, y, z, radius }, u8::MAX)
+    }
+}
+
+/// The lanes whose clearances are surely above `doubt`, and those that may be.
+#[inline(always)]
+pub(super) fn sort_clearances<S: Simd>(clearance: f32x8<S>, doubt: Vec2) -> [u64; 2] {
+    [clearance.simd_gt(doubt.x).to_bitmask(), clearance.simd_ge(-doubt.y).to_bitmask()]
+}

@@ -1,0 +1,95 @@
+//! Finds the objects of a bucket whose band may have changed, where bands go by screen size or by the distance to the
+//! surface. Both depend on each object's radius, so bounds rule out little, and the visible objects are measured eight
+//! at a time. As in `band_search`, nothing here decides a band.
+
+use super::band_search::Since;
+use super::bands::{Bands, INWARD, Measure};
+use super::ruler::Ruler;
+use crate::api::Id;
+use crate::base::bits;
+use crate::base::simd::*;
+use crate::cull::{Gauge, Visit, squared_distance};
+use crate::geometry::KERNEL_ERROR;
+use crate::index::{FANOUT, Index};
+
+/// The squares of shorter distances underflow.
+const LEAST_DOUBT: f32 = 1e-18;
+
+struct Scale {
+    ruler: Ruler,
+    detail: f32,
+    /// How far a distance may be off.
+    doubt: f32,
+}
+
+impl Scale {
+    fn new(gauge: &Gauge, magnitude: f32) -> Self {
+        let ruler = Ruler::new(gauge);
+        let size = magnitude + ruler.eye.abs().element_sum() + ruler.focus.abs().element_sum();
+        Self { ruler, detail: gauge.detail_scale as f32, doubt: size * KERNEL_ERROR + LEAST_DOUBT }
+    }
+
+    /// The least and the most that the measures of eight objects can be.
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
+    fn interval<S: Simd>(&self, measure: Measure, at: &Spheres<S>, boxes: u8) -> [f32x8<S>; 2] {
+        let (Self { ruler, detail, doubt }, simd) = (self, at.x.simd);
+        if measure == Measure::Size {
+            let size = at.radius * -(ruler.size_scale * detail);
+            let (least, most) = (size * (1.0 + KERNEL_ERROR), size * (1.0 - KERNEL_ERROR));
+            if !ruler.is_perspective {
+                return [least, most];
+            }
+            let distance = squared_distance(ruler.eye, glam::Vec3::ZERO, at.x, at.y, at.z).sqrt();
+            return [least / (distance - *doubt).max(f32::MIN_POSITIVE), most / (distance + *doubt)];
+        }
+        // A box's nearest point lies between its bounding sphere and its centre.
+        let distance = squared_distance(ruler.focus, ruler.axis, at.x, at.y, at.z).sqrt();
+        let nearest = distance - at.radius;
+        let furthest = mask32x8::from_bitmask(simd, boxes.into()).select(distance, nearest);
+        [(nearest - *doubt).max(0.0) / *detail, (furthest + *doubt).max(0.0) / *detail]
+    }
+}
+
+/// As `BandSearch::run`. `gauges` are those of the last search and of this one.
+pub(super) fn find_suspects(
+    index: &Index,
+    held: &[u8],
+    gauges: [&Gauge; 2],
+    visit: &Visit,
+    (bands, since): (&Bands, Since),
+    suspects: &mut [u64; FANOUT],
+) -> u64 {
+    let (node, visible) = (&index.nodes[visit.bucket.node as usize], &visit.bucket.result.lanes);
+    let [before, now] = gauges.map(|gauge| Scale::new(gauge, node.bounds.magnitude()));
+    let mut found = 0;
+    vectorized!(index.vectors, simd => {
+        for (child, &voxel) in node.children().iter().enumerate().filter(|&(child, _)| visible[child] != 0) {
+            let (voxel, mut lanes) = (&index.voxels[voxel as usize], 0);
+            for octet in bits::ones(!from_bytes(simd, visible[child].to_le_bytes()).simd_eq(0).to_bitmask() as u8) {
+                let first = index.blocks.at(voxel.block_of(8 * octet)).lane(8 * octet);
+                let (at, boxes) = (first.octet().load(simd), (voxel.boxes >> (8 * octet)) as u8);
+                let ([least, most], mut misfits) = (now.interval(bands.measure, &at, boxes), mask32x8::splat(simd, false));
+                if since == Since::Still {
+                    // The bands that they hold lie scattered, and suited their old measures.
+                    let [old_least, old_most] = before.interval(bands.measure, &at, boxes);
+                    for edge in 0..bands.edges().len() {
+                        let [outward, inward] = [bands.threshold(edge), bands.threshold(INWARD + edge)];
+                        misfits |= old_least.simd_le(outward) & most.simd_ge(outward);
+                        misfits |= old_most.simd_ge(inward) & least.simd_le(inward);
+                    }
+                } else {
+                    let held = i32x8::load_array(simd, first.ids_of_octet().map(|id| held[Id(id).index()].into()));
+                    misfits = held.simd_gt(bands.edges().len() as i32);
+                    for edge in 0..bands.edges().len() {
+                        misfits |= held.simd_le(edge as i32) & most.simd_ge(bands.threshold(edge));
+                        misfits |= held.simd_gt(edge as i32) & least.simd_le(bands.threshold(INWARD + edge));
+                    }
+                }
+                lanes |= misfits.to_bitmask() << (8 * octet);
+            }
+            suspects[child] |= lanes & visible[child];
+            found |= u64::from(lanes & visible[child] != 0) << child;
+        }
+    });
+    found
+}

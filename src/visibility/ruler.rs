@@ -1,0 +1,54 @@
+//! A view's gauge in single precision, for the distances and screen sizes that the host is given.
+
+use glam::Vec3;
+
+use crate::base::math;
+use crate::cull::Gauge;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ruler {
+    pub eye: Vec3,
+    pub focus: Vec3,
+    /// The direction of the line that distances run from, or zero for a point.
+    pub axis: Vec3,
+    pub is_perspective: bool,
+    /// Perspective, with distances from the eye: the usual case, which needs one distance only.
+    pub is_plain: bool,
+    pub size_scale: f32,
+}
+
+impl Ruler {
+    pub fn new(gauge: &Gauge) -> Self {
+        Self {
+            eye: gauge.apex.unwrap_or(gauge.focus.point).as_vec3(),
+            focus: gauge.focus.point.as_vec3(),
+            axis: gauge.focus.axis.as_vec3(),
+            is_perspective: gauge.apex.is_some(),
+            is_plain: gauge.apex == Some(gauge.focus.point),
+            // An infinite scale would make the size of a point NaN.
+            size_scale: math::min(gauge.size_scale, f32::MAX.into()) as f32,
+        }
+    }
+
+    pub fn shift(&mut self, by: Vec3) {
+        self.eye += by;
+        self.focus += by;
+    }
+
+    /// The distance from the focus, and the screen size.
+    #[inline(always)]
+    pub fn measure(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
+        let offset = Vec3::from(center) - self.focus;
+        let distance = math::sqrt((offset - self.axis * offset.dot(self.axis)).length_squared());
+        let size = self.measure_plainly(center, radius).1;
+        (distance, if self.is_perspective { size } else { radius * self.size_scale })
+    }
+
+    /// The same, for a viewer that `is_plain`.
+    #[inline(always)]
+    pub fn measure_plainly(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
+        let depth = math::sqrt((Vec3::from(center) - self.eye).length_squared());
+        // An eye at the very centre gets a large size, but a finite one.
+        (depth, math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), 1e6))
+    }
+}

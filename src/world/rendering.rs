@@ -1,0 +1,65 @@
+//! Draw lists and shadow views.
+
+use super::state::World;
+use crate::api::{DrawItem, DrawOrder, Error, ErrorKind, Result, ViewId};
+use crate::visibility::{self, DrawSlot, ShadowTarget};
+
+impl World {
+    /// Copies what a view saw in the latest step, in a mask of layers, less what was removed since. Bands and the
+    /// camera are that step's; shapes and user data are the present ones. It allocates nothing.
+    ///
+    /// It returns the number of items, **which may be above the buffer's length**. The buffer then holds any of them.
+    pub fn draw_list(
+        &self,
+        view: ViewId,
+        layers: u32,
+        order: DrawOrder,
+        items: &mut [DrawItem],
+    ) -> Result<usize> {
+        // SAFETY: a slot is an item without its alignment, and any bytes make an item.
+        let slots = unsafe { &mut *(&raw mut *items as *mut [DrawSlot]) };
+        self.fill_draw_slots(view, layers, order, slots)
+    }
+
+    pub(crate) fn fill_draw_slots(
+        &self,
+        view: ViewId,
+        layers: u32,
+        order: DrawOrder,
+        slots: &mut [DrawSlot],
+    ) -> Result<usize> {
+        Ok(visibility::list_for_drawing(&self.index, self.view(view)?, layers, order, slots))
+    }
+
+    /// Makes `light` a shadow view for the part of `camera`'s frustum between two depths, which may be infinite. Of
+    /// what is in its own frustum it keeps only what can cast a shadow there, and it takes distances, screen sizes and
+    /// bands from `camera`. Removing `camera` ends that.
+    pub fn set_receiver(&mut self, light: ViewId, camera: ViewId, near_depth: f32, far_depth: f32) -> Result {
+        self.view(light)?;
+        let receiving = self.views.get(camera.0).ok_or_else(|| Error::stale("camera", camera.0))?;
+        if camera == light || receiving.shadow_target.is_some() {
+            return Err(
+                Error::invalid("camera", "must be another view, and no shadow view itself").got(camera.0)
+            );
+        }
+        if self.views.iter().any(|view| view.receiving_view() == Some(light)) {
+            return Err(Error::invalid("light", "is the camera of another shadow view").got(light.0));
+        }
+        for (subject, depth) in [("near_depth", near_depth), ("far_depth", far_depth)] {
+            if depth.is_nan() {
+                return Err(Error::new(ErrorKind::NotFinite, subject, "must be a number").got(depth));
+            }
+        }
+        if far_depth <= near_depth {
+            return Err(Error::invalid("far_depth", "must be above near_depth").got(far_depth));
+        }
+        self.view_mut(light)?
+            .set_shadow_target(Some(ShadowTarget { camera, depths: [near_depth, far_depth] }));
+        Ok(())
+    }
+
+    /// Makes a shadow view an ordinary one again.
+    pub fn reset_receiver(&mut self, light: ViewId) -> Result {
+        self.view_mut(light).map(|view| view.set_shadow_target(None))
+    }
+}
