@@ -1,16 +1,19 @@
-//! Four orthographic shadow cascades beside the main view, under a mouse. The rival sweeps once for each.
+//! Four orthographic shadow cascades beside the main view, under a mouse. The rivals are a sweep for each, and
+//! the same views without receivers.
 
-use cullis::{DEPTH_ZERO_TO_ONE, ViewConfig};
+use cullis::{DEPTH_ZERO_TO_ONE, MAIN_VIEW, ViewConfig, ViewFlags};
 use glam::{Mat4, Quat, Vec3};
 
 use crate::common::scenes::{Camera, Path, Scene};
-use crate::harness::{Races, side, timed};
+use crate::harness::{Races, Rules, Side, side, timed};
 use crate::ours::Cullis;
 use crate::sweep::Sweep;
-use crate::{Culler, SWEEP};
+use crate::{Culler, MakeScene, SWEEP};
 
-/// How far ahead of the eye each cascade is centred, and its half width.
-const SLICES: [(f32, f32); 4] = [(15.0, 30.0), (60.0, 90.0), (200.0, 270.0), (600.0, 700.0)];
+/// The depths of the camera's frustum that each cascade serves.
+const SLICES: [(f32, f32); 4] = [(0.0, 20.0), (20.0, 60.0), (60.0, 180.0), (180.0, 500.0)];
+/// A cascade is as wide as its slice's far end, whose half diagonal is this many times its depth.
+const HALF_WIDTH: f32 = 1.43;
 /// So far towards the sun that the near plane hides nothing, since the sweep has none.
 const SUN_DISTANCE: f32 = 4000.0;
 
@@ -23,8 +26,8 @@ struct Cascade {
 fn cascades(camera: &Camera) -> [Cascade; 4] {
     let ahead = Quat::from_array(camera.pose.rotation) * Vec3::NEG_Z;
     let sun = Quat::from_rotation_y(0.6) * Quat::from_rotation_x(-1.0);
-    SLICES.map(|(depth, half)| {
-        let center = Vec3::from(camera.pose.position) + ahead * depth;
+    SLICES.map(|(_, far)| {
+        let (center, half) = (Vec3::from(camera.pose.position) + ahead * far, HALF_WIDTH * far);
         let planes = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::NEG_Z]
             .map(|outward| (sun * outward).extend(-(sun * outward).dot(center) - half));
         Cascade {
@@ -45,22 +48,36 @@ pub fn all(races: &mut Races) {
                 sweep.cull(&camera) + lights.iter().map(|light| sweep.cull(&light.as_planes)).sum::<usize>()
             })
         });
-        let mut ours = Cullis::new(&scene);
-        let mut config = ViewConfig::default();
-        config.flags = 0;
-        let views = SLICES.map(|_| ours.world.add_view(&config).unwrap());
-        let culling = side(ours, move |ours, frame| {
-            let camera = Camera::on(Path::Mouse, frame, 1.0);
-            let lights = cascades(&camera)
-                .map(|light| [light.view, light.projection].map(|matrix| matrix.to_cols_array()));
-            timed(|| {
-                for (&id, [view, projection]) in views.iter().zip(&lights) {
-                    ours.world.set_camera(id, view, projection, DEPTH_ZERO_TO_ONE).unwrap();
-                }
-                ours.cull(&camera)
-                    + views.iter().map(|&id| ours.world.visible(id).unwrap().len()).sum::<usize>()
-            })
-        });
-        [sweeping, culling]
+        [sweeping, culling(&scene, false)]
     });
+    let rows: [(&str, MakeScene); 2] =
+        [("shadows/cube", Scene::cube), ("shadows/dense-1M", Scene::dense_million)];
+    for (name, scene) in rows {
+        races.race(name, Rules::against("no receivers").with_other_answers(), || {
+            let scene = scene();
+            [false, true].map(|has_receivers| culling(&scene, has_receivers))
+        });
+    }
+}
+
+fn culling(scene: &Scene, has_receivers: bool) -> Side {
+    let mut ours = Cullis::new(scene);
+    let views = SLICES.map(|(near, far)| {
+        let view = ours.world.add_view(&ViewConfig::new().with_flags(ViewFlags::empty())).unwrap();
+        if has_receivers {
+            ours.world.set_receiver(view, MAIN_VIEW, near, far).unwrap();
+        }
+        view
+    });
+    side(ours, move |ours, frame| {
+        let camera = Camera::on(Path::Mouse, frame, 1.0);
+        let lights = cascades(&camera)
+            .map(|light| [light.view, light.projection].map(|matrix| matrix.to_cols_array()));
+        timed(|| {
+            for (&id, [view, projection]) in views.iter().zip(&lights) {
+                ours.world.set_camera(id, view, projection, DEPTH_ZERO_TO_ONE).unwrap();
+            }
+            ours.cull(&camera) + views.iter().map(|&id| ours.world.visible(id).unwrap().len()).sum::<usize>()
+        })
+    })
 }

@@ -9,6 +9,7 @@ mod grid;
 mod harness;
 mod ours;
 mod pool;
+mod rendering;
 mod sweep;
 
 use cullis::Sphere;
@@ -50,6 +51,7 @@ fn main() {
         frames,
         motion,
         cliffs::all,
+        rendering::all,
         queries,
         crowds,
         proofs,

@@ -35,6 +35,20 @@ pub(crate) const ALL_PLANES: u64 = (1 << PLANES) - 1;
 pub(crate) const ALL_OWN_PLANES: u64 = (1 << OWN_PLANES) - 1;
 pub(crate) const ALL_VOLUMES: u64 = (1 << TESTS) - (1 << FIRST_VOLUME);
 
+/// Some tests in the order in which to run them. A receiver's planes come first, since they hide the most.
+#[inline(always)]
+pub(super) fn in_order(tests: u64) -> impl Iterator<Item = usize> {
+    const { assert!(TESTS <= 64) };
+    let planes = tests & ALL_PLANES;
+    // The planes from `OWN_PLANES` on, then the others, and then the rest.
+    let turned = planes >> OWN_PLANES | (planes & ALL_OWN_PLANES) << RECEIVER_PLANES | tests & !ALL_PLANES;
+    bits::ones(turned).map(|turn| match turn {
+        0..RECEIVER_PLANES => turn + OWN_PLANES,
+        RECEIVER_PLANES..PLANES => turn - RECEIVER_PLANES,
+        _ => turn,
+    })
+}
+
 #[derive(Default)]
 pub(crate) struct CullTests {
     /// The cull tests in force, apart from the distance and the size, which depend on the layer.

@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 
-use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
+use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE, in_order};
 use super::kernels::{self, Range, SignedDistance};
 use super::leaf::{LeafResult, Scene};
 use super::verdicts::Verdicts;
@@ -76,32 +76,35 @@ pub(super) fn sweep<S: Simd>(
         (result.lanes[child], len) = (voxel.all(), len + voxel.len());
     }
 
-    let magnitude = node.bounds.magnitude();
-    for test in bits::ones(open) {
+    let (magnitude, mut left) = (node.bounds.magnitude(), crossing);
+    for test in in_order(open) {
         let doubt = kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x;
-        let children = bits::ones(verdicts.crossing[test] & crossing);
+        let children = bits::ones(verdicts.crossing[test] & left);
+        let mut drop_if_empty = |child: usize, voxel: &Crossed| left ^= u64::from(voxel.maybe == 0) << child;
         if let Some(&[x, y, z, offset]) = scene.tests.rounded_planes.get(test) {
             for child in children {
-                narrow(simd, crossed.get(child), &[x, y, z, offset + doubt], 2.0 * doubt);
+                let voxel = crossed.get(child);
+                narrow(simd, voxel, &[x, y, z, offset + doubt], 2.0 * doubt);
+                drop_if_empty(child, voxel);
             }
         } else if test == SIZE {
             for child in children {
-                let voxel = crossed.get(child);
-                if voxel.maybe != 0 {
-                    let kept = scene.measure_sizes(node, child, Vec2::splat(doubt));
-                    (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
-                }
+                let (voxel, kept) =
+                    (crossed.get(child), scene.measure_sizes(node, child, Vec2::splat(doubt)));
+                (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
             }
         } else {
             let range = Range::new(&scene.tests.gauge.focus, scene.tests.reach[node.tree.layer()] + doubt);
             for child in children {
-                narrow(simd, crossed.get(child), &range, 2.0 * doubt);
+                let voxel = crossed.get(child);
+                narrow(simd, voxel, &range, 2.0 * doubt);
+                drop_if_empty(child, voxel);
             }
         }
     }
 
     let (mut has_sure, mut has_unsure) = (0u64, 0u64);
-    for child in bits::ones(crossing) {
+    for child in bits::ones(left) {
         let voxel = crossed.get(child);
         result.lanes[child] = voxel.maybe & !voxel.unsure;
         has_sure |= u64::from(result.lanes[child] != 0) << child;

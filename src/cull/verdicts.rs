@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::cull_tests::{CullTests, TESTS};
+use super::cull_tests::{CullTests, TESTS, in_order};
 use super::kernels;
 use super::kernels::Kept;
 use crate::base::bits;
@@ -21,7 +21,8 @@ pub(super) struct Margins {
 pub(super) struct Verdicts {
     /// The children that no cull test surely hides.
     pub touching: u64,
-    /// By cull test, the children that it does not surely keep. Only valid for the cull tests that were run.
+    /// By cull test, the children that it does not surely keep. Only valid for the touching children,
+    /// and the open tests.
     pub crossing: [u64; TESTS],
 }
 
@@ -42,7 +43,10 @@ impl Verdicts {
         margins: &Margins,
     ) {
         self.touching = node.all();
-        for test in bits::ones(margins.open) {
+        for test in in_order(margins.open) {
+            if self.touching == 0 {
+                break;
+            }
             let Kept { sure, maybe } = kernels::measure_children(
                 simd,
                 (index, node),

@@ -9,14 +9,15 @@ use super::view::View;
 use crate::api::{DrawItem, DrawOrder};
 use crate::base::bits;
 use crate::base::radix::{self, Key};
-use crate::index::{Index, LaneRef, Place};
+use crate::base::simd::prefetch;
+use crate::index::{Index, LaneRef, Node, Place};
 
 /// The host's room for one item, at any alignment.
 #[repr(C, packed)]
 pub(crate) struct DrawSlot(MaybeUninit<DrawItem>);
 
 /// How many items ahead a sorted list prefetches.
-const LOOKAHEAD: usize = 8;
+const LOOKAHEAD: usize = 16;
 
 struct Lister<'a> {
     index: &'a Index,
@@ -45,7 +46,7 @@ pub(crate) fn list(
 
     // An item's room holds two keys, so the sort needs no other.
     const { assert!(size_of::<DrawSlot>() == 2 * size_of::<Key>()) };
-    let count = lister.voxels().map(|(_, lanes, _)| lanes.count_ones() as usize).sum();
+    let count = lister.count();
     let len = slots.len().min(count);
     let room = slots.as_mut_ptr();
     // SAFETY: the first `len` slots are ours and are zeroed, and neither type needs any alignment.
@@ -71,7 +72,7 @@ pub(crate) fn list(
         let later = blocks.lane(Place(key_at((position + LOOKAHEAD).min(len - 1)) as u32));
         later.octet().prefetch();
         later.prefetch_id();
-        crate::base::simd::prefetch(later.record());
+        prefetch(later.record());
         let key = key_at(position);
         let item = lister.item(blocks.lane(Place(key as u32)), (key >> 32) as u32 & 31);
         // SAFETY: it is one of the first `len` slots.
@@ -87,31 +88,36 @@ fn rank(value: f32) -> u32 {
 }
 
 impl Lister<'_> {
-    /// Each voxel with its visible lanes and its layer.
-    #[inline(always)]
-    fn voxels(&self) -> impl Iterator<Item = (usize, u64, u32)> {
-        let (columns, slot) = (&self.index.bit_columns, self.view.slot);
-        let buckets = columns.non_empty(slot).iter().map(|&bucket| &self.index.nodes[bucket as usize]);
-        buckets.filter(|node| bits::has(self.layers.into(), node.tree.layer())).flat_map(move |node| {
-            let layer = node.tree.layer() as u32;
-            node.voxels()
-                .iter()
-                .map(move |&voxel| (voxel as usize, columns.lanes(slot)[voxel as usize], layer))
-        })
+    fn buckets(&self) -> impl Iterator<Item = &Node> {
+        let buckets = self.index.bit_columns.non_empty(self.view.slot).iter();
+        let nodes = buckets.map(|&bucket| &self.index.nodes[bucket as usize]);
+        nodes.filter(|node| bits::has(self.layers.into(), node.tree.layer()))
+    }
+
+    fn count(&self) -> usize {
+        let seen = self.index.bit_columns.lanes(self.view.slot);
+        self.buckets().flat_map(Node::voxels).map(|&voxel| seen[voxel as usize].count_ones() as usize).sum()
     }
 
     /// Visits the first `most` objects, with a position, a place and a layer, and counts them all.
     #[inline(always)]
     fn for_each(&self, most: usize, mut visit: impl FnMut(usize, LaneRef, Place, u32)) -> usize {
-        let (blocks, mut count) = (self.index.blocks.as_ref(), 0);
-        self.voxels().filter(|&(_, lanes, _)| lanes != 0).for_each(|(voxel, lanes, layer)| {
-            let voxel = self.index.voxels[voxel];
-            for (position, lane) in (count..most).zip(bits::ones(lanes)) {
-                let place = Place::new(voxel.block_of(lane), lane);
-                visit(position, blocks.lane(place), place, layer);
+        let (blocks, seen, mut count) =
+            (self.index.blocks.as_ref(), self.index.bit_columns.lanes(self.view.slot), 0);
+        for bucket in self.buckets() {
+            let layer = bucket.tree.layer() as u32;
+            for &voxel in bucket.voxels() {
+                let (lanes, mut position) = (seen[voxel as usize], count);
+                count += lanes.count_ones() as usize;
+                for (&block, first) in self.index.voxels[voxel as usize].blocks.iter().zip([0, 16, 32, 48]) {
+                    let (lanes, whole) = (bits::ones((lanes >> first) as u16), blocks.at(block));
+                    for lane in lanes.take(most.saturating_sub(position)) {
+                        visit(position, whole.lane(lane), Place::new(block, lane), layer);
+                        position += 1;
+                    }
+                }
             }
-            count += lanes.count_ones() as usize;
-        });
+        }
         count
     }
 
