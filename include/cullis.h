@@ -94,6 +94,9 @@
 // The most clip planes of a view.
 #define CULLIS_MAX_CLIP_PLANES 8
 
+// The most planes of a query.
+#define CULLIS_MAX_QUERY_PLANES 32
+
 // The most occluders in a world.
 #define CULLIS_MAX_OCCLUDERS 65536
 
@@ -854,6 +857,18 @@ CullisStatus cullis_objects_set_boxes(CullisWorld *world,
                                       uint32_t box_stride,
                                       uint32_t count);
 
+// Gives each of `count` objects the box of its local `bounds` (six floats: min, then max) under its affine
+// matrix (sixteen), all or none. Scale and mirroring are exact, up to rounding; under shear the box covers
+// the bounds. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_objects_set_transforms(CullisWorld *world,
+                                           const CullisId *ids,
+                                           uint32_t id_stride,
+                                           const float *bounds,
+                                           uint32_t bounds_stride,
+                                           const float *matrices,
+                                           uint32_t matrix_stride,
+                                           uint32_t count);
+
 // Removes `count` objects, all or none, without events.
 // Errors: CULLIS_ERROR_STALE_ID, also for an id that comes twice; CULLIS_ERROR_INVALID_ARGUMENT.
 CullisStatus cullis_objects_remove(CullisWorld *world,
@@ -1048,6 +1063,19 @@ CullisStatus cullis_query_box(const CullisWorld *world,
                               CullisId *ids,
                               uint32_t capacity,
                               uint32_t *count);
+
+// Copies the ids of the objects in a mask of `layers` that no plane has wholly outside, in no set order. A
+// plane is four floats a, b, c, d, and keeps the points where ax + by + cz + d >= 0. There may be from 0 to
+// CULLIS_MAX_QUERY_PLANES. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_ZERO_LENGTH, CULLIS_ERROR_LIMIT,
+// CULLIS_ERROR_INVALID_ARGUMENT for a bad stride, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_planes(const CullisWorld *world,
+                                 const float *planes,
+                                 uint32_t plane_stride,
+                                 uint32_t plane_count,
+                                 uint32_t layers,
+                                 CullisId *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
 
 // Copies the `capacity` objects in a mask of `layers` whose surfaces are nearest to `point` (three
 // floats), or fewer if fewer are within `max_distance`, which may be INFINITY. The nearest comes first,

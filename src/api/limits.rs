@@ -10,6 +10,8 @@ pub const MAX_LAYERS: u32 = 32;
 pub const MAX_VIEWS: u32 = 48;
 /// The most clip planes of a view.
 pub const MAX_CLIP_PLANES: u32 = 8;
+/// The most planes of a query.
+pub const MAX_QUERY_PLANES: u32 = 32;
 /// The most occluders in a world.
 pub const MAX_OCCLUDERS: u32 = 65536;
 /// The most occluders that cast a shadow in one view at once.

@@ -118,6 +118,28 @@ pub unsafe extern "C" fn cullis_objects_set_boxes(
     })
 }
 
+/// Gives each of `count` objects the box of its local `bounds` (six floats: min, then max) under its affine
+/// matrix (sixteen), all or none. Scale and mirroring are exact, up to rounding; under shear the box covers
+/// the bounds. Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, `ERROR_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_objects_set_transforms(
+    world: *mut Handle,
+    ids: *const Id,
+    id_stride: u32,
+    bounds: *const f32,
+    bounds_stride: u32,
+    matrices: *const f32,
+    matrix_stride: u32,
+    count: u32,
+) -> Status {
+    edit(world, |world| {
+        let ids = batch(IDS, ids, id_stride, count)?;
+        let bounds = batch(["bounds", "bounds_stride"], bounds.cast(), bounds_stride, count)?;
+        let matrices = batch(["matrices", "matrix_stride"], matrices.cast(), matrix_stride, count)?;
+        Ok(world.transform_batch(ids, bounds, &|i| matrices.get(i))?)
+    })
+}
+
 /// Removes `count` objects, all or none, without events.
 /// Errors: `ERROR_STALE_ID`, also for an id that comes twice; `ERROR_INVALID_ARGUMENT`.
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! `cullis_query_*`.
 
 use super::handle::{Handle, read};
-use super::pointer::{Buffer, Output, input};
+use super::pointer::{Buffer, Output, batch, input};
 use super::status::Status;
 use crate::{Hit, Id, Pair, Ray, Sphere, query};
 
@@ -42,6 +42,29 @@ pub unsafe extern "C" fn cullis_query_box(
         let mut found = Buffer::new("ids", ids, capacity, count)?;
         let (min, max) = (input("min", min.cast())?, input("max", max.cast())?);
         query::in_box(&world.index, min, max, layers, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// Copies the ids of the objects in a mask of `layers` that no plane has wholly outside, in no set order. A
+/// plane is four floats a, b, c, d, and keeps the points where ax + by + cz + d >= 0. There may be from 0 to
+/// `MAX_QUERY_PLANES`. Errors: `ERROR_NOT_FINITE`, `ERROR_ZERO_LENGTH`, `ERROR_LIMIT`,
+/// `ERROR_INVALID_ARGUMENT` for a bad stride, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_planes(
+    world: *const Handle,
+    planes: *const f32,
+    plane_stride: u32,
+    plane_count: u32,
+    layers: u32,
+    ids: *mut Id,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("ids", ids, capacity, count)?;
+        let planes = batch(["planes", "plane_stride"], planes.cast(), plane_stride, plane_count)?;
+        query::in_planes(&world.index, planes, layers, &mut found.results)?;
         found.finish()
     })
 }

@@ -2,6 +2,7 @@
 
 mod aabb;
 mod cuboid;
+mod placed_bounds;
 mod plane;
 mod region;
 mod rounding;
@@ -9,6 +10,7 @@ mod shape;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use cuboid::Cuboid;
+pub(crate) use placed_bounds::PlacedBounds;
 pub(crate) use plane::Plane;
 pub(crate) use region::Region;
 pub(crate) use rounding::{EXACT_ERROR, KERNEL_ERROR};

@@ -4,6 +4,7 @@ use glam::{DVec3, DVec4, Quat, Vec3};
 
 use super::rounding::EXACT_ERROR;
 use super::shape::Shape;
+use crate::api::{Error, ErrorKind, Result, check};
 
 /// Keeps the points where `normal . point + offset >= 0`. The normal has length 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,6 +19,13 @@ impl Plane {
     pub fn from_coefficients(coefficients: DVec4) -> Option<Self> {
         let scaled = coefficients * coefficients.truncate().length_recip();
         scaled.is_finite().then(|| Self { normal: scaled.truncate(), offset: scaled.w })
+    }
+
+    /// One of the host's `planes`.
+    pub fn checked(coefficients: [f32; 4]) -> Result<Self> {
+        check::finite("planes", &coefficients)?;
+        Self::from_coefficients(coefficients.map(f64::from).into())
+            .ok_or_else(|| Error::new(ErrorKind::ZeroLength, "planes", "must have a normal"))
     }
 
     pub fn through(point: DVec3, normal: DVec3) -> Self {

@@ -7,6 +7,7 @@ mod queries;
 mod scenery;
 mod state;
 mod step;
+mod transforms;
 mod update_batch;
 pub(crate) mod updates;
 mod views;

@@ -259,7 +259,7 @@ impl World {
         self.index.locate(id).ok_or_else(|| Error::stale("id", id.0))
     }
 
-    fn check_ids(&self, ids: Strided<Id>) -> Result {
+    pub(super) fn check_ids(&self, ids: Strided<Id>) -> Result {
         match ids.iter().position(|id| !self.is_tracked(id)) {
             Some(i) => Err(Error::stale("id", ids.get(i).0).at(i)),
             None => Ok(()),
@@ -290,7 +290,7 @@ fn check_shapes<T: Copy + Into<Shape>>(shapes: Strided<T>) -> Result {
     shapes.iter().enumerate().try_for_each(|(i, shape)| shape.into().checked().map(drop).map_err(|e| e.at(i)))
 }
 
-fn same_length(subject: &'static str, len: usize, batch_len: usize) -> Result {
+pub(super) fn same_length(subject: &'static str, len: usize, batch_len: usize) -> Result {
     if len != batch_len {
         return Err(Error::invalid(subject, "must be as long as the batch").got(len));
     }

@@ -21,6 +21,12 @@ impl World {
         fill(ids, |found| query::in_box(&self.index, min, max, layers, found))
     }
 
+    /// Finds the objects in a mask of layers that no plane has wholly outside, in no set order. There may be
+    /// up to 32, and `[a, b, c, d]` keeps the points where `ax + by + cz + d >= 0`.
+    pub fn query_planes(&self, planes: &[[f32; 4]], layers: u32, ids: &mut [Id]) -> Result<usize> {
+        fill(ids, |found| query::in_planes(&self.index, planes.into(), layers, found))
+    }
+
     /// Finds the `hits.len()` objects whose surfaces are nearest to a point, or fewer if fewer are within
     /// `max_distance`, which may be infinite. The nearest comes first, and of equals the lowest id.
     pub fn query_nearest(

@@ -106,9 +106,7 @@ impl World {
         }
         let mut checked = ClipPlanes::new();
         for (i, plane) in planes.iter().enumerate() {
-            check::finite("planes", &plane).map_err(|error| error.at(i))?;
-            let no_normal = || Error::new(ErrorKind::ZeroLength, "planes", "must have a normal").at(i);
-            checked.push(Plane::from_coefficients(plane.map(f64::from).into()).ok_or_else(no_normal)?);
+            checked.push(Plane::checked(plane).map_err(|error| error.at(i))?);
         }
         view.set_clip_planes(checked);
         Ok(())
