@@ -132,6 +132,31 @@ fn moves_and_removals_need_no_memory() {
 }
 
 #[test]
+fn transforms_are_set_all_or_none_without_memory_and_boxes_need_none() {
+    let mut world = plain_world();
+    let ids = scatter(&mut world, 5000, [200.0; 3]);
+    let shapes = |world: &World| ids.iter().map(|&id| world.shape(id).unwrap()).collect::<Vec<_>>();
+    let (before, bounds) = (shapes(&world), vec![[0.0, 0.0, 0.0, 1.0, 2.0, 3.0]; ids.len()]);
+    let place = |shape: &Shape| glam::Mat4::from_translation(shape.bounding_sphere().center.into());
+    let mut matrices: Vec<_> = before.iter().map(place).collect();
+    // Each try may allocate once more than the last.
+    let mut refusals = 0;
+    loop {
+        ALLOCATIONS.set(0);
+        FAILING.set((refusals, u64::MAX));
+        let Err(error) = in_library(|| world.set_transforms_from(&ids, &bounds, &matrices)) else { break };
+        assert!(error.kind() == ErrorKind::OutOfMemory && shapes(&world) == before && refusals < 100);
+        refusals += 1;
+    }
+    assert!(refusals > 0);
+    matrices.reverse();
+    FAILING.set((0, u64::MAX));
+    in_library(|| world.set_transforms_from(&ids, &bounds, &matrices)).unwrap();
+    FAILING.set((0, 0));
+    assert_eq!(world.self_check(), Ok(()));
+}
+
+#[test]
 fn moving_and_removing_scenery_needs_no_memory() {
     let (mut world, mut dice) = (plain_world(), dice::Dice::new(0));
     let mut any_box = || OrientedBox::aligned(dice.point([100.0; 3]), [20.0; 3]);
@@ -256,6 +281,7 @@ fn queries_and_the_debugging_calls_allocate_nothing() {
         [
             world.query_sphere(Sphere::new([0.0; 3], 150.0), u32::MAX, &mut ids),
             world.query_box([-100.0; 3], [100.0; 3], u32::MAX, &mut ids),
+            world.query_planes(&[[1.0, 0.0, 0.0, 50.0], [-1.0, 2.0, 0.0, 50.0]], u32::MAX, &mut ids),
             world.query_nearest([0.0; 3], INF, u32::MAX, &mut hits),
             world.query_ray(ray, u32::MAX).map(|hit| hit.iter().count()),
             world.query_ray_all(ray, u32::MAX, &mut hits),

@@ -10,6 +10,7 @@ mod support {
     pub mod dice;
     pub mod history;
     pub mod oracle;
+    pub mod placed;
     pub mod solid;
 }
 
@@ -45,12 +46,12 @@ macro_rules! commands {
 const COMMANDS: &[Command] = commands![
     step, step, step, step, drift, drift, change_site, set_config, set_clock, set_job_system, shift_origin, read_stats,
     add_object, add_objects, add_objects, edit_object, edit_objects, remove_objects, set_options, clear_objects,
-    read_object, list_objects,
+    set_transforms, read_object, list_objects,
     add_view, remove_view, set_view_config, set_camera, set_camera, set_focus, set_clip_planes, explain, draw_lines,
     set_layer_config, set_bands, pull, pull, pull_most_urgent, pull_most_urgent, return_updates, return_updates,
     report_cost, read_elapsed, restart_objects,
     add_occluders, edit_occluder, add_zones, edit_zone, set_zone_sees,
-    query_sphere, query_box, query_nearest, query_ray, query_pairs,
+    query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

@@ -6,6 +6,7 @@ use cullis::*;
 use crate::draw::Draw;
 use crate::host::Array;
 use crate::session::{Session, call, get};
+use crate::support::placed::Placed;
 use crate::support::solid::{Solid, wide};
 
 /// Enough for buckets to split, and few enough for brute force.
@@ -284,6 +285,41 @@ impl Session {
             1 => edit!(cullis_objects_set_boxes, Draw::cuboid, Object::reshape),
             2 => edit!(cullis_objects_move, Draw::point, Object::move_to),
             _ => edit!(cullis_objects_move, nudged, Object::move_to),
+        }
+    }
+
+    pub fn set_transforms(&mut self) {
+        let list = self.any_objects();
+        let all = self.draw.list(list.len(), |draw| {
+            let (place, is_sheared) = (wide(draw.point()), draw.dice.chance(0.3));
+            let Placed { bounds, matrix } = Placed::any(&mut draw.dice, place, draw.site.scale, is_sheared);
+            Placed { bounds: draw.numbers(bounds), matrix: draw.numbers(matrix) }
+        });
+        let (bounds, matrices): (Vec<_>, Vec<_>) =
+            all.iter().map(|placed| (placed.bounds, placed.matrix)).unzip();
+        let ids = self.draw.strided_input(&list);
+        let (bounds, matrices) = (self.draw.strided_input(&bounds), self.draw.strided_input(&matrices));
+        let (low, first) = (bounds.start.cast(), matrices.start.cast());
+        if !call!(
+            self,
+            cullis_objects_set_transforms(
+                ids.start,
+                ids.stride,
+                low,
+                bounds.stride,
+                first,
+                matrices.stride,
+                ids.count
+            )
+        ) {
+            return;
+        }
+        // Of an id that comes twice, the last counts.
+        for (id, placed) in list.into_iter().zip(all).collect::<std::collections::BTreeMap<_, _>>() {
+            let found = get!(self, cullis_object_get_shape(id));
+            let shape = OrientedBox::new(found.center, found.half_extents, found.rotation).into();
+            placed.assert_covered_by(shape);
+            self.objects.live(id).reshape(shape);
         }
     }
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::host::Array;
 use crate::objects::Object;
 use crate::session::{Session, call};
-use crate::support::solid::{Solid, narrow, wide};
+use crate::support::solid::{Plane, Solid, narrow, wide};
 
 /// The most objects whose every pair is tried.
 const MAX_PAIRED: usize = 500;
@@ -87,6 +87,32 @@ impl Session {
             self.compare(layers, ids.first(count.value().min(ids.count)), count.value(), |solid| {
                 (region.gap(solid), doubt(solid, DVec3::ZERO) + 1e-14 * (low.length() + high.length()))
             });
+        }
+    }
+
+    pub fn query_planes(&mut self) {
+        let (inside, layers) = (wide(self.query_point()), self.draw.layers());
+        let plane_count = self.draw.integer(&[0, 1, 2, 6, 6, MAX_QUERY_PLANES]).min(40);
+        let planes = self.draw.list(plane_count as usize, |draw| {
+            let normal = draw.dice.direction();
+            let offset = draw.dice.between(-5.0, 200.0) * draw.site.scale - normal.dot(inside);
+            draw.numbers(normal.extend(offset).as_vec4().to_array())
+        });
+        let (Array { start, stride, .. }, (ids, count)) = (self.draw.strided_input(&planes), self.results());
+        self.draw.must_fail |= plane_count > MAX_QUERY_PLANES;
+        self.trace(format_args!("  {planes:?}"));
+        let start = start.cast();
+        if call!(
+            self,
+            cullis_query_planes(start, stride, plane_count, layers, ids.start, ids.count, count.start)
+        ) {
+            assert!(planes.as_flattened().iter().all(|value| value.is_finite()), "accepted {planes:?}");
+            let plane = |plane: [f32; 4]| Plane::new(plane.map(f64::from).into()).unwrap();
+            let planes: Vec<_> = planes.into_iter().map(plane).collect();
+            self.compare(layers, ids.first(count.value().min(ids.count)), count.value(), |solid| {
+                (solid.gap_to_planes(&planes), doubt(solid, DVec3::ZERO))
+            });
+            self.work += self.objects.len() * planes.len() / 8;
         }
     }
 

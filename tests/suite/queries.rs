@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use crate::support::director::{Act, Edits, Motion};
 use crate::support::play::{LAYERS, Layout, Object, Play, Setting};
-use crate::support::solid::{Solid, narrow, wide};
+use crate::support::solid::{Plane, Solid, narrow, wide};
 use crate::support::*;
 
 /// The queries are exact, so the oracle only leaves room for its own double precision.
@@ -94,6 +94,26 @@ fn check_box(play: &mut Play) -> usize {
     let [low, high] = [min, max].map(|corner| wide(corner).clamp(DVec3::splat(-1e10), DVec3::splat(1e10)));
     let region = Solid::between(low, high);
     compare(play, layers, &found, |solid| (region.gap(solid), doubt(solid) + 1e-14 * (high - low).length()))
+}
+
+fn check_planes(play: &mut Play) -> usize {
+    let (layers, inside) = (any_layers(play), wide(any_point(play)));
+    let count = play.dice.pick(&[0, 1, 2, 4, 6, 6, 9, MAX_QUERY_PLANES]);
+    let any_plane = |_| {
+        let (slanted, axis) = (play.dice.direction(), play.dice.pick(&DVec3::AXES));
+        let length = play.dice.pick(&[1.0, 1.0, 1e-6, 300.0]);
+        let normal = wide(narrow(play.dice.pick(&[slanted, slanted, axis, -axis]) * length));
+        let grazed = any_solid(play);
+        let grazing = -normal.dot(grazed.center) - grazed.reach(normal.normalize()) * normal.length();
+        let around = play.dice.magnitude(5.0, 500.0) * play.setting.scale * length - normal.dot(inside);
+        let offset = if play.dice.below(count as usize) == 0 { about(play, grazing) } else { around as f32 };
+        normal.as_vec3().extend(offset)
+    };
+    let planes: Vec<_> = (0..count).map(any_plane).collect();
+    let given: Vec<_> = planes.iter().map(|plane| plane.to_array()).collect();
+    let found = gather(play, |world, ids| world.query_planes(&given, layers, ids).unwrap());
+    let planes: Vec<_> = planes.iter().map(|plane| Plane::new(plane.as_dvec4()).unwrap()).collect();
+    compare(play, layers, &found, |solid| (solid.gap_to_planes(&planes), doubt(solid)))
 }
 
 fn is_ranked(hits: &[Hit]) -> bool {
@@ -227,6 +247,11 @@ fn boxes_match_brute_force() {
 }
 
 #[test]
+fn planes_match_brute_force() {
+    assert!(between_edits(&SIZES, 25, check_planes) > 50_000);
+}
+
+#[test]
 fn the_nearest_match_brute_force() {
     assert!(between_edits(&SIZES, 15, check_nearest) > 10_000);
 }
@@ -248,7 +273,7 @@ fn a_tall_index_gives_the_same_answers() {
     play.each(|world| world.set_config(&with!(world.config(), voxel_size = 0.5)));
     (0..900).for_each(|_| play.worlds[0].step(0.0).unwrap());
     assert!(play.worlds[0].stats().voxels > 20_000);
-    for check in [check_sphere, check_box, check_nearest, check_ray] {
+    for check in [check_sphere, check_box, check_planes, check_nearest, check_ray] {
         assert!((0..12).map(|_| check(&mut play)).sum::<usize>() > 0);
     }
 }

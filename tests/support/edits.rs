@@ -237,6 +237,9 @@ impl Play {
             boxes.push(OrientedBox { center, ..self.any_box() });
         }
         let round = self.dice.chance(0.5);
+        if !round && ids.len() % 2 == 0 {
+            return self.set_transforms(ids, &boxes);
+        }
         self.each(|world| match (round, ids) {
             (true, &[id]) => world.set_sphere(id, spheres[0]),
             (false, &[id]) => world.set_box(id, boxes[0]),
@@ -245,6 +248,24 @@ impl Play {
         });
         for (i, &id) in ids.iter().enumerate() {
             self.note_shape(id, if round { spheres[i].into() } else { boxes[i].into() });
+        }
+    }
+
+    /// Gives the boxes as a cube under matrices. Rounding widens them, so the oracle is told the results.
+    fn set_transforms(&mut self, ids: &[Id], boxes: &[OrientedBox]) {
+        let matrix = |shape: &OrientedBox| {
+            let rotation = glam::Quat::from_array(shape.rotation).normalize();
+            glam::Mat4::from_scale_rotation_translation(
+                shape.half_extents.into(),
+                rotation,
+                shape.center.into(),
+            )
+        };
+        let matrices: Vec<_> = boxes.iter().map(matrix).collect();
+        let bounds = vec![[-1.0, -1.0, -1.0, 1.0, 1.0, 1.0]; ids.len()];
+        self.each(|world| world.set_transforms_from(ids, &bounds, &matrices));
+        for &id in ids {
+            self.note_shape(id, self.worlds[0].shape(id).unwrap());
         }
     }
 

@@ -10,6 +10,7 @@ mod edits;
 pub mod history;
 mod ledger;
 pub mod oracle;
+pub mod placed;
 pub mod plain_rule;
 pub mod plain_scheduler;
 pub mod play;

@@ -102,6 +102,14 @@ impl Solid {
             .fold(f64::MIN, f64::max)
     }
 
+    /// Above 0 if some plane has it wholly outside.
+    pub fn gap_to_planes(&self, planes: &[Plane]) -> f64 {
+        planes
+            .iter()
+            .map(|plane| -plane.height(self.center) - self.reach(plane.normal))
+            .fold(f64::MIN, f64::max)
+    }
+
     /// From a point to the surface, and below 0 inside.
     pub fn height(&self, point: DVec3) -> f64 {
         self.gap(&Self::ball(point, 0.0))
