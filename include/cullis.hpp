@@ -1,14 +1,25 @@
 // Cullis for C++11: header only, with no exceptions, RTTI or allocations of its own. MIT OR Apache-2.0.
-// Each method makes one call of cullis.h, which gives its units, lifetimes and errors. The guide is
+// Its methods make the calls of cullis.h, which gives their units, lifetimes and errors. The guide is
 // docs/cpp.md.
 #ifndef CULLIS_HPP
 #define CULLIS_HPP
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "cullis.h"
+
+// From C++17 on, dropping a status draws a warning. Define this as nothing to do without.
+#ifndef CULLIS_NODISCARD
+#if __cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#define CULLIS_NODISCARD [[nodiscard]]
+#else
+#define CULLIS_NODISCARD
+#endif
+#endif
 
 namespace cullis {
 
@@ -27,7 +38,7 @@ template <class AnyId> constexpr uint32_t to_bits(AnyId id) { return static_cast
 template <class AnyId> constexpr uint32_t index_of(AnyId id) { return CULLIS_ID_INDEX(to_bits(id)); }
 
 // True if the call succeeded. After a non-const call, World::last_error has the details.
-class Status {
+class CULLIS_NODISCARD Status {
 public:
     Status(CullisStatus code = CULLIS_OK) : code_(code) {}
     CullisStatus code() const { return code_; }
@@ -39,14 +50,20 @@ private:
 };
 
 // A status with a value, which after a failure is zero or the defaults.
-template <class T> struct Result : Status {
+template <class T> struct CULLIS_NODISCARD Result : Status {
     Result(Status status, const T &result) : Status(status), value(result) {}
     T value;
 };
 
+// A status with the place in a batch of the object that was refused. It is 0 if no one object was.
+struct CULLIS_NODISCARD BatchStatus : Status {
+    BatchStatus(Status status, uint32_t at) : Status(status), index(at) {}
+    uint32_t index;
+};
+
 // A status with an array that the list does not own, which after a failure is empty. The exception is
 // CULLIS_ERROR_BUFFER_TOO_SMALL, when it has what fitted and total() says how many there are.
-template <class T> class List : public Status {
+template <class T> class CULLIS_NODISCARD List : public Status {
 public:
     List(Status status, const T *first, uint32_t size, uint32_t total)
         : Status(status), first_(first), size_(size), total_(total) {}
@@ -73,10 +90,16 @@ template <class T> struct Buffer {
     uint32_t capacity;
 };
 
-// Elements that are `stride` bytes apart. A plain pointer converts to one that is packed.
+// Elements that are `stride` bytes apart. A plain pointer converts to one that is packed, and so does a container
+// with data(), such as a vector or a span. It must hold as many elements as the call is told to use.
 template <class T> struct Strided {
     Strided(T *start = nullptr, uint32_t bytes = 0) : first(start), stride(bytes) {}
     template <class Mutable> Strided(Strided<Mutable> other) : first(other.first), stride(other.stride) {}
+    // The elements may be of a larger type that derives from T.
+    template <class Container, class Pointer = decltype(std::declval<Container &>().data()),
+              class = typename std::enable_if<std::is_convertible<Pointer, T *>::value>::type>
+    Strided(Container &&container)
+        : first(container.data()), stride(sizeof *container.data() == sizeof(T) ? 0 : sizeof *container.data()) {}
     T *first;
     uint32_t stride;
 };
@@ -156,7 +179,7 @@ struct UpdateInLayer : Update {
 };
 
 // A batch of updates, all of one layer, which is 0 if the batch is empty.
-struct LayerBatch : List<Update> {
+struct CULLIS_NODISCARD LayerBatch : List<Update> {
     LayerBatch(const List<Update> &updates, uint32_t of_layer) : List<Update>(updates), layer(of_layer) {}
     uint32_t layer;
 };
@@ -164,6 +187,13 @@ struct LayerBatch : List<Update> {
 struct Hit {
     Id id;
     float distance;
+};
+
+// True if a ray met something. It is no Status, since a miss is a success; `status` tells one from a failure.
+struct CULLIS_NODISCARD FirstHit : Hit {
+    FirstHit(const Result<Hit> &result) : Hit(result.value), status(result) {}
+    explicit operator bool() const { return id != Id{}; }
+    Status status;
 };
 
 struct Pair {
@@ -192,6 +222,13 @@ template <class T> struct AsC {
 };
 template <class T> AsC<T> as_c(T *pointer) { return {pointer}; }
 
+// Null stays null, for the C call to judge.
+template <class T> T *element(Strided<T> array, size_t index) {
+    using Byte = typename std::conditional<std::is_const<T>::value, const char, char>::type;
+    const size_t offset = index * (array.stride ? array.stride : sizeof(T));
+    return array.first ? reinterpret_cast<T *>(reinterpret_cast<Byte *>(array.first) + offset) : nullptr;
+}
+
 // Goes through what a source pulls. Without a source it is the end.
 template <class Source, class Value> class PullIterator {
 public:
@@ -213,7 +250,7 @@ private:
 // One pass over a layer's updates, for a range-for. It pulls a batch at a time, leaves out objects that
 // were removed meanwhile, and gives back the rest of the batch when a break, return or exception ends the
 // loop. While it lives, do not step or destroy the world, or pull from the same layer.
-class Updates {
+class CULLIS_NODISCARD Updates {
 public:
     using Iterator = detail::PullIterator<Updates, Update>;
 
@@ -266,7 +303,7 @@ private:
 };
 
 // As Updates, for the most urgent objects of a mask of layers. While it lives, do not pull from any of them.
-class MostUrgentUpdates {
+class CULLIS_NODISCARD MostUrgentUpdates {
 public:
     using Iterator = detail::PullIterator<MostUrgentUpdates, UpdateInLayer>;
 
@@ -390,6 +427,16 @@ public:
         return cullis_objects_add_boxes(world_, boxes.first, boxes.stride, user_data.first, user_data.stride, count,
                                         &options, detail::as_c(ids.first), ids.stride);
     }
+    // The same two with options for each object, or null for the defaults. They add one object at a time, and
+    // after a refusal remove the earlier ones again and set their ids to Id{}.
+    BatchStatus add_spheres(Strided<const Sphere> spheres, Strided<const CullisObjectOptions> options, uint32_t count,
+                            Strided<Id> ids) {
+        return add_each(cullis_objects_add_spheres, cullis_object_add_sphere, spheres, options, count, ids);
+    }
+    BatchStatus add_boxes(Strided<const Box> boxes, Strided<const CullisObjectOptions> options, uint32_t count,
+                          Strided<Id> ids) {
+        return add_each(cullis_objects_add_boxes, cullis_object_add_box, boxes, options, count, ids);
+    }
     Status move_objects(Strided<const Id> ids, Strided<const float> centers, uint32_t count) {
         return change(cullis_objects_move, ids, centers, count);
     }
@@ -398,6 +445,12 @@ public:
     }
     Status set_boxes(Strided<const Id> ids, Strided<const Box> boxes, uint32_t count) {
         return change(cullis_objects_set_boxes, ids, boxes, count);
+    }
+    // Local bounds are six floats, min and then max, and a matrix is sixteen.
+    Status set_transforms(Strided<const Id> ids, Strided<const float> bounds, Strided<const float> matrices,
+                          uint32_t count) {
+        return cullis_objects_set_transforms(world_, detail::as_c(ids.first), ids.stride, bounds.first, bounds.stride,
+                                             matrices.first, matrices.stride, count);
     }
     Status remove_objects(Strided<const Id> ids, uint32_t count) {
         return cullis_objects_remove(world_, detail::as_c(ids.first), ids.stride, count);
@@ -515,6 +568,9 @@ public:
     List<Id> query_box(const float *low, const float *high, uint32_t layers, Buffer<Id> ids) const {
         return copy(ids, cullis_query_box, low, high, layers);
     }
+    List<Id> query_planes(Strided<const float> planes, uint32_t count, uint32_t layers, Buffer<Id> ids) const {
+        return copy(ids, cullis_query_planes, planes.first, planes.stride, count, layers);
+    }
     List<Hit> query_nearest(const float *point, float max_distance, uint32_t layers, Buffer<Hit> hits) const {
         return copy(hits, cullis_query_nearest, point, max_distance, layers);
     }
@@ -523,6 +579,8 @@ public:
         Result<CullisHit> hit = get<CullisHit>(cullis_query_ray, &ray, layers);
         return {hit, {static_cast<Id>(hit.value.id), hit.value.distance}};
     }
+    // The same query, with a result that is false on a miss.
+    FirstHit first_hit(const Ray &ray, uint32_t layers) const { return query_ray(ray, layers); }
     List<Hit> query_ray_all(const Ray &ray, uint32_t layers, Buffer<Hit> hits) const {
         return copy(hits, cullis_query_ray_all, &ray, layers);
     }
@@ -581,6 +639,27 @@ private:
 
     template <class Call, class T> Status change(Call call, Strided<const Id> ids, Strided<T> values, uint32_t count) {
         return call(world_, detail::as_c(ids.first), ids.stride, values.first, values.stride, count);
+    }
+
+    template <class AddBatch, class AddOne, class T>
+    BatchStatus add_each(AddBatch add_batch, AddOne add_one, Strided<T> shapes,
+                         Strided<const CullisObjectOptions> options, uint32_t count, Strided<Id> ids) {
+        // An empty batch has the library check the world and the strides.
+        Status status = add_batch(world_, nullptr, shapes.stride, nullptr, 0, 0, nullptr, nullptr, ids.stride);
+        if (status && options.stride != 0 && (options.stride < sizeof *options.first || options.stride > INT32_MAX))
+            status = CULLIS_ERROR_INVALID_ARGUMENT;
+        if (!status) return {status, 0};
+
+        for (uint32_t added = 0; added < count; added++) {
+            status = add_one(world_, detail::element(shapes, added), detail::element(options, added),
+                             detail::as_c(detail::element(ids, added)));
+            if (status) continue;
+            // Removing needs no memory, and a call that succeeds leaves the last error alone.
+            cullis_objects_remove(world_, detail::as_c(ids.first), ids.stride, added);
+            for (uint32_t i = 0; i < added; i++) std::memset(detail::element(ids, i), 0, sizeof(Id));
+            return {status, added};
+        }
+        return {status, 0};
     }
 
     CullisWorld *world_ = nullptr;
