@@ -1,6 +1,8 @@
 -- Lets vmath's values stand for the numbers of the Lua API, and a camera component for its matrices.
 
 local cullis = require("cullis.api")
+local check = require("cullis.check")
+local scratch = require("cullis.scratch")
 local engine = package.loaded["cullis.engine"]
 
 local spread, flatten = engine.spread, engine.flatten
@@ -46,6 +48,28 @@ local move = World.move
 function World:move(item, x, y, z)
   if y == nil then return move(self, item, spread("v", x)) end
   return move(self, item, x, y, z)
+end
+
+local set_transforms = World.set_transforms
+local flat_matrix, flat_matrices = {}, {}
+
+---@param items any[]
+---@param bounds number[]
+---@param matrices matrix4[]|number[]
+function World:set_transforms(items, bounds, matrices)
+  if type(matrices) ~= "table" or type(matrices[1]) ~= "userdata" then
+    return set_transforms(self, items, bounds, matrices)
+  end
+  for i = 1, #matrices do
+    if not rawequal(flatten(matrices[i], flat_matrix), flat_matrix) then
+      check.raise("matrices[%d] must be a matrix4 (got %s)", i, check.show(matrices[i]))
+    end
+    for element = 1, 16 do
+      flat_matrices[16 * (i - 1) + element] = flat_matrix[element]
+    end
+  end
+  scratch.truncate(flat_matrices, 16 * #matrices)
+  return set_transforms(self, items, bounds, flat_matrices)
 end
 
 local set_camera = View.set_camera

@@ -11,15 +11,24 @@ local World = require("cullis.class")
 
 local ids = {}
 
+---@param name string
+---@param items any[]
+---@param numbers number[]
+---@param each integer
+local function check_length(name, items, numbers, each)
+  check.type(name, numbers, "table")
+  if #numbers ~= #items * each then
+    local place = name == "numbers" and "" or " in " .. name
+    check.raise("%d items need %d numbers%s, %d each (got %d)", #items, #items * each, place, each, #numbers)
+  end
+end
+
 ---@param items any[]
 ---@param numbers number[]
 ---@param each integer
 ---@return cullis.Buffer
 local function put_numbers(items, numbers, each)
-  check.type("numbers", numbers, "table")
-  if #numbers ~= #items * each then
-    check.raise("%d items need %d numbers, %d each (got %d)", #items, #items * each, each, #numbers)
-  end
+  check_length("numbers", items, numbers, each)
   return (scratch.put_list("numbers", numbers, #items * each))
 end
 
@@ -98,6 +107,23 @@ World.move_many = setter(transport.objects_move, 3)
 World.set_spheres = setter(transport.objects_set_spheres, abi.Sphere.words)
 ---Takes x, y, z, half_x, half_y, half_z, qx, qy, qz, qw for each item.
 World.set_boxes = setter(transport.objects_set_boxes, abi.Box.words)
+
+---Gives each item the box of its local bounds under its matrix. Under shear the box covers the bounds.
+---@param items any[]
+---@param bounds number[] For each item: min_x, min_y, min_z, max_x, max_y, max_z.
+---@param matrices number[] For each item: the 16 numbers of an affine, column-major matrix.
+function World:set_transforms(items, bounds, matrices)
+  local id_buffer, count = put_ids(self, items), #items
+  check_length("bounds", items, bounds, 6)
+  check_length("matrices", items, matrices, 16)
+  local bounds_buffer, matrix_buffer = scratch.put_list("bounds", bounds), scratch.second_inputs:reserve(#matrices)
+  transport.write_f32(matrix_buffer, 0, 1, #matrices, matrices)
+  if transport.objects_set_transforms(self._handle, id_buffer, 0, bounds_buffer, 0, matrix_buffer, 0, count) ~= 0 then
+    check.elements("bounds", bounds, #bounds)
+    check.elements("matrices", matrices, #matrices)
+    failed(self, items)
+  end
+end
 
 ---@param items any[]
 function World:remove_many(items)

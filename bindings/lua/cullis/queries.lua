@@ -75,6 +75,40 @@ function World:query_box(items, min_x, min_y, min_z, max_x, max_y, max_z, layers
   return World.query_box(self, items, min_x, min_y, min_z, max_x, max_y, max_z, layers)
 end
 
+---The library keeps no message for a query, so this finds the plane that it refused.
+---@param world cullis.World
+---@param status integer
+---@param planes number[]
+local function failed_planes(world, status, planes)
+  check.elements("planes", planes, #planes)
+  if status == abi.ERROR_LIMIT then
+    check.raise("planes are past the limit of %d (got %d)", abi.MAX_QUERY_PLANES, math.floor(#planes / 4))
+  end
+  for last = 4, #planes, 4 do
+    put_floats(floats, planes[last - 3], planes[last - 2], planes[last - 1], planes[last])
+    if transport.query_planes(world._handle, floats, 0, 1, 0, results.buffer, 0, number) == status then
+      local problem = status == abi.ERROR_ZERO_LENGTH and "have a normal" or "be finite"
+      check.raise("planes must %s at index %d", problem, math.floor(last / 4))
+    end
+  end
+  check.failed_read(world, status)
+end
+
+---Finds the items that no plane has wholly outside, in no set order.
+---@param items any[]
+---@param planes number[] Up to 32 of a, b, c, d in a flat list. Each keeps the points where ax + by + cz + d >= 0.
+---@param layers? cullis.Layers
+---@return integer count
+function World:query_planes(items, planes, layers)
+  local handle, mask = check.handle(self), mask_of(self, layers)
+  local buffer, count = scratch.put_list("planes", planes)
+  if count % 4 ~= 0 then check.raise("planes must have 4 numbers each (got %d in all)", count) end
+  local status = transport.query_planes(handle, buffer, 0, count / 4, mask, results.buffer, results.words, number)
+  if status == 0 then return get_items(items, self._objects, 0, 1) end
+  if not scratch.grew(status, 1) then failed_planes(self, status, planes) end
+  return World.query_planes(self, items, planes, layers)
+end
+
 ---Finds the `k` items whose surfaces are nearest to a point, the nearest first.
 ---@param items any[]
 ---@param x number

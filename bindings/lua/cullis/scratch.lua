@@ -38,6 +38,8 @@ local scratch = {
   ---Only ever holds a pointer.
   pointer = transport.buffer(2),
   inputs = new_array(),
+  ---For a call that takes two lists of numbers.
+  second_inputs = new_array(),
   results = new_array(),
 }
 

@@ -15,6 +15,7 @@ local function busy_frame()
   local matrix = { 0.01, 0, 0, 0, 0, 0.01, 0, 0, 0, 0, -0.01, 0, 0, 0, 0, 1 }
   local identity = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 }
   local view, frame, turns, what = world:add_view(), 0, 0, { "time" }
+  local planes, placed, bounds = { 1, 0, 0, -20, -1, 0, 0, 30 }, { 7 }, { 6, 0, 0, 8, 1, 1 }
   world:set_bands("a", { 50 })
   world:add_zone("zone", 0, 0, 0, 1, 1, 1)
   for i = 1, 200 do world:add_sphere(i, "a", i, 0, 0, 1) end
@@ -43,10 +44,12 @@ local function busy_frame()
     world:restart(6, what)
     world:move_many(batch, centers)
     world:set_box(3, 3, 0, 0, 1, 1, 1)
+    world:set_transforms(placed, bounds, identity)
     world:set_options(4, options)
     world:list_visible(hits)
     world:query_sphere(hits, x, 0, 0, 10, layers)
     world:query_box(hits, 0, 0, 0, x, 1, 1, "a")
+    world:query_planes(hits, planes, layers)
     world:query_nearest(hits, x, 0, 0, 3, nil, nil, others)
     world:query_ray_all(hits, x, 0, 0, 1, 0, 0, 20)
     world:query_ray(x, 9, 0, 0, -1, 0)

@@ -136,3 +136,24 @@ test("layers are numbered by name, and later ones in turn", function()
   same({ world:get_layer_number("enemies"), world:get_layer_number("gems"), world:get_layer_number("birds") },
     { 0, 1, 2 })
 end)
+
+test("bounds under matrices become boxes, all or none", function()
+  local world, items, bounds = t.world(), { "crate", "sign" }, { 0, 0, 0, 2, 2, 2, -1, -1, 5, 1, 1, 5 }
+  local matrices = {
+    2, 0, 0, 0, 0, 3, 0, 0, 0, 0, 4, 0, 10, 20, 30, 1,
+    1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, 0, 7, 0, 0, 1,
+  }
+  world:add_spheres(items, "a", { 0, 0, 0, 1, 0, 0, 0, 1 })
+  local function refuses(words, ...) t.raises(words, world.set_transforms, world, items, ...) end
+  refuses("2 items need 12 numbers in bounds, 6 each (got 1)", { 0 }, matrices)
+  refuses("matrices must be a table (got nil)", bounds)
+  matrices[20] = 3
+  refuses('0, 0, 0, 1 (got 3) at items[2], which is "sign"', bounds, matrices)
+  matrices[20] = false
+  refuses("matrices[20] must be a number (got false)", bounds, matrices)
+  same({ world:get_shape("crate") }, { "sphere", 0, 0, 0, 1 })
+  matrices[20] = 0
+  world:set_transforms(items, bounds, matrices)
+  same({ world:get_shape("crate") }, { "box", 12, 23, 34, 2, 3, 4, 0, 0, 0, 1 })
+  same({ world:get_shape("sign") }, { "box", 7, 0, -5, 1, 1, 0, 0, 0, 0, 1 })
+end)

@@ -16,6 +16,20 @@ test("spheres and boxes, with a list that is used again", function()
   same({ world:query_box(hits, 0, -1, 1, 20, 1, 2), hits }, { 0, {} })
 end)
 
+test("planes", function()
+  local world, hits = row(10), {}
+  same({ world:query_planes(hits, { 1, 0, 0, -3.25, -2, 0, 0, 12 }), t.sorted(hits) }, { 4, t.range(3, 6) })
+  same({ world:query_planes(hits, { 1, 0, 0, -7 }, "b"), t.sorted(hits) }, { 2, { 8, 10 } })
+  same(world:query_planes(hits, {}), 10)
+  local function refuses(words, planes) t.raises(words, world.query_planes, world, hits, planes) end
+  refuses("planes must be a table (got nil)", nil)
+  refuses("planes must have 4 numbers each (got 3 in all)", { 1, 0, 0 })
+  refuses('planes[2] must be a number (got "x")', { 1, "x", 0, 0 })
+  refuses("planes must have a normal at index 2", { 1, 0, 0, 0, 0, 0, 0, 1 })
+  refuses("planes must be finite at index 1", { 1, 0, 0, 1e300, 1, 0, 0, 0 })
+  refuses("planes are past the limit of 32 (got 33)", t.range(1, 132))
+end)
+
 test("the nearest", function()
   local world, hits, distances = row(10), {}, {}
   same({ world:query_nearest(hits, 3.625, 0, 0, 3), hits }, { 3, { 4, 3, 5 } })
@@ -45,6 +59,7 @@ test("no result is too large", function()
   local queries = {
     function(hits) return world:query_sphere(hits, 0, 0, 0, 4000) end,
     function(hits) return world:query_box(hits, 0, 0, 0, 4000, 0, 0) end,
+    function(hits) return world:query_planes(hits, { 1, 0, 0, 0 }) end,
     function(hits) return world:query_nearest(hits, 0, 0, 0, 4000) end,
     function(hits) return world:query_ray_all(hits, 0, 0, 0, 1, 0, 0) end,
     function(hits) return world:query_pairs(hits, {}, 0.5) + 1 end,
