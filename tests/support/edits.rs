@@ -237,7 +237,7 @@ impl Play {
             boxes.push(OrientedBox { center, ..self.any_box() });
         }
         let round = self.dice.chance(0.5);
-        if !round && ids.len() % 2 == 0 {
+        if !round && ids.len().is_multiple_of(2) {
             return self.set_transforms(ids, &boxes);
         }
         self.each(|world| match (round, ids) {
