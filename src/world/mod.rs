@@ -8,6 +8,7 @@ mod rendering;
 mod scenery;
 mod state;
 mod step;
+mod transforms;
 mod update_batch;
 pub(crate) mod updates;
 mod views;
