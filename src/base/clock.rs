@@ -63,6 +63,10 @@ impl<'a> Deadline<'a> {
         self.budget.is_finite()
     }
 
+    pub fn budget(&self) -> f32 {
+        self.budget
+    }
+
     /// Seconds, which may be negative.
     pub fn left(&self) -> f32 {
         self.budget - self.elapsed()

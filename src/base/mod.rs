@@ -7,7 +7,6 @@ pub(crate) mod math;
 pub(crate) mod memory;
 #[cfg(feature = "std")]
 pub(crate) mod panics;
-pub(crate) mod radix;
 pub(crate) mod registry;
 pub(crate) mod simd;
 pub(crate) mod slot_set;

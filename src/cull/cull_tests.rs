@@ -111,9 +111,10 @@ impl CullTests {
 
     /// The gauge must be set first.
     #[inline]
-    pub fn set_sizes(&mut self, sizes: &LeastSizes) {
+    pub fn set_sizes(&mut self, sizes: &LeastSizes, is_shadow: bool) {
         if core::mem::replace(&mut self.has_sizes, sizes.layers != 0) || self.has_sizes {
-            self.old_size = core::mem::replace(&mut self.size, SizeCutoff::new(&self.gauge, sizes));
+            self.old_size =
+                core::mem::replace(&mut self.size, SizeCutoff::new(&self.gauge, sizes, is_shadow));
         }
     }
 

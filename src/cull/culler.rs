@@ -103,7 +103,7 @@ impl Culler {
         let gauge = receiver
             .map_or_else(|| Gauge::new(camera, focus, config.detail_scale), |receiver| receiver.gauge);
         tests.set_distance(gauge, render_distance, around.layer_reach);
-        tests.set_sizes(around.least_sizes);
+        tests.set_sizes(around.least_sizes, receiver.is_some());
         tests.set_occluders(around.occluders, camera, config, render_distance)
     }
 

@@ -13,6 +13,8 @@ use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Region, Sphere};
 
 /// A visible object stays so down to this share of the least size.
 const KEPT_DOWN_TO: f32 = 0.9;
+/// A shadow view takes all that its camera may still be keeping, and keeps it down to this share.
+const SHADOW_KEPT_DOWN_TO: f32 = 0.86;
 /// In an orthographic view all objects count as this many half heights away. Proofs' margins are lengths in the world,
 /// and beside that they are small.
 const FLAT_DISTANCE: f64 = 1000.0;
@@ -42,10 +44,12 @@ pub(crate) struct SizeCutoff {
     flat_distance: f64,
     /// By layer, the range factor, or 0 if it hides nothing.
     factors: [f32; MAX_LAYERS as usize],
+    /// What multiplies it, for an object that was not seen and for one that was.
+    leeway: [f32; 2],
 }
 
 impl SizeCutoff {
-    pub fn new(gauge: &Gauge, sizes: &LeastSizes) -> Self {
+    pub fn new(gauge: &Gauge, sizes: &LeastSizes, is_shadow: bool) -> Self {
         let (scale, flat_distance) = match gauge.apex {
             Some(_) => (gauge.size_scale, 0.0),
             None => (FLAT_DISTANCE, (FLAT_DISTANCE / gauge.size_scale).min(LARGEST_FACTOR)),
@@ -55,7 +59,13 @@ impl SizeCutoff {
             factor @ ..LARGEST_FACTOR => (factor as f32).next_up().max(f32::MIN_POSITIVE),
             _ => 0.0,
         };
-        Self { apex: gauge.apex, flat_distance, factors: sizes.by_layer.map(factor) }
+        let shares = if is_shadow { [KEPT_DOWN_TO, SHADOW_KEPT_DOWN_TO] } else { [1.0, KEPT_DOWN_TO] };
+        Self {
+            apex: gauge.apex,
+            flat_distance,
+            factors: sizes.by_layer.map(factor),
+            leeway: shares.map(f32::recip),
+        }
     }
 
     #[inline]
@@ -65,7 +75,7 @@ impl SizeCutoff {
 
     #[inline(always)]
     fn factor(&self, layer: usize, was_seen: bool) -> f32 {
-        if was_seen { self.factors[layer] / KEPT_DOWN_TO } else { self.factors[layer] }
+        self.factors[layer] * self.leeway[usize::from(was_seen)]
     }
 
     /// The exact test.

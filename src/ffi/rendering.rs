@@ -20,17 +20,16 @@ pub unsafe extern "C" fn cullis_view_draw_list(
     count: *mut u32,
 ) -> Status {
     read(world, |world| {
-        let mut slots = &mut [][..];
         if capacity > 0 {
             not_null("items", items)?;
-            // A host may pass the largest capacity for room that it knows to be enough.
-            slots = core::slice::from_raw_parts_mut(
-                items.cast(),
-                world.view(view)?.visible.len().min(capacity as usize),
-            );
         }
-        let count = Output::new("count", count)?;
-        let total = world.fill_draw_slots(view, layers, order.try_into()?, slots)?;
+        let (count, list, order) =
+            (Output::new("count", count)?, world.drawn_by(view, layers)?, order.try_into()?);
+        // A host may pass the largest capacity for room that it knows to be enough.
+        let total = list.len();
+        if let len @ 1.. = total.min(capacity as usize) {
+            list.copy_to(core::slice::from_raw_parts_mut(items.cast(), len), order);
+        }
         count.put(total as u32)?;
         if total > capacity as usize {
             return Err(Failure::new(status::ERROR_BUFFER_TOO_SMALL, "capacity", "is too small"));

@@ -14,9 +14,6 @@ use crate::base::simd::*;
 use crate::base::time::GameTime;
 use crate::index::{FANOUT, Index, LaneRef, Place};
 
-/// A worker takes up to this many voxels at a time, and the clock is read between such shares.
-pub(super) const VOXELS_A_SHARE: usize = 4 * FANOUT;
-
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
 
@@ -85,7 +82,7 @@ impl Item {
 struct Row([u32; 8]);
 
 impl Job<'_> {
-    /// Takes up to `VOXELS_A_SHARE`. Returns how much of the columns it filled, and how many objects those voxels have.
+    /// Returns how much of the columns it filled, and how many objects those voxels have.
     ///
     /// # Safety
     /// No call that overlaps this one may get any of the same voxels, since each writes their wake times.

@@ -3,13 +3,17 @@
 use alloc::vec::Vec;
 
 use super::members::Members;
-use super::priority::{Job, Out, Scoring, VOXELS_A_SHARE};
+use super::priority::{Job, Out, Scoring};
 use super::sleep::WakeTimes;
 use crate::base::clock::Deadline;
 use crate::base::jobs::{Disjoint, Jobs};
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::index::VOXEL_LANES;
+use crate::index::{FANOUT, VOXEL_LANES};
 
+/// A worker takes up to this many voxels at a time, and the clock is read between such shares. They take tens of
+/// microseconds, so under a budget of less than `SHORT_BUDGET` seconds a share is one bucket's worth.
+const VOXELS_A_SHARE: usize = 4 * FANOUT;
+const SHORT_BUDGET: f32 = 5e-4;
 /// When workers share the scoring, each takes this many shares between readings of the clock.
 const SHARES_A_READING: usize = 8;
 
@@ -61,12 +65,13 @@ impl Scored {
             Scoring::Hidden => &members.hidden.buckets,
         };
         self.shares.clear();
-        let mut start = 0;
+        let (mut start, most_voxels) =
+            (0, if deadline.budget() < SHORT_BUDGET { FANOUT } else { VOXELS_A_SHARE });
         for scoring in [Scoring::Full, Scoring::EveryStep, Scoring::Hidden] {
             for (first, entry) in buckets_of(scoring).iter().enumerate() {
                 let room = entry.children.count_ones() as usize * VOXEL_LANES;
                 match self.shares.last_mut() {
-                    Some(last) if first > 0 && last.room + room <= VOXELS_A_SHARE * VOXEL_LANES => {
+                    Some(last) if first > 0 && last.room + room <= most_voxels * VOXEL_LANES => {
                         (last.buckets.end, last.room) = (first + 1, last.room + room);
                     }
                     _ => self.shares.try_push(Share {

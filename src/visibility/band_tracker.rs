@@ -44,6 +44,7 @@ pub(crate) struct BandTracker {
     buckets: Vec<(u64, Slack)>,
     /// The voxels and lanes that the step under way must test exactly.
     suspects: Vec<(u32, u64)>,
+    suspects_all: bool,
 }
 
 impl BandTracker {
@@ -55,6 +56,17 @@ impl BandTracker {
     #[inline]
     pub fn of(&self, id: Id) -> u32 {
         self.held.get(id.index()).copied().unwrap_or(0).into()
+    }
+
+    /// The bands that it holds, by an id's index. Any beyond them are 0.
+    #[inline]
+    pub fn by_index(&self) -> &[u8] {
+        &self.held
+    }
+
+    /// For a shadow view that has another leader: all its objects must then be compared with that one's.
+    pub fn suspect_all(&mut self) {
+        self.suspects_all = true;
     }
 
     /// Finds the objects whose band may change, and returns their number. `seen` is the view's column as the
@@ -112,6 +124,9 @@ impl BandTracker {
                 let bands = &bands.stretched(gauge.detail_scale as f32);
                 vectorized!(index.vectors, simd => search.run(simd, visit, bands, since, slack, &mut suspects))
             });
+            if self.suspects_all {
+                (suspects, children) = (*visible, node.all());
+            }
             for child in bits::ones(bucket.result.changed) {
                 let voxel = node.child(child) as usize;
                 let appeared = visible[child] & !seen[voxel];
@@ -174,6 +189,7 @@ impl BandTracker {
         (view, seen): (ViewId, BitColumn),
         mut events: Option<&mut Vec<Event>>,
     ) {
+        self.suspects_all = false;
         for &(voxel, lanes) in &self.suspects {
             let bands = layers.of(index.voxels[voxel as usize].tree.layer());
             for at in bits::ones(lanes & index.bit_columns.lanes(seen)[voxel as usize])

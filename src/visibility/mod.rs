@@ -7,6 +7,7 @@ mod bands;
 mod columns;
 mod cost;
 mod draw_list;
+mod draw_sort;
 mod events;
 mod list;
 mod phases;
@@ -19,7 +20,8 @@ mod zone_events;
 
 pub(crate) use self::bands::{Bands, LayerBands, Measure};
 pub(crate) use self::columns::{FIRST_FREE_COLUMN, ViewSlot};
-pub(crate) use self::draw_list::{DrawSlot, list as list_for_drawing};
+pub(crate) use self::draw_list::DrawList;
+pub(crate) use self::draw_sort::DrawSlot;
 pub(crate) use self::render_distance::{Costs, QueueLoad, RenderDistance};
 pub(crate) use self::restart::forget_sight;
 pub(crate) use self::ruler::Ruler;

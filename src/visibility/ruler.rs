@@ -3,7 +3,11 @@
 use glam::Vec3;
 
 use crate::base::math;
+use crate::base::simd::*;
 use crate::cull::Gauge;
+
+/// An eye at the very centre of an object gets a large screen size, but a finite one.
+const LARGEST_SIZE: f32 = 1e6;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ruler {
@@ -44,11 +48,27 @@ impl Ruler {
         (distance, if self.is_perspective { size } else { radius * self.size_scale })
     }
 
-    /// The same, for a viewer that `is_plain`.
+    /// The same for eight, to the last bit.
+    #[inline(always)]
+    pub fn measure_eight<S: Simd>(&self, at: &Spheres<S>) -> [f32x8<S>; 2] {
+        let (x, y, z, size) =
+            (at.x - self.eye.x, at.y - self.eye.y, at.z - self.eye.z, at.radius * self.size_scale);
+        let depth = (x * x + y * y + z * z).sqrt();
+        let size =
+            if self.is_perspective { (size / (depth + f32::MIN_POSITIVE)).min(LARGEST_SIZE) } else { size };
+        if self.is_plain {
+            return [depth, size];
+        }
+        let (axis, x, y, z) = (self.axis, at.x - self.focus.x, at.y - self.focus.y, at.z - self.focus.z);
+        let along = x * axis.x + y * axis.y + z * axis.z;
+        let (x, y, z) = (x - along * axis.x, y - along * axis.y, z - along * axis.z);
+        [(x * x + y * y + z * z).sqrt(), size]
+    }
+
+    /// The same for one, if the ruler `is_plain`.
     #[inline(always)]
     pub fn measure_plainly(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
         let depth = math::sqrt((Vec3::from(center) - self.eye).length_squared());
-        // An eye at the very centre gets a large size, but a finite one.
-        (depth, math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), 1e6))
+        (depth, math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), LARGEST_SIZE))
     }
 }

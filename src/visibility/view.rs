@@ -143,7 +143,6 @@ impl View {
         let leader = self.receiving_view();
         self.shadow_target = target;
         if leader != self.receiving_view() {
-            self.bands.abandon();
             (self.receiver, self.is_stale) = (None, true);
         }
     }
@@ -159,6 +158,9 @@ impl View {
             let gauge = Gauge::new(camera, receiving.focus, receiving.config.detail_scale);
             Receiver::new(camera, gauge, receiving.config.margin, target.depths)
         });
+        if self.receiver.is_none() {
+            self.bands.suspect_all();
+        }
         // Whatever the other comes to see, this one must learn its band.
         self.is_stale |= core::mem::replace(&mut self.receiver, receiver) != receiver
             || receiving.is_searching && self.has_bands();

@@ -1,8 +1,10 @@
 //! Draw lists and shadow views.
 
+use core::mem::MaybeUninit;
+
 use super::state::World;
 use crate::api::{DrawItem, DrawOrder, Error, ErrorKind, Result, ViewId};
-use crate::visibility::{self, DrawSlot, ShadowTarget};
+use crate::visibility::{DrawList, DrawSlot, ShadowTarget};
 
 impl World {
     /// Copies what a view saw in the latest step, in a mask of layers, less what was removed since. Bands and the
@@ -16,19 +18,14 @@ impl World {
         order: DrawOrder,
         items: &mut [DrawItem],
     ) -> Result<usize> {
-        // SAFETY: a slot is an item without its alignment, and any bytes make an item.
-        let slots = unsafe { &mut *(&raw mut *items as *mut [DrawSlot]) };
-        self.fill_draw_slots(view, layers, order, slots)
+        let list = self.drawn_by(view, layers)?;
+        // SAFETY: a slot is an item without its alignment, and only whole items are written.
+        list.copy_to(unsafe { &mut *(&raw mut *items as *mut [MaybeUninit<DrawSlot>]) }, order);
+        Ok(list.len())
     }
 
-    pub(crate) fn fill_draw_slots(
-        &self,
-        view: ViewId,
-        layers: u32,
-        order: DrawOrder,
-        slots: &mut [DrawSlot],
-    ) -> Result<usize> {
-        Ok(visibility::list_for_drawing(&self.index, self.view(view)?, layers, order, slots))
+    pub(crate) fn drawn_by(&self, view: ViewId, layers: u32) -> Result<DrawList<'_>> {
+        Ok(DrawList { index: &self.index, view: self.view(view)?, layers })
     }
 
     /// Makes `light` a shadow view for the part of `camera`'s frustum between two depths, which may be infinite. Of

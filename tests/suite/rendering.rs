@@ -145,6 +145,37 @@ fn sprites_at_one_depth_keep_their_order_and_a_short_buffer_is_filled() {
 }
 
 #[test]
+fn keys_of_any_spread_are_put_in_order() {
+    let mut dice = Dice::new(9);
+    let spreads: [fn(&mut Dice) -> (f64, u64); 4] = [
+        |dice| (dice.between(-1e3, 1e3), dice.bits()),
+        |dice| (dice.magnitude(1e-38, 1e12) * dice.pick(&[1.0, -1.0]), dice.bits() >> dice.below(64)),
+        |dice| (dice.pick(&[0.0, -0.0, 1e-45, 3.0]), dice.pick(&[0, 1, u64::MAX])),
+        |dice| (1e9 + dice.between(0.0, 200.0), u64::MAX - dice.below(300) as u64),
+    ];
+    for (spread, count) in
+        spreads.into_iter().flat_map(|spread| [13, 500, 20_000].map(|count| (spread, count)))
+    {
+        let mut world = plain_world();
+        for (z, user_data) in (0..count).map(|_| spread(&mut dice)) {
+            world
+                .add_sphere(
+                    Sphere::new([0.0, 0.0, z as f32], 1.0),
+                    &ObjectOptions::new().with_user_data(user_data),
+                )
+                .unwrap();
+        }
+        world.set_camera_2d(MAIN_VIEW, [-1.0; 2], [1.0; 2]).unwrap();
+        assert_eq!(world.see().len(), count);
+        let [near, far, by_data] = [DrawOrder::NearFirst, DrawOrder::FarFirst, DrawOrder::UserData]
+            .map(|order| items_of(&world, MAIN_VIEW, order));
+        assert!(near.is_sorted_by(|a, b| (a.depth, a.id) < (b.depth, b.id)));
+        assert!(far.is_sorted_by(|a, b| (-a.depth, a.id) < (-b.depth, b.id)));
+        assert!(by_data.is_sorted_by(|a, b| (a.user_data, a.id) < (b.user_data, b.id)));
+    }
+}
+
+#[test]
 fn a_shadow_view_reports_every_caster_and_few_others() {
     let (mut world, mut dice) = (plain_world(), Dice::new(4));
     let spheres: Vec<_> =
@@ -208,6 +239,11 @@ fn casters_have_the_bands_that_the_camera_gives_them() {
             ..Camera::PLAIN
         },
     );
+    world.set_layer_config(0, &unbudgeted_layer().with_min_screen_size(0.004)).unwrap();
+    // It has bands of its own before it gets a receiver.
+    world.step(FRAME).unwrap();
+    world.set_camera_pose(camera, &POSE).unwrap();
+    world.step(FRAME).unwrap();
     world.set_receiver(light, camera, 0.0, 120.0).unwrap();
     let mut compared = 0;
     for step in 0..200 {
@@ -217,6 +253,8 @@ fn casters_have_the_bands_that_the_camera_gives_them() {
             .unwrap();
         world.step(FRAME).unwrap();
         let on_screen = items_of(&world, camera, DrawOrder::UserData);
+        let mut in_slice = on_screen.iter().filter(|item| item.depth < 120.0);
+        assert!(in_slice.all(|item| world.is_visible(light, item.id).unwrap()), "in step {step}");
         for caster in items_of(&world, light, DrawOrder::Any) {
             if let Ok(found) = on_screen.binary_search_by_key(&caster.id, |item| item.id) {
                 assert_eq!(
@@ -231,6 +269,7 @@ fn casters_have_the_bands_that_the_camera_gives_them() {
     assert!(compared > 100_000);
 
     world.remove_view(camera).unwrap();
+    world.set_layer_config(0, &unbudgeted_layer()).unwrap();
     assert_eq!(world.see().len(), 8000);
 }
 

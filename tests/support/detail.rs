@@ -120,7 +120,7 @@ impl Play {
 
     pub(super) fn is_far_too_small(&self, gauge: &Gauge, object: &Object) -> bool {
         let least = f64::from(self.layers[object.options.layer as usize].min_screen_size);
-        least > 0.0 && gauge.sizes(&object.solid)[1] * gauge.detail() < 0.9 * least
+        least > 0.0 && gauge.sizes(&object.solid)[1] * gauge.detail() < 0.86 * least
     }
 
     /// Whether a view may hide an object for its size, or as one that casts no shadow.
