@@ -196,6 +196,18 @@
 // Update flag: no view sees the object, and it is updated at `hidden_rate`.
 #define CULLIS_UPDATE_HIDDEN 4
 
+// Order: whichever is quickest.
+#define CULLIS_ORDER_ANY 0
+
+// Order: by rising depth. In every order but CULLIS_ORDER_ANY, equals go by the id's index.
+#define CULLIS_ORDER_NEAR_FIRST 1
+
+// Order: by falling depth.
+#define CULLIS_ORDER_FAR_FIRST 2
+
+// Order: by rising user data, such as a material key or the order of creation.
+#define CULLIS_ORDER_USER_DATA 3
+
 // Plane number: the camera's left side.
 #define CULLIS_PLANE_LEFT 0
 
@@ -499,6 +511,24 @@ typedef struct CullisViewStats {
     // Always 0.
     uint32_t reserved;
 } CullisViewStats;
+
+// A visible object, with what a renderer needs to draw it. Its layout never changes.
+typedef struct CullisDrawItem {
+    // The object's user data.
+    uint64_t user_data;
+    // The object.
+    CullisId id;
+    // Its layer.
+    uint32_t layer;
+    // Its band in this view.
+    uint32_t band;
+    // As in an update, for this view.
+    float distance;
+    // As in an update, for this view.
+    float screen_size;
+    // Of its centre, along the way that the view looks.
+    float depth;
+} CullisDrawItem;
 
 // The settings of a layer and its update queue.
 typedef struct CullisLayerConfig {
@@ -982,9 +1012,9 @@ CullisStatus cullis_view_get_stats(const CullisWorld *world,
                                    CullisViewStats *stats,
                                    uint32_t size);
 
-// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since, in an CULLIS_ORDER_.
-// Bands and the camera are that step's; shapes and user data are the present ones. A short buffer holds any of
-// them. It sorts within `items` and allocates nothing, so several threads may list views at once.
+// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since. `order` is a
+// CULLIS_ORDER_ value. Bands and the camera are that step's; shapes and user data are the present ones. A short buffer
+// holds any of them. It sorts within `items` and allocates nothing, so several threads may list views at once.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_view_draw_list(const CullisWorld *world,
                                    CullisViewId view,

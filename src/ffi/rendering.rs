@@ -5,9 +5,9 @@ use super::pointer::{Output, not_null};
 use super::status::{self, Failure, Status};
 use crate::{DrawItem, ViewId};
 
-/// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since, in an `ORDER_`.
-/// Bands and the camera are that step's; shapes and user data are the present ones. A short buffer holds any of
-/// them. It sorts within `items` and allocates nothing, so several threads may list views at once.
+/// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since. `order` is a
+/// `ORDER_` value. Bands and the camera are that step's; shapes and user data are the present ones. A short buffer
+/// holds any of them. It sorts within `items` and allocates nothing, so several threads may list views at once.
 /// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_BUFFER_TOO_SMALL`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_view_draw_list(

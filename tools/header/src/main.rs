@@ -14,6 +14,7 @@ const SOURCES: &[&str] = &[
     "src/api/config.rs",
     "src/geometry/shape.rs",
     "src/api/report.rs",
+    "src/api/draw.rs",
     "src/api/query.rs",
     "src/api/debug.rs",
     "src/api/stats.rs",
