@@ -170,6 +170,20 @@ struct Pair {
     Id first, second;
 };
 
+enum class DrawOrder : uint32_t {
+    any = CULLIS_ORDER_ANY,
+    near_first = CULLIS_ORDER_NEAR_FIRST,
+    far_first = CULLIS_ORDER_FAR_FIRST,
+    user_data = CULLIS_ORDER_USER_DATA,
+};
+
+struct DrawItem {
+    uint64_t user_data;
+    Id id;
+    uint32_t layer, band;
+    float distance, screen_size, depth;
+};
+
 // `reason` is a CULLIS_HIDDEN_BY_ value, which says what `culprit` is.
 struct Hidden {
     uint32_t reason, culprit;
@@ -484,6 +498,25 @@ public:
     Status return_updates(uint32_t layer, uint32_t count) { return cullis_layer_return_updates(world_, layer, count); }
     Status report_cost(uint32_t layer, double seconds) { return cullis_layer_report_cost(world_, layer, seconds); }
     Result<LayerStats> layer_stats(uint32_t layer) const { return sized<LayerStats>(cullis_layer_get_stats, layer); }
+
+    // Rendering
+
+    Status set_size_bands(uint32_t layer, Strided<const float> sizes, uint32_t count, float hysteresis) {
+        return cullis_layer_set_size_bands(world_, layer, sizes.first, sizes.stride, count, hysteresis);
+    }
+    Result<Bands> size_bands(uint32_t layer) const {
+        Bands found = Bands();
+        Status status = cullis_layer_get_size_bands(world_, layer, found.edges, CULLIS_MAX_BAND_EDGES, &found.count,
+                                                    &found.hysteresis);
+        return {status, found};
+    }
+    List<DrawItem> draw_list(ViewId view, uint32_t layers, DrawOrder order, Buffer<DrawItem> items) const {
+        return copy(items, cullis_view_draw_list, to_bits(view), layers, static_cast<uint32_t>(order));
+    }
+    Status set_receiver(ViewId light, ViewId camera, float near_depth, float far_depth) {
+        return cullis_view_set_receiver(world_, to_bits(light), to_bits(camera), near_depth, far_depth);
+    }
+    Status reset_receiver(ViewId light) { return set_receiver(light, ViewId{}, 0, 0); }
 
     // Occluders and zones
 
