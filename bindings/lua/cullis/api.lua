@@ -10,6 +10,7 @@ require("cullis.explain")
 require("cullis.layers")
 require("cullis.objects")
 require("cullis.queries")
+require("cullis.rendering")
 require("cullis.scenery")
 
 return {

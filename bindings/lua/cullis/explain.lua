@@ -22,7 +22,7 @@ local column = {}
 ---Says what hides an item, or nil if nothing does. The culprit is the occluder, the zone, the name of a camera's
 ---plane such as "left", or the number of a clip plane, from 1. A reason that only a later library knows is "other".
 ---@param item any
----@return ("no_camera"|"disabled"|"layer"|"plane"|"distance"|"occluder"|"zone"|"other")? reason
+---@return ("no_camera"|"disabled"|"layer"|"plane"|"distance"|"occluder"|"zone"|"size"|"receiver"|"other")? reason
 ---@return any culprit
 function View:why_hidden(item)
   local handle, id = views.unwrap(self)

@@ -63,30 +63,63 @@ function World:set_layer_config(layer, options)
   check.changed(self, transport.layer_set_config(self._handle, number, read_config(self, number):encode(self, options)))
 end
 
+---@param world cullis.World
+---@param call function
+---@param layer string
+---@param name string What errors call the edges.
+---@param edges number[]
+---@param hysteresis? number
+local function write_bands(world, call, layer, name, edges, hysteresis)
+  local number = masks.layer(world, layer).number
+  if hysteresis == nil then hysteresis = 0 end
+  check.number("hysteresis", hysteresis)
+  local buffer, count = scratch.put_list(name, edges)
+  if call(world._handle, number, buffer, 0, count, hysteresis) ~= 0 then
+    check.elements(name, edges, count)
+    check.failed(world)
+  end
+end
+
+---@param world cullis.World
+---@param call function
+---@param layer string
+---@return number[] edges, number hysteresis
+local function read_bands(world, call, layer)
+  local number, buffer, edges = masks.layer(world, layer).number, scratch.results:reserve(abi.MAX_BAND_EDGES), {}
+  check.read(world, call(world._handle, number, buffer, abi.MAX_BAND_EDGES, scratch.number, hysteresis_out))
+  transport.read_f32(buffer, 0, 1, transport.first_u32(scratch.number), edges)
+  transport.read_f32(hysteresis_out, 0, 1, 1, one)
+  return edges, one[1]
+end
+
 ---Gives a layer distance bands: band 0 lies inside the first edge, band 1 from there to the second, and so on.
 ---@param layer string
 ---@param edges number[] Rising. An empty list turns bands off.
 ---@param hysteresis? number How far past an edge an object must be to change band. Default: 0.
 function World:set_bands(layer, edges, hysteresis)
-  local number = masks.layer(self, layer).number
-  if hysteresis == nil then hysteresis = 0 end
-  check.number("hysteresis", hysteresis)
-  local buffer, count = scratch.put_list("edges", edges)
-  if transport.layer_set_bands(self._handle, number, buffer, 0, count, hysteresis) ~= 0 then
-    check.elements("edges", edges, count)
-    check.failed(self)
-  end
+  write_bands(self, transport.layer_set_bands, layer, "edges", edges, hysteresis)
 end
 
+---There are no edges while the layer has size bands.
 ---@param layer string
 ---@return number[] edges, number hysteresis
 function World:get_bands(layer)
-  local number, buffer, edges = masks.layer(self, layer).number, scratch.results:reserve(abi.MAX_BAND_EDGES), {}
-  check.read(self,
-    transport.layer_get_bands(self._handle, number, buffer, abi.MAX_BAND_EDGES, scratch.number, hysteresis_out))
-  transport.read_f32(buffer, 0, 1, transport.first_u32(scratch.number), edges)
-  transport.read_f32(hysteresis_out, 0, 1, 1, one)
-  return edges, one[1]
+  return read_bands(self, transport.layer_get_bands, layer)
+end
+
+---Gives a layer bands by screen size, in place of any by distance: band 0 lies above the first size, and so on.
+---@param layer string
+---@param sizes number[] Falling. An empty list turns bands off.
+---@param hysteresis? number The fraction, below 1, by which an object must be past an edge to change band. Default: 0.
+function World:set_size_bands(layer, sizes, hysteresis)
+  write_bands(self, transport.layer_set_size_bands, layer, "sizes", sizes, hysteresis)
+end
+
+---There are no sizes while the layer has distance bands.
+---@param layer string
+---@return number[] sizes, number hysteresis
+function World:get_size_bands(layer)
+  return read_bands(self, transport.layer_get_size_bands, layer)
 end
 
 ---Loops over the items that deserve an update now, most urgent first, until the layer's budget is spent:

@@ -154,6 +154,8 @@ end
 World.set_camera = of_main_view("set_camera")
 ---@type fun(self: cullis.World, x: number, y: number, z: number, qx: number, qy: number, qz: number, qw: number, vertical_fov: number, aspect: number, near: number, far?: number)
 World.set_camera_pose = of_main_view("set_camera_pose")
+---@type fun(self: cullis.World, items: any[], layers?: cullis.Layers, order?: cullis.DrawOrder, bands?: integer[], distances?: number[], screen_sizes?: number[], depths?: number[]): integer
+World.draw_list = of_main_view("draw_list")
 -- luacheck: pop
 ---@type fun(self: cullis.World, min_x: number, min_y: number, max_x: number, max_y: number)
 World.set_camera_2d = of_main_view("set_camera_2d")

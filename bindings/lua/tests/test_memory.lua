@@ -16,6 +16,7 @@ local function busy_frame()
   local identity = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 }
   local view, frame, turns, what = world:add_view(), 0, 0, { "time" }
   world:set_bands("a", { 50 })
+  local sun, bands, sizes, depths = world:add_view(), {}, {}, {}
   world:add_zone("zone", 0, 0, 0, 1, 1, 1)
   for i = 1, 200 do world:add_sphere(i, "a", i, 0, 0, 1) end
   return function()
@@ -23,6 +24,8 @@ local function busy_frame()
     local x = frame % 2 * 60
     world:set_camera_2d(x - 100, -100, x + 100, 100)
     view:set_camera(identity, matrix)
+    sun:set_camera(identity, matrix)
+    sun:set_receiver(view, -50, x)
     world:set_focus(x, 0, 0)
     world:step(1 / 60)
     for _, loop in ipairs(LOOPS) do
@@ -45,6 +48,8 @@ local function busy_frame()
     world:set_box(3, 3, 0, 0, 1, 1, 1)
     world:set_options(4, options)
     world:list_visible(hits)
+    world:draw_list(hits, layers, "far_first", bands, others, sizes, depths)
+    sun:draw_list(hits)
     world:query_sphere(hits, x, 0, 0, 10, layers)
     world:query_box(hits, 0, 0, 0, x, 1, 1, "a")
     world:query_nearest(hits, x, 0, 0, 3, nil, nil, others)
