@@ -52,5 +52,6 @@ void check_visibility(void);
 void check_queries(void);
 void check_schedule(void);
 void check_sharing(void);
+void check_rendering(void);
 
 #endif

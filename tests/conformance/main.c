@@ -7,5 +7,6 @@ int main(void) {
     check_queries();
     check_schedule();
     check_sharing();
+    check_rendering();
     return 0;
 }
