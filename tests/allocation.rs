@@ -230,6 +230,47 @@ fn a_steady_frame_with_a_pool_and_one_budget_for_all_layers_allocates_nothing() 
     assert!(updates > 200_000, "{updates}");
 }
 
+/// A world with a least size, bands by size and from the surface, and a shadow view, which it returns too.
+fn world_for_a_renderer() -> (World, Vec<Id>, ViewId) {
+    let mut world = world_with(room_for(500).with_min_screen_size(0.005));
+    let ids = scatter(&mut world, 10_000, [200.0, 30.0, 200.0]);
+    world.set_size_bands(0, &[0.05, 0.02], 0.1).unwrap();
+    world.set_layer_config(1, &room_for(500).with_flags(LayerFlags::BANDS_FROM_SURFACE)).unwrap();
+    world.set_bands(1, &[40.0, 110.0], 2.0).unwrap();
+    for &id in ids.iter().step_by(4) {
+        world.set_object_options(id, &workload::in_layer(1)).unwrap();
+    }
+    let sun = world.add_view(&ViewConfig::new().with_detail_scale(0.5)).unwrap();
+    let down = CameraPose { rotation: [-1.0, 0.0, 0.0, 1.0], ..pose([0.0, 600.0, 0.0], 0.0) };
+    world.set_camera_pose(sun, &down).unwrap();
+    world.set_receiver(sun, MAIN_VIEW, 0.0, 120.0).unwrap();
+    (world, ids, sun)
+}
+
+#[test]
+fn a_steady_frame_with_levels_of_detail_and_a_shadow_view_allocates_nothing() {
+    let (mut world, ids, sun) = world_for_a_renderer();
+    assert_eq!(allocations_in_a_steady_lap(&mut world, &ids[..1000]), 0);
+    for (view, reason) in [(MAIN_VIEW, Hidden::Size), (sun, Hidden::Receiver)] {
+        assert!(ids.iter().any(|&id| world.why_hidden(view, id) == Ok(Some(reason))), "{reason:?}");
+    }
+}
+
+#[test]
+fn draw_lists_allocate_nothing() {
+    let (mut world, ids, sun) = world_for_a_renderer();
+    world.see();
+    let mut items = vec![DrawItem::default(); ids.len()];
+    ALLOCATIONS.set(0);
+    for order in [DrawOrder::Any, DrawOrder::NearFirst, DrawOrder::FarFirst, DrawOrder::UserData] {
+        for (view, room) in [(MAIN_VIEW, ids.len()), (MAIN_VIEW, 100), (sun, ids.len())] {
+            let count = in_library(|| world.draw_list(view, u32::MAX, order, &mut items[..room])).unwrap();
+            assert!(count > 100 && count == world.visible(view).unwrap().len(), "{count}");
+        }
+    }
+    assert_eq!(ALLOCATIONS.get(), 0);
+}
+
 #[test]
 fn bytes_held_is_what_the_allocator_gave_and_all_of_it_is_freed() {
     BYTES.set(0);

@@ -23,7 +23,7 @@ impl Session {
     pub fn set_layer_config(&mut self) {
         let (draw, mut config) = (&mut self.draw, LayerConfig::default());
         let layer = draw.layer();
-        config.flags = draw.integer(&[0, 0, LAYER_STRICT, LAYER_CAP_RATE]);
+        config.flags = draw.integer(&[0, 0, LAYER_STRICT, LAYER_CAP_RATE, LAYER_BANDS_FROM_SURFACE]);
         config.best_rate = draw.number_among(&[60.0, 15.0, 1e6]);
         config.worst_rate = draw.number_among(&[15.0, 1.0, 1.0 / 3600.0]);
         config.hidden_rate = draw.number_among(&[0.0, 2.0, 100.0]);
@@ -31,6 +31,7 @@ impl Session {
         config.max_updates = draw.integer(&[u32::MAX, u32::MAX, 5, 200]);
         config.max_distance = draw.limit(20.0, 300.0);
         config.max_dt = draw.number_among(&[INF, INF, 0.1]);
+        config.min_screen_size = draw.number_among(&[0.0, 0.0, 0.004, 0.03]);
         let before = self.layers.get(&layer).map(|layer| layer.config).unwrap_or_default();
         let (pointer, config) = draw.sized_input(config, before);
         if call!(self, cullis_layer_set_config(layer, pointer)) {

@@ -19,6 +19,7 @@ mod layers;
 mod objects;
 mod queries;
 mod queues;
+mod rendering;
 mod scenery;
 mod session;
 mod step;
@@ -49,6 +50,7 @@ const COMMANDS: &[Command] = commands![
     add_view, remove_view, set_view_config, set_camera, set_camera, set_focus, set_clip_planes, explain, draw_lines,
     set_layer_config, set_bands, pull, pull, pull_most_urgent, pull_most_urgent, return_updates, return_updates,
     report_cost, read_elapsed, restart_objects,
+    set_size_bands, set_receiver, draw_list, draw_list,
     add_occluders, edit_occluder, add_zones, edit_zone, set_zone_sees,
     query_sphere, query_box, query_nearest, query_ray, query_pairs,
 ];

@@ -132,10 +132,15 @@ impl Session {
             zones.map(|(id, zone)| (zone.shape.into(), view.shown_zones.contains(id))).collect();
         let reaches: [f32; MAX_LAYERS as usize] = std::array::from_fn(|layer| {
             let limit = self.layers.get(&(layer as u32)).map(|layer| layer.config.max_distance);
-            stats.render_distance.min(limit.unwrap_or(f32::INFINITY))
+            // A shadow view measures from its receiver, which this oracle does not follow.
+            match view.receiver {
+                Some(_) => f32::INFINITY,
+                None => stats.render_distance.min(limit.unwrap_or(f32::INFINITY)),
+            }
         });
         let largest_zone = zones.iter().map(|(zone, _)| zone.bounding_radius).fold(0.0, f64::max);
-        let (mut occluded, mut zoned_out) = (0, 0);
+        let (mut occluded, mut zoned_out, mut skipped) = (0, 0, [0; 2]);
+        let is_shadow_view = view.receiver.is_some();
         for (object, is_reported) in self.objects.iter().zip(reported) {
             if !object.is_enabled_in(config.layers) {
                 continue;
@@ -153,7 +158,9 @@ impl Session {
                     context()
                 );
             } else if !is_reported && clearance > doubt {
-                if zones_show(&zones, solid, -rounding()) {
+                if self.is_skipped(id, is_shadow_view, object.id, object.options.layer) {
+                    skipped[usize::from(is_shadow_view)] += 1;
+                } else if zones_show(&zones, solid, -rounding()) {
                     let is_missing = oracle.has_sightline(solid, &occluders);
                     assert!(!is_missing, "{clearance} inside, but missing in {}\n{occluders:?}", context());
                     occluded += 1;
@@ -166,5 +173,7 @@ impl Session {
         self.count("visible", visible.len());
         self.count("occluded", occluded);
         self.count("hidden by zones", zoned_out);
+        self.count("too small", skipped[0]);
+        self.count("skipped by shadow views", skipped[1]);
     }
 }

@@ -36,6 +36,8 @@ pub struct View {
     pub history: Option<History>,
     pub has_stepped: bool,
     pub shown_zones: BTreeSet<ZoneId>,
+    /// The camera that it is a shadow view for.
+    pub receiver: Option<ViewId>,
 }
 
 impl View {
@@ -50,6 +52,7 @@ impl View {
             history: Some(History::default()),
             has_stepped: false,
             shown_zones: BTreeSet::new(),
+            receiver: None,
         }
     }
 
@@ -99,6 +102,7 @@ fn any_config(draw: &mut Draw) -> ViewConfig {
     config.margin = if draw.dice.chance(0.6) { 0.0 } else { draw.length(0.1, 10.0) };
     config.cost_budget = draw.number_among(&[INF, INF, 100.0]);
     config.max_occluders = draw.integer(&[8, 8, 1, MAX_VIEW_OCCLUDERS]);
+    config.detail_scale = draw.number_among(&[1.0, 1.0, 0.4, 3.0]);
     config
 }
 
@@ -108,7 +112,7 @@ impl Session {
     }
 
     #[track_caller]
-    fn live_view(&mut self, id: ViewId) -> &mut View {
+    pub fn live_view(&mut self, id: ViewId) -> &mut View {
         self.views.get_mut(&id).expect("a call accepted a view that is not live")
     }
 
@@ -132,6 +136,9 @@ impl Session {
         self.draw.must_fail |= id == MAIN_VIEW;
         if call!(self, cullis_view_remove(id)) {
             assert!(self.views.remove(&id).is_some());
+            for view in self.views.values_mut() {
+                view.receiver.take_if(|camera| *camera == id);
+            }
             self.stale_ids.push(id.to_bits());
         }
     }
@@ -295,7 +302,7 @@ impl Session {
         if call!(self, cullis_view_why_hidden(view, id, reason.start, culprit.start)) {
             let is_disabled = self.objects.live(id).options.flags & OBJECT_DISABLED != 0;
             let reason = reason.value();
-            assert!(reason <= HIDDEN_BY_ZONE);
+            assert!(reason <= HIDDEN_BY_RECEIVER);
             assert!(reason == HIDDEN_BY_NO_CAMERA || is_disabled == (reason == HIDDEN_BY_DISABLED));
         }
         let (view, id, visible) = (self.any_view(), self.any_object(), self.draw.output());
