@@ -17,6 +17,7 @@ local function busy_frame()
   local view, frame, turns, what = world:add_view(), 0, 0, { "time" }
   local planes, placed, bounds = { 1, 0, 0, -20, -1, 0, 0, 30 }, { 7 }, { 6, 0, 0, 8, 1, 1 }
   world:set_bands("a", { 50 })
+  local sun, bands, sizes, depths = world:add_view(), {}, {}, {}
   world:add_zone("zone", 0, 0, 0, 1, 1, 1)
   for i = 1, 200 do world:add_sphere(i, "a", i, 0, 0, 1) end
   return function()
@@ -24,6 +25,8 @@ local function busy_frame()
     local x = frame % 2 * 60
     world:set_camera_2d(x - 100, -100, x + 100, 100)
     view:set_camera(identity, matrix)
+    sun:set_camera(identity, matrix)
+    sun:set_receiver(view, -50, x)
     world:set_focus(x, 0, 0)
     world:step(1 / 60)
     for _, loop in ipairs(LOOPS) do
@@ -47,6 +50,8 @@ local function busy_frame()
     world:set_transforms(placed, bounds, identity)
     world:set_options(4, options)
     world:list_visible(hits)
+    world:draw_list(hits, layers, "far_first", bands, others, sizes, depths)
+    sun:draw_list(hits)
     world:query_sphere(hits, x, 0, 0, 10, layers)
     world:query_box(hits, 0, 0, 0, x, 1, 1, "a")
     world:query_planes(hits, planes, layers)
