@@ -66,6 +66,8 @@ pub struct Session {
     /// Ids of every kind that were removed.
     pub stale_ids: Vec<u32>,
     pub loans: Vec<Loan>,
+    /// The lengths of all shifts of the origin.
+    pub shifted: f64,
     pub time: f64,
     pub steps: u64,
     pub work: usize,
@@ -88,6 +90,7 @@ impl Session {
             zones: <_>::default(),
             stale_ids: Vec::new(),
             loans: Vec::new(),
+            shifted: 0.0,
             time: 0.0,
             steps: 0,
             work: 0,

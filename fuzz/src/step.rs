@@ -124,7 +124,8 @@ impl Session {
             return;
         }
         assert!((config.min_render_distance..=config.max_render_distance).contains(&stats.render_distance));
-        let oracle = view.sight.oracle(config.margin.into());
+        let mut oracle = view.sight.oracle(config.margin.into());
+        oracle.shifted = self.shifted;
         let occluders = self.occluders.values().filter(|_| config.flags & VIEW_OCCLUSION != 0);
         let occluders: Vec<Solid> = occluders.map(|&shape| shape.into()).collect();
         let zones = self.zones.iter().filter(|_| config.flags & VIEW_ZONES != 0);
@@ -134,7 +135,6 @@ impl Session {
             let limit = self.layers.get(&(layer as u32)).map(|layer| layer.config.max_distance);
             stats.render_distance.min(limit.unwrap_or(f32::INFINITY))
         });
-        let largest_zone = zones.iter().map(|(zone, _)| zone.bounding_radius).fold(0.0, f64::max);
         let (mut occluded, mut zoned_out) = (0, 0);
         for (object, is_reported) in self.objects.iter().zip(reported) {
             if !object.is_enabled_in(config.layers) {
@@ -142,10 +142,12 @@ impl Session {
             }
             let solid = &object.solid;
             let context = || format!("{id:?}: {object:?}\n{config:?}\n{stats:?}\n{:?}", view.sight);
-            let clearance = oracle.clearance(solid, reaches[object.options.layer as usize].into());
+            let reach = reaches[object.options.layer as usize].into();
+            let clearance = oracle.clearance(solid, reach);
             let doubt = 1e-6 * solid.bounding_radius + 1e-12 * (solid.center.length() + view.span);
-            let rounding = || oracle.rounding(solid) + doubt + 1e-10 * largest_zone + TINY;
+            let rounding = || oracle.rounding(solid) + doubt + TINY;
             if is_reported && stats.regions_fallback == 0 {
+                let clearance = oracle.widest_clearance(solid, reach);
                 assert!(clearance >= -rounding(), "{clearance} outside, but reported in {}", context());
                 assert!(
                     zones_show(&zones, solid, rounding()),

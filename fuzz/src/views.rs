@@ -59,7 +59,8 @@ impl View {
         self.camera.eye += offset;
     }
 
-    fn note_matrices(&mut self, view: DMat4, projection: DMat4, depth_range: u32) {
+    fn note_matrices(&mut self, view: DMat4, projection: DMat4, depth_range: u32, rounding: f64) {
+        self.sight.entry_rounding = rounding;
         (self.sight.view, self.sight.projection, self.sight.depth_range) = (view, projection, depth_range);
         self.span = self.span.max(view.inverse().w_axis.truncate().length());
     }
@@ -77,13 +78,18 @@ impl View {
             DVec4::new(0.0, 0.0, slope, -1.0),
             DVec4::Z * near * (1.0 + slope),
         );
-        self.note_matrices(view, projection, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED);
+        self.note_matrices(view, projection, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED, 0.0);
     }
 
     fn note_rectangle(&mut self, [min_x, min_y, max_x, max_y]: [f32; 4]) {
         let (min, max) = (wide([min_x, min_y, -1e30]), wide([max_x, max_y, 1e30]));
         let projection = DMat4::from_scale(2.0 / (max - min) * DVec3::new(1.0, 1.0, -1.0));
-        self.note_matrices(DMat4::from_translation(-min.midpoint(max)), projection, DEPTH_MINUS_ONE_TO_ONE);
+        self.note_matrices(
+            DMat4::from_translation(-min.midpoint(max)),
+            projection,
+            DEPTH_MINUS_ONE_TO_ONE,
+            0.0,
+        );
     }
 }
 
@@ -190,7 +196,7 @@ impl Session {
                 let model = self.live_view(id);
                 model.has_oracle = entries == usual && depth_range == camera.depth_range;
                 if model.has_oracle {
-                    model.note_matrices(view, projection, depth_range);
+                    model.note_matrices(view, projection, depth_range, f32::EPSILON.into());
                 }
             }
             Lens::Pose => {

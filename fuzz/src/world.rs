@@ -115,6 +115,7 @@ impl Session {
         let zones = self.zones.values_mut().map(|zone| &mut zone.shape);
         self.occluders.values_mut().chain(zones).for_each(|shape| shape.center = shifted(shape.center));
         self.views.values_mut().for_each(|view| view.shift(wide(offset)));
+        self.shifted += wide(offset).length();
         let site = &mut self.draw.site;
         site.center += wide(offset);
         site.is_extreme |= site.center.length() > 1e6 * site.scale;

@@ -2,6 +2,8 @@
 
 use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
 
+use super::far_plane;
+use super::transposed::refuse_transposed;
 use crate::api::{
     CameraPose, DEPTH_REVERSED, DEPTH_ZERO_TO_ONE, Error, ErrorKind, MAX_COORDINATE, Result, check,
 };
@@ -14,8 +16,12 @@ pub(crate) const NEAR: usize = 4;
 pub(crate) struct Camera {
     /// Left, right, bottom, top, near and far.
     pub planes: [Option<Plane>; CAMERA_PLANES],
-    /// In an orthographic view, the point of the centre line that is level with the camera.
+    /// The apex, where lines of sight meet. In an orthographic view, the point of the centre line that is
+    /// level with the camera.
     pub eye: DVec3,
+    /// Where the camera stands, for distances and zones. That is `eye`, unless the projection has drawn the
+    /// apex back from the view matrix's origin, as one does that is blended towards orthographic.
+    pub standpoint: DVec3,
     /// The way an orthographic view looks. `None` in perspective.
     pub direction: Option<DVec3>,
     /// One over half the view's height: at distance 1, in perspective.
@@ -27,33 +33,40 @@ impl Camera {
         let view = checked_matrix("view_matrix", view)?;
         let projection = checked_matrix("projection", projection)?;
         check::known_flags("depth_range", depth_range, DEPTH_ZERO_TO_ONE | DEPTH_REVERSED)?;
+        refuse_transposed(&view, &projection)?;
         let rows = (projection * view).transpose();
         let (x, y, z, w) = (rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis);
-        let shallow = if depth_range & DEPTH_ZERO_TO_ONE != 0 { z } else { w + z };
-        let mut planes = [w + x, w - x, w + y, w - y, shallow, w - z].map(Plane::from_coefficients);
+        let least_depth = if depth_range & DEPTH_ZERO_TO_ONE != 0 { 0.0 } else { -1.0 };
+        let shallow = z - w * least_depth;
 
         let no_eye = || Error::invalid("projection", "is singular: it has no eye and no direction");
-        let (eye, direction, size_scale, is_reversed);
-        if w.xyz() == DVec3::ZERO {
-            is_reversed = depth_range & DEPTH_REVERSED != 0;
+        let apex = if w.xyz() == DVec3::ZERO { None } else { Some(meet(x, y, w).ok_or_else(no_eye)?) };
+        // The apex is behind the near plane, and before the far one.
+        let is_reversed =
+            apex.map_or(depth_range & DEPTH_REVERSED != 0, |apex| shallow.dot(apex.extend(1.0)) > 0.0);
+        let (near, far_depth, inward) =
+            if is_reversed { (w - z, least_depth, 1.0) } else { (shallow, 1.0, -1.0) };
+        let far = far_plane::farthest(&view, &projection, &rows, |z, w| (z - w * far_depth) * inward);
+        let planes = [w + x, w - x, w + y, w - y, near, far].map(Plane::from_coefficients);
+
+        let origin = apex.and_then(|_| origin_before_apex(&view, &projection, &rows, near));
+        let (eye, standpoint, direction, size_scale);
+        // A blend that eases in never quite ends, and is orthographic once its apex has left the world.
+        if let Some(apex) = apex.filter(|&apex| origin.is_none() || is_within_limit(apex)) {
+            (eye, standpoint) = (apex, origin.unwrap_or(apex));
+            (direction, size_scale) = (None, y.xyz().cross(w.xyz()).length() / w.xyz().length_squared());
+        } else {
             let axis = x.xyz().cross(y.xyz()).try_normalize().ok_or_else(no_eye)?;
             let ahead = if (axis.dot(z.xyz()) < 0.0) != is_reversed { -axis } else { axis };
             let position = meet(view.row(0), view.row(1), view.row(2)).unwrap_or(DVec3::ZERO);
             eye = meet(x, y, Plane::through(position, ahead).coefficients()).ok_or_else(no_eye)?;
-            (direction, size_scale) = (Some(ahead), y.xyz().length() / w.w.abs());
-        } else {
-            eye = meet(x, y, w).ok_or_else(no_eye)?;
-            // The eye is behind the near plane, and before the far one.
-            is_reversed = shallow.dot(eye.extend(1.0)) > 0.0;
-            (direction, size_scale) = (None, y.xyz().cross(w.xyz()).length() / w.xyz().length_squared());
+            standpoint = eye;
+            (direction, size_scale) = (Some(ahead), y.xyz().length() / w.dot(eye.extend(1.0)).abs());
         }
-        if is_reversed {
-            planes.swap(NEAR, NEAR + 1);
-        }
-        if eye.abs().max_element() > f64::from(MAX_COORDINATE) {
+        if !is_within_limit(eye) || !is_within_limit(standpoint) {
             return Err(Error::new(ErrorKind::Limit, "view_matrix", "puts the eye past the limit of 1e12"));
         }
-        Ok(Self { planes, eye, direction, size_scale })
+        Ok(Self { planes, eye, standpoint, direction, size_scale })
     }
 
     pub fn from_pose(pose: &CameraPose) -> Result<Self> {
@@ -87,7 +100,7 @@ impl Camera {
         let far = far_distance.is_finite().then(|| Plane::through(eye, -ahead).widened(far_distance.into()));
         let (left, right) = (side(right, half_width), side(-right, half_width));
         let planes = [left, right, side(up, half_height), side(-up, half_height), Some(near), far];
-        Ok(Self { planes, eye, direction: None, size_scale: 1.0 / half_height })
+        Ok(Self { planes, eye, standpoint: eye, direction: None, size_scale: 1.0 / half_height })
     }
 
     pub fn from_rectangle(min: [f32; 2], max: [f32; 2]) -> Result<Self> {
@@ -108,6 +121,7 @@ impl Camera {
                 None,
             ],
             eye: min.midpoint(max),
+            standpoint: min.midpoint(max),
             direction: Some(DVec3::NEG_Z),
             size_scale: 2.0 / (max.y - min.y),
         })
@@ -116,6 +130,7 @@ impl Camera {
     pub fn shift(&mut self, by: DVec3) {
         self.planes.iter_mut().flatten().for_each(|plane| *plane = plane.shifted(by));
         self.eye += by;
+        self.standpoint += by;
     }
 
     /// The eye in homogeneous coordinates. An orthographic view's is infinitely far behind it.
@@ -138,6 +153,29 @@ impl Camera {
             }
         }
     }
+}
+
+/// The view matrix's origin, if that lies between a perspective projection's apex and its near plane.
+#[inline]
+fn origin_before_apex(view: &DMat4, projection: &DMat4, rows: &DMat4, near: DVec4) -> Option<DVec3> {
+    /// In half widths of the view. An off-centre lens leaves the origin a little to one side. One that is
+    /// further out is the world's own, under a product that was passed as the projection.
+    const FURTHEST_ASIDE: f64 = 4.0;
+    /// A near distance of 0 puts the origin on the near plane, give or take this share of w.
+    const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
+
+    // An ordinary lens has its apex at the origin, and a view matrix that holds the lens has no origin.
+    if projection.w_axis.w == 0.0 || projection.row(3).xyz() == DVec3::ZERO {
+        return None;
+    }
+    let origin = meet(view.row(0), view.row(1), view.row(2))?;
+    let [x, y, w, past_near] =
+        [rows.x_axis, rows.y_axis, rows.w_axis, near].map(|row| row.dot(origin.extend(1.0)));
+    (x.abs().max(y.abs()) < FURTHEST_ASIDE * w && past_near <= ROUNDING * w).then_some(origin)
+}
+
+fn is_within_limit(point: DVec3) -> bool {
+    point.abs().max_element() <= f64::from(MAX_COORDINATE)
 }
 
 /// The point where three planes meet.

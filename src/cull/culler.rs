@@ -70,7 +70,7 @@ impl Culler {
         let vantage = match camera {
             None => ZoneVantage::NoCamera,
             Some(_) if config.flags & VIEW_ZONES == 0 => ZoneVantage::Everywhere,
-            Some(camera) => ZoneVantage::From(focus.unwrap_or(camera.eye)),
+            Some(camera) => ZoneVantage::of(camera, focus),
         };
         let (hides_any, has_changed) = self.zones.look(around.zones, vantage, &mut tests.zone_changes)?;
         tests.set_active(ZONES, hides_any);

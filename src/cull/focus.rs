@@ -17,7 +17,7 @@ impl Focus {
     pub fn of(camera: &Camera, chosen: Option<DVec3>) -> Self {
         match chosen {
             Some(point) => Self { point, axis: DVec3::ZERO },
-            None => Self { point: camera.eye, axis: camera.direction.unwrap_or_default() },
+            None => Self { point: camera.standpoint, axis: camera.direction.unwrap_or_default() },
         }
     }
 

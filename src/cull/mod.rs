@@ -1,6 +1,9 @@
 //! Finds the objects that a view's cull tests keep. What has changed since the last step is for `visibility`.
 
 // The blank lines keep rustfmt from sorting these, since each builds on those before it.
+mod far_plane;
+mod transposed;
+
 mod camera;
 
 mod focus;

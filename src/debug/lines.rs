@@ -81,7 +81,7 @@ fn fill_with_frustum(hull: &mut Hull, view: &View, max_distance: f64) -> bool {
     bits::ones(tests.active & ALL_PLANES).for_each(|test| hull.push(tests.planes[test]));
     [ahead, -ahead]
         .into_iter()
-        .for_each(|way| hull.push(Plane::through(camera.eye, way).widened(max_distance)));
+        .for_each(|way| hull.push(Plane::through(camera.standpoint, way).widened(max_distance)));
     true
 }
 

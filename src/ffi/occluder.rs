@@ -5,7 +5,8 @@ use super::pointer::{Output, input};
 use super::status::Status;
 use crate::{OccluderId, OrientedBox};
 
-/// Marks a box as solid, so that from the next step it hides what is wholly behind it.
+/// Marks a box as solid, so that from the next step it hides what is wholly behind it. What lies on
+/// a face that is turned to the eye, up to rounding, is in front of it.
 /// Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_occluder_add(

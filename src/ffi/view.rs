@@ -55,6 +55,8 @@ pub unsafe extern "C" fn cullis_view_set_config(
 
 /// Sets a view's camera from the host's own matrices, of 16 floats each: perspective or orthographic,
 /// off-axis, mirrored, with or without a far plane. `depth_range` is made of the `DEPTH_` values.
+/// Their product may be passed as either, with the identity as the other. The far plane is the farthest
+/// that they could have been rounded from. A matrix that looks transposed is refused.
 /// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_view_set_camera(
@@ -95,7 +97,8 @@ pub unsafe extern "C" fn cullis_view_set_camera_2d(
     edit(world, |world| Ok(world.set_camera_2d(view, [min_x, min_y], [max_x, max_y])?))
 }
 
-/// Sets the point from which a view measures distances and looks into zones.
+/// Sets the point from which a view measures distances and looks into zones. In perspective, while the
+/// focus is in a zone, the zones around the eye count too.
 /// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_view_set_focus(

@@ -6,7 +6,8 @@ use super::status::Status;
 use crate::{OrientedBox, ZoneId};
 
 /// Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in its
-/// events. Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, `ERROR_OUT_OF_MEMORY`.
+/// events. An object that touches it, up to rounding, is in it.
+/// Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_zone_add(
     world: *mut Handle,

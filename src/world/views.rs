@@ -58,7 +58,7 @@ impl World {
     }
 
     /// Sets a view's camera from the host's own matrices: perspective or orthographic, off-axis,
-    /// mirrored, with any `DEPTH_` range, with or without a far plane.
+    /// mirrored, with any `DEPTH_` range, with or without a far plane. One that looks transposed is refused.
     pub fn set_camera(
         &mut self,
         view: ViewId,
@@ -81,7 +81,8 @@ impl World {
         Ok(())
     }
 
-    /// Sets the point from which a view measures distances and looks into zones.
+    /// Sets the point from which a view measures distances and looks into zones. In perspective, while the
+    /// focus is in a zone, the zones around the eye count too.
     pub fn set_focus(&mut self, view: ViewId, focus: [f32; 3]) -> Result {
         let view = self.view_mut(view)?;
         check::coordinates("focus", &focus)?;

@@ -2,6 +2,8 @@
 
 use cullis::*;
 
+use crate::support::camera::Camera;
+use crate::support::director::Rig;
 use crate::support::*;
 
 /// Three rooms in a row down -Z with an object in each, and a fourth object beyond them.
@@ -50,10 +52,46 @@ fn zones_are_shown_and_hidden_as_the_eye_walks() {
 }
 
 #[test]
-fn a_focus_looks_into_zones_in_place_of_the_eye() {
-    let (mut world, _, [_, in_q, _, outside]) = corridor();
+fn the_zones_around_both_the_focus_and_the_eye_count() {
+    let (mut world, [p, _, r], ids @ [in_p, in_q, _, outside]) = corridor();
     world.set_focus(MAIN_VIEW, [0.0, 0.0, -150.0]).unwrap();
+    assert_eq!(world.see(), [in_p, in_q, outside]);
+    world.set_zone_sees(p, &[r]).unwrap();
+    assert_eq!(world.see(), ids, "the list of the eye's zone counts too");
+    world.look([0.0, 0.0, 10.0], 0.0);
+    assert_eq!(world.see(), [in_q, outside], "an eye in no zone adds none");
+}
+
+#[test]
+fn a_focus_in_no_zone_shows_all_wherever_the_eye_is() {
+    let (mut world, _, ids) = corridor();
+    world.set_focus(MAIN_VIEW, [0.0, 80.0, -150.0]).unwrap();
+    assert_eq!(world.see(), ids);
+}
+
+#[test]
+fn in_an_orthographic_view_the_focus_alone_decides() {
+    let (mut world, _, [_, in_q, _, outside]) = corridor();
+    let camera = Camera { eye: [0.0, 0.0, -10.0].into(), orthographic: true, ..Camera::PLAIN };
+    Rig { focus: Some([0.0, 0.0, -150.0].into()), ..camera.into() }.aim(&mut world, MAIN_VIEW);
     assert_eq!(world.see(), [in_q, outside]);
+}
+
+#[test]
+fn no_proof_outlives_the_eye_entering_or_leaving_a_zone() {
+    let (mut world, [p, ..], _) = corridor();
+    let crowd: Vec<_> =
+        (0..3000).map(|i| world.ball([(i % 50 - 25) as f32, (i / 50 - 30) as f32, -90.0], 0.1)).collect();
+    world.set_focus(MAIN_VIEW, [0.0, 0.0, -150.0]).unwrap();
+    let mut proven = 0;
+    for frame in (-20..20).chain((-20..20).rev()) {
+        let z = 0.005 + frame as f32 * 0.01;
+        world.look([0.0, 0.0, z], 0.0);
+        assert_eq!(world.see().len(), if z < 0.0 { crowd.len() + 3 } else { 2 }, "at {z}");
+        assert_eq!(world.why_hidden(MAIN_VIEW, crowd[0]), Ok((z > 0.0).then_some(Hidden::Zone(p))));
+        proven += world.view_stats(MAIN_VIEW).unwrap().regions_proven;
+    }
+    assert!(proven > 0);
 }
 
 #[test]

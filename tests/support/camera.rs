@@ -23,6 +23,8 @@ pub struct Camera {
     pub unit: f64,
     /// Slants a perspective near plane, as renderers do to cut a reflection at its mirror.
     pub slant: [f64; 2],
+    /// How far a perspective lens is blended towards an orthographic one, which is as wide as it is at a tenth of `far`.
+    pub blend: f64,
 }
 
 impl Camera {
@@ -38,6 +40,7 @@ impl Camera {
         flip: DVec3::ONE,
         unit: 1.0,
         slant: [0.0; 2],
+        blend: 0.0,
     };
 
     /// A new lens for a world about `400 * scale` across.
@@ -72,6 +75,14 @@ impl Camera {
     }
 
     pub fn projection(&self) -> [f32; 16] {
+        if self.blend == 0.0 {
+            return single(self.lens());
+        }
+        let target = Self { orthographic: true, half: self.half.map(|half| half * self.far / 10.0), ..*self };
+        single(self.lens() * (1.0 - self.blend) + target.lens() * self.blend)
+    }
+
+    fn lens(&self) -> DMat4 {
         let low = if self.depth_range & DEPTH_ZERO_TO_ONE == 0 { -1.0 } else { 0.0 };
         let (at_near, at_far) = if self.depth_range & DEPTH_REVERSED == 0 { (low, 1.0) } else { (1.0, low) };
         let ([width, height], [x, y]) = (self.half, self.skew);
@@ -85,10 +96,8 @@ impl Camera {
             let depth = [dx, dy, slope / self.far - at_far, slope];
             [[1.0 / width, 0.0, x, 0.0], [0.0, 1.0 / height, y, 0.0], depth, [0.0, 0.0, -1.0, 0.0]]
         };
-        single(
-            DMat4::from_cols_array_2d(&rows).transpose()
-                * DMat4::from_scale(DVec3::new(1.0, 1.0, self.flip.z) / self.unit),
-        )
+        DMat4::from_cols_array_2d(&rows).transpose()
+            * DMat4::from_scale(DVec3::new(1.0, 1.0, self.flip.z) / self.unit)
     }
 }
 

@@ -6,7 +6,7 @@ use cullis::*;
 
 use super::history::History;
 use super::ledger::Ledger;
-use super::oracle::{Oracle, zones_show};
+use super::oracle::{Oracle, lies_in_shown_zone, surface_doubt, zones_show};
 use super::play::{LAYERS, Object, Play, Tally, View, Zone, retry};
 use super::solid::Solid;
 use super::{ids_of, sorted, with};
@@ -21,7 +21,8 @@ impl Play {
         let judged = self.judged_worlds();
         let mut driving = vec![Vec::new(); judged];
         for view in &mut views {
-            let oracle = view.sight.oracle(view.config.margin.into());
+            let mut oracle = view.sight.oracle(view.config.margin.into());
+            oracle.shifted = self.shifted;
             self.check_zones(view, &oracle);
             for (world, ledger) in ledgers[..judged].iter_mut().enumerate() {
                 let visible = self.check_view(world, view, &oracle, ledger.views.entry(view.id).or_default());
@@ -126,7 +127,8 @@ impl Play {
             let reach = stats.render_distance.min(self.layers[options.layer as usize].max_distance);
             let clearance = oracle.clearance(solid, reach.into());
             if is_reported && stats.regions_fallback == 0 {
-                let rounding = oracle.rounding(solid);
+                let (clearance, rounding) =
+                    (oracle.widest_clearance(solid, reach.into()), oracle.rounding(solid));
                 assert!(clearance >= -rounding, "{clearance} outside, but reported in {}", context());
                 assert!(
                     zones_show(&zones, solid, rounding),
@@ -140,7 +142,7 @@ impl Play {
                 );
             } else if !is_reported && clearance > 1e-6 * solid.bounding_radius + 1e-12 * solid.center.length()
             {
-                if zones_show(&zones, solid, -oracle.rounding(solid)) {
+                if zones_show(&zones, solid, -oracle.rounding(solid)) || lies_in_shown_zone(&zones, solid) {
                     assert!(
                         !oracle.has_sightline(solid, &occluders),
                         "{clearance} inside, but missing in {}",
@@ -169,15 +171,21 @@ impl Play {
         for zone in &self.zones {
             assert_eq!(world.is_zone_shown(view.id, zone.id), Ok(view.shown_zones.contains(&zone.id)));
         }
-        let Some(point) = oracle.standpoint().filter(|_| view.config.flags & VIEW_ZONES != 0) else { return };
-        let point = Solid::ball(point, 0.0);
-        let gap = |zone: &Zone| Solid::from(zone.shape).gap(&point);
-        if self.zones.iter().all(|zone| gap(zone).abs() > oracle.rounding(&point) + 1e-4 * self.setting.scale)
+        let points = oracle.standpoints();
+        let height = |zone: &Zone, point| Solid::from(zone.shape).height(point);
+        let is_clear = |zone: &Zone, point| {
+            let doubt = oracle.rounding(&Solid::ball(point, 0.0)) + surface_doubt(&zone.shape.into());
+            height(zone, point).abs() > doubt + 1e-4 * self.setting.scale
+        };
+        if view.config.flags & VIEW_ZONES != 0
+            && !points.is_empty()
+            && self.zones.iter().all(|zone| points.iter().all(|&point| is_clear(zone, point)))
         {
-            let around = self.zones.iter().filter(|zone| gap(zone) < 0.0);
+            let around =
+                self.zones.iter().filter(|zone| points.iter().any(|&point| height(zone, point) < 0.0));
             let mut expected: BTreeSet<_> =
                 around.flat_map(|zone| zone.sees.iter().chain([&zone.id])).collect();
-            if expected.is_empty() {
+            if self.zones.iter().all(|zone| height(zone, points[0]) > 0.0) {
                 expected.extend(self.zones.iter().map(|zone| &zone.id));
             }
             assert_eq!(view.shown_zones.iter().collect::<BTreeSet<_>>(), expected);

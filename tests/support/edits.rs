@@ -316,6 +316,7 @@ impl Play {
         let scenery = occluders.chain(self.zones.iter_mut().map(|zone| &mut zone.shape));
         scenery.for_each(|shape| shape.center = shifted(shape.center));
         self.center += wide(offset);
+        self.shifted += wide(offset).length();
         for view in &mut self.views {
             view.sight.shift(wide(offset));
             view.rig.shift(wide(offset));

@@ -117,6 +117,8 @@ pub struct Play {
     pub dice: Dice,
     pub worlds: Vec<World>,
     pub center: DVec3,
+    /// The lengths of all shifts of the origin.
+    pub(super) shifted: f64,
     pub objects: Vec<Object>,
     /// Each id's place in `objects`, by its index.
     pub places: Vec<usize>,
@@ -167,6 +169,7 @@ impl Play {
             layers: [unbudgeted_layer(); MAX_LAYERS as usize],
             ledgers: flags_of_each_world.iter().map(|_| Ledger::default()).collect(),
             have_parted: false,
+            shifted: 0.0,
             time: 0.0,
             steps: 0,
             tally: Tally::default(),

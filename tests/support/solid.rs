@@ -102,6 +102,27 @@ impl Solid {
             .fold(f64::MIN, f64::max)
     }
 
+    /// How far one step of single precision, in each of its numbers, can move a face of this box.
+    fn play(&self, axis: usize) -> f64 {
+        f64::from(f32::EPSILON) * (self.axes[axis].abs().dot(self.center.abs()) + self.half[axis])
+    }
+
+    /// This box, grown by as much as rounding could have shrunk it.
+    pub fn loosened(&self) -> Self {
+        Self { half: [0, 1, 2].map(|axis| self.half[axis] + self.play(axis)), ..*self }
+    }
+
+    /// Whether a point is, up to rounding, not behind some face that is turned to the eye. An eye at
+    /// infinity has w = 0.
+    pub fn has_before_it(&self, point: DVec3, eye: DVec4) -> bool {
+        (0..3).any(|axis| {
+            [self.axes[axis], -self.axes[axis]].into_iter().any(|outward| {
+                let face = outward.extend(-outward.dot(self.center) - self.half[axis]);
+                face.dot(eye) > 0.0 && face.dot(point.extend(1.0)) > -self.play(axis)
+            })
+        })
+    }
+
     /// From a point to the surface, and below 0 inside.
     pub fn height(&self, point: DVec3) -> f64 {
         self.gap(&Self::ball(point, 0.0))

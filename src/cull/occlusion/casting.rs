@@ -56,9 +56,7 @@ pub(crate) fn cast(
         let cuts = if is_clear_of_near { stage.clip_planes } else { &cuts };
         let volume = &mut volumes[place];
         volume.occluder = occluder.id;
-        if let Some(is_comparable) =
-            volume.cast(&occluder.solid, camera.viewpoint(), cuts, config.margin.into())
-        {
+        if let Some(is_comparable) = volume.cast(occluder, camera.viewpoint(), cuts, config.margin.into()) {
             cast.active |= 1 << place;
             cast.continued |= u64::from(is_comparable && held.is_some()) << place;
         }

@@ -1,7 +1,9 @@
 //! A solid box that hides what is behind it.
 
+use glam::Vec3;
+
 use crate::api::OccluderId;
-use crate::cull::scenery::{Piece, Pieces};
+use crate::cull::scenery::{Piece, Pieces, Skin};
 use crate::geometry::{Cuboid, OrientedBox};
 
 pub(crate) type Occluders = Pieces<Occluder>;
@@ -10,12 +12,15 @@ pub(crate) struct Occluder {
     pub id: OccluderId,
     pub shape: OrientedBox,
     pub solid: Cuboid,
+    /// What is no deeper in the shadow than this may lie on the surface, and is not hidden.
+    pub(super) skin: Skin,
     pub(super) radius: f64,
 }
 
 impl Occluder {
     pub fn new(id: OccluderId, shape: OrientedBox) -> Self {
-        Self { id, shape, solid: Cuboid::new(&shape), radius: shape.bounding_radius().into() }
+        let solid = Cuboid::new(&shape);
+        Self { id, shape, solid, skin: Skin::of(&solid), radius: shape.bounding_radius().into() }
     }
 }
 
@@ -30,5 +35,10 @@ impl Piece for Occluder {
 
     fn set_shape(&mut self, shape: OrientedBox) {
         *self = Self::new(self.id, shape);
+    }
+
+    fn shift(&mut self, offset: Vec3) {
+        let moved = Self::new(self.id, self.shape.shifted(offset));
+        *self = Self { skin: moved.skin.after(self.skin), ..moved };
     }
 }

@@ -29,7 +29,10 @@ impl Stage<'_> {
         let is_in_range = || !self.has_range() || self.is_in_range(solid.center, *radius);
         // A 2D camera is infinitely far back, so no occluder can be around its eye.
         let is_2d = camera.direction.is_some() && camera.planes[NEAR].is_none();
-        self.planes.iter().all(reaches_into) && is_in_range() && (is_2d || solid.distance(camera.eye) > 0.0)
+        let is_outside = |point| solid.distance(point) > 0.0;
+        self.planes.iter().all(reaches_into)
+            && is_in_range()
+            && (is_2d || is_outside(camera.eye) && is_outside(camera.standpoint))
     }
 
     /// Those of `planes` that cross a node, or `None` if no occluder under it can hide anything.

@@ -8,6 +8,7 @@
 use glam::{DVec2, DVec3, DVec4};
 use smallvec::SmallVec;
 
+use super::occluder::Occluder;
 use crate::api::OccluderId;
 use crate::geometry::{Cuboid, Plane, Region, Shape};
 
@@ -28,7 +29,14 @@ pub(crate) struct OcclusionVolume {
 impl OcclusionVolume {
     /// Casts the volume anew. `cuts` are the near and clip planes. Returns `None` if the box hides
     /// nothing, else whether the planes are as many as before, so that their drift can be measured.
-    pub fn cast(&mut self, solid: &Cuboid, viewpoint: DVec4, cuts: &[Plane], margin: f64) -> Option<bool> {
+    pub fn cast(
+        &mut self,
+        occluder: &Occluder,
+        viewpoint: DVec4,
+        cuts: &[Plane],
+        margin: f64,
+    ) -> Option<bool> {
+        let Occluder { solid, skin, .. } = occluder;
         let side = |plane: &Plane| plane.coefficients().dot(viewpoint);
         let faces: [Plane; 6] = core::array::from_fn(|face| solid.face(face));
         let sides = faces.each_ref().map(side);
@@ -37,7 +45,8 @@ impl OcclusionVolume {
         let old_count = self.planes.len();
         let mut count = 0;
         let mut add = |inside: DVec4| {
-            let plane = Plane::from_coefficients(-inside).filter(|_| count < MOST_PLANES)?.widened(margin);
+            let plane = Plane::from_coefficients(-inside).filter(|_| count < MOST_PLANES)?;
+            let plane = plane.widened(margin + skin.along(plane.normal));
             if count == self.planes.len() {
                 self.planes.push(plane);
                 self.rounded.push([0.0; 4]);

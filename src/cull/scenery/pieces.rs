@@ -12,6 +12,8 @@ pub(crate) trait Piece {
     fn shape(&self) -> &OrientedBox;
     fn solid(&self) -> &Cuboid;
     fn set_shape(&mut self, shape: OrientedBox);
+    /// For a shift of the origin.
+    fn shift(&mut self, offset: Vec3);
 }
 
 fn extent(piece: &impl Piece) -> Extent {
@@ -59,7 +61,7 @@ impl<T: Piece> Pieces<T> {
     pub fn shift(&mut self, offset: Vec3) {
         self.tree.shift(offset.into(), &mut |position| {
             let piece = &mut self.list[position];
-            piece.set_shape(piece.shape().shifted(offset));
+            piece.shift(offset);
             extent(piece)
         });
     }

@@ -8,6 +8,7 @@ use super::store::Zones;
 use crate::api::ZoneId;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::slot_set::SlotSet;
+use crate::cull::camera::Camera;
 use crate::cull::scenery::Changes;
 use crate::geometry::{Aabb, Shape, Sphere};
 
@@ -43,7 +44,19 @@ struct Source {
 pub(crate) enum ZoneVantage {
     NoCamera,
     Everywhere,
-    From(DVec3),
+    /// A `point` in no zone shows them all. Otherwise the zones around `eye` count too.
+    From {
+        point: DVec3,
+        eye: Option<DVec3>,
+    },
+}
+
+impl ZoneVantage {
+    pub fn of(camera: &Camera, focus: Option<DVec3>) -> Self {
+        // How far back an orthographic camera stands does not show in its picture.
+        let eye = (focus.is_some() && camera.direction.is_none()).then_some(camera.standpoint);
+        Self::From { point: focus.unwrap_or(camera.standpoint), eye }
+    }
 }
 
 impl ViewZones {
@@ -71,7 +84,7 @@ impl ViewZones {
     fn find_source(&mut self, zones: &Zones, vantage: ZoneVantage) -> Allocation {
         let (Source { around, all_up_to }, mut room) = (&mut self.next_source, Ok(()));
         around.clear();
-        if let ZoneVantage::From(point) = vantage {
+        let mut add_around = |point: DVec3| {
             let point = point.as_vec3a();
             zones.tree().for_each_near(Aabb::point(point), |position| {
                 let zone = &zones[position];
@@ -79,6 +92,14 @@ impl ViewZones {
                     room = room.and(around.try_push((zone.id, zones.lists.edition(zone.id))));
                 }
             });
+            !around.is_empty()
+        };
+        // A zone around both is listed twice, which shows no more.
+        if let ZoneVantage::From { point, eye } = vantage
+            && add_around(point)
+            && let Some(eye) = eye
+        {
+            add_around(eye);
         }
         let is_confined = matches!(vantage, ZoneVantage::NoCamera) || !around.is_empty();
         *all_up_to = (!is_confined).then_some(zones.last_added);

@@ -1,19 +1,25 @@
 //! A box that confines what is seen from inside it.
 
+use glam::Vec3;
+
 use crate::api::ZoneId;
-use crate::cull::scenery::Piece;
+use crate::cull::scenery::{Piece, Skin};
 use crate::geometry::{Cuboid, OrientedBox};
 
 pub(crate) struct Zone {
     pub id: ZoneId,
     pub shape: OrientedBox,
+    /// With its skin, so that what lies on the face between two zones is in both.
     pub solid: Cuboid,
+    skin: Skin,
     pub user_data: u64,
 }
 
 impl Zone {
     pub(super) fn new(id: ZoneId, shape: OrientedBox, user_data: u64) -> Self {
-        Self { id, shape, solid: Cuboid::new(&shape), user_data }
+        let bare = Cuboid::new(&shape);
+        let skin = Skin::of(&bare);
+        Self { id, shape, solid: skin.around(&bare), skin, user_data }
     }
 }
 
@@ -28,5 +34,12 @@ impl Piece for Zone {
 
     fn set_shape(&mut self, shape: OrientedBox) {
         *self = Self::new(self.id, shape, self.user_data);
+    }
+
+    fn shift(&mut self, offset: Vec3) {
+        self.shape = self.shape.shifted(offset);
+        let bare = Cuboid::new(&self.shape);
+        self.skin = Skin::of(&bare).after(self.skin);
+        self.solid = self.skin.around(&bare);
     }
 }
