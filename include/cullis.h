@@ -903,6 +903,8 @@ CullisStatus cullis_view_set_config(CullisWorld *world,
 
 // Sets a view's camera from the host's own matrices, of 16 floats each: perspective or orthographic,
 // off-axis, mirrored, with or without a far plane. `depth_range` is made of the CULLIS_DEPTH_ values.
+// Their product may be passed as either, with the identity as the other. The far plane is the farthest
+// that they could have been rounded from. A matrix that looks transposed is refused.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_view_set_camera(CullisWorld *world,
                                     CullisViewId view,
@@ -925,7 +927,8 @@ CullisStatus cullis_view_set_camera_2d(CullisWorld *world,
                                        float max_x,
                                        float max_y);
 
-// Sets the point from which a view measures distances and looks into zones.
+// Sets the point from which a view measures distances and looks into zones. In perspective, while the
+// focus is in a zone, the zones around the eye count too.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_view_set_focus(CullisWorld *world, CullisViewId view, float x, float y, float z);
 
@@ -1088,7 +1091,8 @@ CullisStatus cullis_query_pairs(const CullisWorld *world,
                                 uint32_t capacity,
                                 uint32_t *count);
 
-// Marks a box as solid, so that from the next step it hides what is wholly behind it.
+// Marks a box as solid, so that from the next step it hides what is wholly behind it. What lies on
+// a face that is turned to the eye, up to rounding, is in front of it.
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_occluder_add(CullisWorld *world,
                                  const CullisBox *box,
@@ -1108,7 +1112,8 @@ CullisStatus cullis_occluder_get_box(const CullisWorld *world,
 CullisStatus cullis_occluder_remove(CullisWorld *world, CullisOccluderId id);
 
 // Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in its
-// events. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+// events. An object that touches it, up to rounding, is in it.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_zone_add(CullisWorld *world,
                              const CullisBox *box,
                              uint64_t user_data,
