@@ -147,7 +147,8 @@ fn sprites_at_one_depth_keep_their_order_and_a_short_buffer_is_filled() {
 #[test]
 fn keys_of_any_spread_are_put_in_order() {
     let mut dice = Dice::new(9);
-    let spreads: [fn(&mut Dice) -> (f64, u64); 4] = [
+    type DepthAndKey = fn(&mut Dice) -> (f64, u64);
+    let spreads: [DepthAndKey; 4] = [
         |dice| (dice.between(-1e3, 1e3), dice.bits()),
         |dice| (dice.magnitude(1e-38, 1e12) * dice.pick(&[1.0, -1.0]), dice.bits() >> dice.below(64)),
         |dice| (dice.pick(&[0.0, -0.0, 1e-45, 3.0]), dice.pick(&[0, 1, u64::MAX])),

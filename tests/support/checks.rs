@@ -7,12 +7,18 @@ use cullis::*;
 use super::detail::Gauge;
 use super::history::History;
 use super::ledger::Ledger;
-use super::oracle::{Oracle, zones_show};
+use super::oracle::{Oracle, lies_in_shown_zone, surface_doubt, zones_show};
 use super::play::{LAYERS, Object, Play, Tally, View, Zone, retry};
 use super::solid::Solid;
 use super::{ids_of, sorted, with};
 
 impl Play {
+    pub(super) fn oracle_of(&self, view: &View, margin: f32) -> Oracle {
+        let mut oracle = view.sight.oracle(margin.into());
+        oracle.shifted = self.shifted;
+        oracle
+    }
+
     /// Steps every world, and checks all that they report.
     pub fn step(&mut self, dt: f64) {
         self.each(|world| world.step(dt));
@@ -22,11 +28,10 @@ impl Play {
         let judged = self.judged_worlds();
         let mut driving = vec![Vec::new(); judged];
         for view in &mut views {
-            self.check_zones(view, &view.sight.oracle(view.config.margin.into()));
+            self.check_zones(view, &self.oracle_of(view, view.config.margin));
         }
         for view in &views {
-            let (oracle, gauge) =
-                (view.sight.oracle(view.config.margin.into()), Self::gauge_of(view, &views[0]));
+            let (oracle, gauge) = (self.oracle_of(view, view.config.margin), self.gauge_of(view, &views[0]));
             for (world, ledger) in ledgers[..judged].iter_mut().enumerate() {
                 let visible =
                     self.check_view(world, view, (&oracle, &gauge), ledger.views.entry(view.id).or_default());
@@ -147,6 +152,7 @@ impl Play {
             let in_range = f64::from(reach) + solid.bounding_radius - gauge.oracle.distance(solid.center);
             let clearance = oracle.clearance(solid, f64::INFINITY).min(in_range);
             if is_reported && stats.regions_fallback == 0 {
+                let clearance = oracle.widest_clearance(solid, f64::INFINITY).min(in_range);
                 let rounding = oracle.rounding(solid).max(gauge.oracle.rounding(solid));
                 assert!(!self.is_far_too_small(gauge, object), "too small, but reported in {}", context());
                 assert!(clearance >= -rounding, "{clearance} outside, but reported in {}", context());
@@ -164,7 +170,9 @@ impl Play {
             {
                 if self.may_skip(view, gauge, object) {
                     tally.skipped += 1;
-                } else if zones_show(&zones, solid, -oracle.rounding(solid)) {
+                } else if zones_show(&zones, solid, -oracle.rounding(solid))
+                    || lies_in_shown_zone(&zones, solid)
+                {
                     assert!(
                         !oracle.has_sightline(solid, &occluders),
                         "{clearance} inside, but missing in {}",
@@ -193,15 +201,21 @@ impl Play {
         for zone in &self.zones {
             assert_eq!(world.is_zone_shown(view.id, zone.id), Ok(view.shown_zones.contains(&zone.id)));
         }
-        let Some(point) = oracle.standpoint().filter(|_| view.config.flags & VIEW_ZONES != 0) else { return };
-        let point = Solid::ball(point, 0.0);
-        let gap = |zone: &Zone| Solid::from(zone.shape).gap(&point);
-        if self.zones.iter().all(|zone| gap(zone).abs() > oracle.rounding(&point) + 1e-4 * self.setting.scale)
+        let points = oracle.standpoints();
+        let height = |zone: &Zone, point| Solid::from(zone.shape).height(point);
+        let is_clear = |zone: &Zone, point| {
+            let doubt = oracle.rounding(&Solid::ball(point, 0.0)) + surface_doubt(&zone.shape.into());
+            height(zone, point).abs() > doubt + 1e-4 * self.setting.scale
+        };
+        if view.config.flags & VIEW_ZONES != 0
+            && !points.is_empty()
+            && self.zones.iter().all(|zone| points.iter().all(|&point| is_clear(zone, point)))
         {
-            let around = self.zones.iter().filter(|zone| gap(zone) < 0.0);
+            let around =
+                self.zones.iter().filter(|zone| points.iter().any(|&point| height(zone, point) < 0.0));
             let mut expected: BTreeSet<_> =
                 around.flat_map(|zone| zone.sees.iter().chain([&zone.id])).collect();
-            if expected.is_empty() {
+            if self.zones.iter().all(|zone| height(zone, points[0]) > 0.0) {
                 expected.extend(self.zones.iter().map(|zone| &zone.id));
             }
             assert_eq!(view.shown_zones.iter().collect::<BTreeSet<_>>(), expected);

@@ -113,9 +113,9 @@ impl Play {
         });
     }
 
-    pub(super) fn gauge_of<'a>(view: &'a View, main: &'a View) -> Gauge<'a> {
+    pub(super) fn gauge_of<'a>(&self, view: &'a View, main: &'a View) -> Gauge<'a> {
         let view = if view.receiver.is_some() { main } else { view };
-        Gauge { oracle: view.sight.oracle(0.0), view }
+        Gauge { oracle: self.oracle_of(view, 0.0), view }
     }
 
     pub(super) fn is_far_too_small(&self, gauge: &Gauge, object: &Object) -> bool {
@@ -178,7 +178,7 @@ impl Play {
         assert_eq!(world.draw_list(view.id, layers, order, &mut items), Ok(expected.len()));
         assert!(sorted(&items.iter().map(|item| item.id).collect::<Vec<_>>()) == expected);
 
-        let (camera, own) = (&view.rig.camera, view.sight.oracle(0.0));
+        let (camera, own) = (&view.rig.camera, self.oracle_of(view, 0.0));
         for item in &items {
             let Object { solid, options, .. } = self.object(item.id);
             let stated = with!(
