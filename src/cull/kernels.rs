@@ -7,7 +7,6 @@ use glam::{Vec2, Vec3};
 
 use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
 use super::focus::{Focus, squared_distance};
-use super::size_cutoff::sort_clearances;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
@@ -211,16 +210,16 @@ fn may_be_large_enough(index: &Index, node: &Node, wanted: u64, tests: &CullTest
 /// Sorts a voxel's lanes under the size test, given those that the view saw in the last step.
 #[inline(never)]
 pub(super) fn measure_sizes(index: &Index, voxel: &Voxel, seen: u64, tests: &CullTests, doubt: Vec2) -> Kept {
-    let mut kept = Kept::default();
-    vectorized!(index.vectors, simd => for (position, &block) in voxel.used_blocks().iter().enumerate() {
-        for (half, octet) in index.blocks.at(block).octets().iter().enumerate() {
-            let first = 16 * position + 8 * half;
-            let clearance = tests.size.clearance(voxel.tree.layer(), &octet.load(simd), (seen >> first) as u8);
-            let [sure, maybe] = sort_clearances(clearance, doubt);
-            kept = Kept { sure: kept.sure | sure << first, maybe: kept.maybe | maybe << first };
+    let blocks = voxel.blocks_in(index.blocks.as_ref());
+    vectorized!(index.vectors, simd => {
+        let (mut least, mut most) = ([f32x8::splat(simd, 0.0); 8], [f32x8::splat(simd, 0.0); 8]);
+        for (octet, seen) in seen.to_le_bytes().into_iter().enumerate() {
+            let at = blocks[octet / 2].spheres(simd, octet % 2);
+            let clearance = tests.size.clearance(voxel.tree.layer(), &at, seen);
+            (least[octet], most[octet]) = (clearance - doubt.x, clearance + doubt.y);
         }
-    });
-    kept
+        Kept { sure: !signs(simd, least), maybe: !signs(simd, most) }
+    })
 }
 
 #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]

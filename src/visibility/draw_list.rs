@@ -10,7 +10,18 @@ use super::view::View;
 use crate::api::{DrawItem, DrawOrder, Id};
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{Index, Node};
+use crate::index::{FANOUT, Index, Node};
+
+/// Twice what a bucket can have.
+const LISTED_BLOCKS: usize = 2 * 4 * FANOUT;
+const BLOCKS_AHEAD: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+struct SeenBlock {
+    number: u32,
+    lanes: u16,
+    layer: u16,
+}
 
 /// What a view saw of some layers, less what has been removed since.
 pub(crate) struct DrawList<'a> {
@@ -33,48 +44,58 @@ impl DrawList<'_> {
 
     /// Fills the front of `slots`.
     pub fn copy_to(&self, slots: &mut [MaybeUninit<DrawSlot>], order: DrawOrder) {
-        let mut count = 0;
+        let seen = self.index.bit_columns.lanes(self.view.slot);
+        // Blocks are listed ahead of their turn, so that they can be asked for in time, also across buckets.
+        let (mut listed, mut len, mut count) = ([SeenBlock::default(); LISTED_BLOCKS], 0, 0);
+        let mut copy = |listed: &[SeenBlock], due: usize| {
+            count += vectorized!(self.index.vectors, simd => self.copy_blocks(simd, listed, due, &mut slots[count..]));
+        };
         for bucket in self.buckets() {
-            count +=
-                vectorized!(self.index.vectors, simd => self.copy_bucket(simd, bucket, &mut slots[count..]));
+            let layer = bucket.tree.layer() as u16;
+            for &voxel in bucket.children() {
+                for (position, number) in self.index.voxels[voxel as usize].blocks.into_iter().enumerate() {
+                    let lanes = (seen[voxel as usize] >> (16 * position)) as u16;
+                    listed[len % LISTED_BLOCKS] = SeenBlock { number, lanes, layer };
+                    len += usize::from(lanes != 0);
+                }
+            }
+            if len >= LISTED_BLOCKS / 2 {
+                copy(&listed[..len], len - BLOCKS_AHEAD);
+                listed.copy_within(len - BLOCKS_AHEAD..len, 0);
+                len = BLOCKS_AHEAD;
+            }
         }
+        copy(&listed[..len], len);
         // SAFETY: that many have been written, and the layouts are the same.
         draw_sort::sort(unsafe { &mut *(&raw mut slots[..count] as *mut [DrawSlot]) }, order);
     }
 
-    /// Returns how many it wrote.
+    /// Copies the objects of the first `due` blocks, and returns how many it wrote.
     #[inline(always)]
-    fn copy_bucket<S: Simd>(&self, simd: S, bucket: &Node, slots: &mut [MaybeUninit<DrawSlot>]) -> usize {
-        let (stance, layer) = (&self.view.stance, bucket.tree.layer() as u32);
+    fn copy_blocks<S: Simd>(
+        &self,
+        simd: S,
+        listed: &[SeenBlock],
+        due: usize,
+        slots: &mut [MaybeUninit<DrawSlot>],
+    ) -> usize {
+        let stance = &self.view.stance;
         let (ruler, origin, ahead) =
             (Ruler::new(&stance.gauge), stance.origin.as_vec3(), stance.ahead.as_vec3());
-        let (blocks, bands) = (self.index.blocks.as_ref(), self.view.bands.by_index());
-        let seen = self.index.bit_columns.lanes(self.view.slot);
-        // The blocks are listed first, so that the ones ahead can be asked for.
-        let (mut listed, mut len) = ([(0, 0u16); 4 * 64], 0);
-        for &voxel in bucket.children() {
-            for (position, block) in self.index.voxels[voxel as usize].blocks.into_iter().enumerate() {
-                let lanes = (seen[voxel as usize] >> (16 * position)) as u16;
-                listed[len % 256] = (block, lanes);
-                len += usize::from(lanes != 0);
-            }
-        }
-
-        let (listed, mut count) = (&listed[..len], 0);
-        for (turn, &(block, lanes)) in listed.iter().enumerate() {
-            if let Some(later) = listed.get(turn + 4).map(|later| blocks.at(later.0)) {
+        let (blocks, bands, mut count) = (self.index.blocks.as_ref(), self.view.bands.by_index(), 0);
+        for (turn, &SeenBlock { number, lanes, layer }) in listed[..due].iter().enumerate() {
+            if let Some(later) = listed.get(turn + BLOCKS_AHEAD).map(|later| blocks.at(later.number)) {
                 later.prefetch_spheres();
                 prefetch(later.ids());
                 (0..16).step_by(4).for_each(|lane| prefetch(later.lane(lane).record()));
             }
-            if let Some(next) = listed.get(turn + 1).filter(|_| !bands.is_empty()) {
-                blocks
-                    .at(next.0)
-                    .ids()
-                    .iter()
-                    .for_each(|&id| prefetch(bands.as_ptr().wrapping_add(Id(id).index())));
+            if let Some(next) = listed.get(turn + BLOCKS_AHEAD / 4).filter(|_| !bands.is_empty()) {
+                for &id in blocks.at(next.number).ids() {
+                    prefetch(bands.as_ptr().wrapping_add(Id(id).index()));
+                }
             }
-            let (block, mut measures) = (blocks.at(block), [[0.0; 16]; 3]);
+            (64..80).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
+            let (block, mut measures) = (blocks.at(number), [[0.0; 16]; 3]);
             for half in 0..2 {
                 let at = block.spheres(simd, half);
                 let [distance, size] = ruler.measure_eight(&at);
@@ -90,7 +111,15 @@ impl DrawList<'_> {
                 let band = bands.get(id.index()).copied().unwrap_or(0).into();
                 let [distance, screen_size, depth] =
                     [measures[0][lane % 16], measures[1][lane % 16], measures[2][lane % 16]];
-                slot.write(DrawSlot(DrawItem { user_data, id, layer, band, distance, screen_size, depth }));
+                slot.write(DrawSlot(DrawItem {
+                    user_data,
+                    id,
+                    layer: layer.into(),
+                    band,
+                    distance,
+                    screen_size,
+                    depth,
+                }));
             }
         }
         count
