@@ -24,6 +24,8 @@
 // Threads   The library starts none. Calls that take a const world may overlap each other; any other
 //           needs the world alone. Worlds are independent. A callback must not call the library, throw or
 //           longjmp.
+// Floats    A call or a task masks floating-point exceptions and rounds to nearest while it runs, its
+//           callbacks included, and leaves the thread's mode as it was.
 
 #ifndef CULLIS_H
 #define CULLIS_H

@@ -5,6 +5,7 @@ use core::ffi::c_void;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::clock::HostContext;
+use super::float_mode::in_default_mode;
 #[cfg(feature = "std")]
 use super::panics;
 
@@ -33,7 +34,7 @@ impl JobSystem for ForeignJobs {
     fn run(&self, workers: usize, task: &(dyn Fn() + Sync)) {
         unsafe extern "C" fn call(task: *mut c_void) {
             // SAFETY: the pointer is the one made below, whose target lives until `finish` returns.
-            unsafe { (*task.cast::<&(dyn Fn() + Sync)>())() }
+            in_default_mode(unsafe { *task.cast::<&(dyn Fn() + Sync)>() });
         }
         /// Waits even if this thread's share unwinds, since the others borrow from its stack.
         struct Finish<'a>(&'a ForeignJobs, *mut c_void);

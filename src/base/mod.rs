@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod clock;
+pub(crate) mod float_mode;
 pub(crate) mod jobs;
 pub(crate) mod math;
 pub(crate) mod memory;

@@ -48,7 +48,11 @@ impl Camera {
             apex.map_or(depth_range & DEPTH_REVERSED != 0, |apex| shallow.dot(apex.extend(1.0)) > 0.0);
         let (near, far_depth, inward) =
             if is_reversed { (w - z, least_depth, 1.0) } else { (shallow, 1.0, -1.0) };
-        let far = far_plane::farthest(&view, &projection, &rows, |z, w| (z - w * far_depth) * inward);
+        // At depth 0 nothing cancels, and the far plane is as exact as the others.
+        let far = match far_depth {
+            0.0 => z,
+            _ => far_plane::farthest(&view, &projection, &rows, |z, w| (z - w * far_depth) * inward),
+        };
         let planes = [w + x, w - x, w + y, w - y, near, far].map(Plane::from_coefficients);
 
         let origin = apex.and_then(|_| origin_before_apex(&view, &projection, &rows, near));

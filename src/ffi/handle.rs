@@ -7,6 +7,7 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::status;
 use super::status::{Failure, Outcome, Status, fine_status};
 use crate::World;
+use crate::base::float_mode::in_default_mode;
 
 /// Objects, the views that see them and the queues that update them.
 pub struct Handle {
@@ -61,9 +62,11 @@ fn guard(poisoned: &AtomicBool, call: impl FnOnce() -> Status) -> Status {
     if poisoned.load(Relaxed) {
         return status::ERROR_POISONED;
     }
-    catch_panic(call).unwrap_or_else(|| {
-        poisoned.store(true, Relaxed);
-        status::ERROR_POISONED
+    in_default_mode(|| {
+        catch_panic(call).unwrap_or_else(|| {
+            poisoned.store(true, Relaxed);
+            status::ERROR_POISONED
+        })
     })
 }
 

@@ -9,6 +9,7 @@ use super::status;
 use super::status::{Failure, Status, fine_status};
 use super::versioned::{CONFIG, load, load_or_default, store};
 use crate::base::clock::{Clock, HostContext};
+use crate::base::float_mode::in_default_mode;
 use crate::base::jobs::{ForeignJobs, Runner};
 use crate::base::memory::try_box;
 use crate::schedule::Pull;
@@ -48,7 +49,7 @@ pub unsafe extern "C" fn cullis_world_create(config: *const WorldConfig, world: 
         let handle = Handle::new(World::new(&load_or_default(CONFIG, config)?)?);
         output.put(Box::into_raw(try_box(handle).map_err(Error::from)?))
     };
-    catch_panic(|| fine_status(create)).unwrap_or(status::ERROR_POISONED)
+    in_default_mode(|| catch_panic(|| fine_status(create)).unwrap_or(status::ERROR_POISONED))
 }
 
 /// Frees a world, poisoned or not, with every array borrowed from it. `world` may be null.

@@ -1,5 +1,5 @@
 // The library takes all its memory from the host's allocator, and survives any of its failures.
-#define _POSIX_C_SOURCE 200112L
+#define _POSIX_C_SOURCE 200809L
 #include "check.h"
 
 enum { BALLS = 400 };

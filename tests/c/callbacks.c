@@ -59,7 +59,13 @@ typedef struct Crew {
 
 static void *work(void *context) {
     Crew *crew = context;
+#ifdef TRAPS_H
+    fenv_t mode = begin_trapping();
     crew->task(crew->task_context);
+    end_trapping(&mode);
+#else
+    crew->task(crew->task_context);
+#endif
     return NULL;
 }
 

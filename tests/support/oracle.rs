@@ -46,7 +46,8 @@ impl Sight {
         let orthographic = w.truncate() == DVec3::ZERO;
         // The depth row, with each entry off in the way that takes the far plane furthest.
         let ahead = if orthographic { near.z } else { w.z }.signum();
-        let outward = DVec4::new(0.0, 0.0, z.z.abs() * ahead, z.w.abs());
+        // A far plane at depth 0 is that row alone, and no less exact than the sides.
+        let outward = if far == z { DVec4::ZERO } else { DVec4::new(0.0, 0.0, z.z.abs() * ahead, z.w.abs()) };
         let planes = |rounding: f64, margin: f64| {
             let sides = [near, far + outward * rounding, w + x, w - x, w + y, w - y];
             let pushed_out = |plane: Plane| Plane { offset: plane.offset + margin, ..plane };
