@@ -1,4 +1,4 @@
-//! Float functions that `core` lacks, or that must not pay for handling NaN.
+//! Number functions that `core` lacks, or whose versions there cost too much time or code.
 
 #[inline(always)]
 pub(crate) fn sqrt(value: f32) -> f32 {
@@ -22,3 +22,9 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
 
 /// A float's bits rise by this much each time it doubles, so they serve as a rough logarithm.
 pub(crate) const BITS_PER_OCTAVE: u32 = 1 << 23;
+
+/// For short lists. With its comparison inlined, the standard sort takes several times the code.
+pub(crate) fn sort_short_list<T: Ord>(numbers: &mut [T]) {
+    let compare: fn(&T, &T) -> core::cmp::Ordering = core::hint::black_box(T::cmp);
+    numbers.sort_unstable_by(compare);
+}

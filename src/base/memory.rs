@@ -81,6 +81,16 @@ fn grow<T>(vector: &mut Vec<T>, capacity: usize) -> Allocation {
     Ok(vector.try_reserve_exact(capacity - vector.len())?)
 }
 
+#[cold]
+#[inline(never)]
+fn lengthen<T>(vector: &mut Vec<T>, len: usize, fill: impl FnMut() -> T) -> Allocation {
+    vector.try_room(len)?;
+    // SAFETY: as in `try_push`.
+    unsafe { core::hint::assert_unchecked(len <= vector.capacity()) };
+    vector.resize_with(len, fill);
+    Ok(())
+}
+
 impl<T> TryGrow<T> for Vec<T> {
     #[inline]
     fn try_room(&mut self, total: usize) -> Allocation {
@@ -100,17 +110,15 @@ impl<T> TryGrow<T> for Vec<T> {
     #[inline]
     fn try_push(&mut self, value: T) -> Allocation {
         self.try_headroom(self.len() + 1)?;
+        // SAFETY: there is room now. Saying so spares each caller the code that would make it.
+        unsafe { core::hint::assert_unchecked(self.len() < self.capacity()) };
         self.push(value);
         Ok(())
     }
 
     #[inline]
     fn try_extend_to(&mut self, len: usize, fill: impl FnMut() -> T) -> Allocation {
-        if len > self.len() {
-            self.try_room(len)?;
-            self.resize_with(len, fill);
-        }
-        Ok(())
+        if len > self.len() { lengthen(self, len, fill) } else { Ok(()) }
     }
 }
 

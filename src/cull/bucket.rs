@@ -103,12 +103,10 @@ impl Bucket {
             let proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
             let touching = if !proves && self.task == Task::Search && self.open & !SWEPT_TESTS == 0 {
                 self.boundary.clear();
-                vectorized!(scene.index.vectors, simd => {
-                    let mut verdicts = Verdicts::default();
-                    verdicts.judge(simd, scene.index, node, scene.tests, &self.proof.margins);
-                    sweep(simd, scene, node, &verdicts, self.open, &mut self.result);
-                    verdicts.touching
-                })
+                let mut verdicts = Verdicts::default();
+                verdicts.judge(scene.index, node, scene.tests, &self.proof.margins);
+                vectorized!(scene.index.vectors, simd => sweep(simd, scene, node, &verdicts, self.open, &mut self.result));
+                verdicts.touching
             } else {
                 vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves))
             };
@@ -127,7 +125,7 @@ impl Bucket {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         let mut verdicts = Verdicts::default();
         loop {
-            verdicts.judge(simd, scene.index, node, scene.tests, &self.proof.margins);
+            verdicts.judge(scene.index, node, scene.tests, &self.proof.margins);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
             prefetch_voxels(scene.index, node, verdicts.touching, crossing);

@@ -187,6 +187,7 @@ fn is_within_limit(point: DVec3) -> bool {
 }
 
 /// The point where three planes meet.
+#[inline(never)]
 fn meet(a: DVec4, b: DVec4, c: DVec4) -> Option<DVec3> {
     let adjugate = DMat3::from_cols(b.xyz().cross(c.xyz()), c.xyz().cross(a.xyz()), a.xyz().cross(b.xyz()));
     let point = adjugate * DVec3::new(a.w, b.w, c.w) * (-1.0 / a.xyz().dot(adjugate.x_axis));

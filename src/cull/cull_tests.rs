@@ -183,8 +183,15 @@ impl CullTests {
         if bits::has(self.broken, test) {
             return DVec2::INFINITY;
         }
+        match self.plane_changes.get(test) {
+            Some(&change) => region.fall_and_rise(change),
+            None => self.drift_of_others(test, layer, region),
+        }
+    }
+
+    #[inline(never)]
+    fn drift_of_others(&self, test: usize, layer: usize, region: &Region) -> DVec2 {
         match test {
-            0..PLANES => region.fall_and_rise(self.plane_changes[test]),
             DISTANCE => {
                 let (reach, old_reach) = (self.reach[layer], self.old_reach[layer]);
                 let stretch = if reach == old_reach { 0.0 } else { f64::from(reach) - f64::from(old_reach) };

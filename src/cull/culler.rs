@@ -13,6 +13,7 @@ use super::gauge::Gauge;
 use super::occlusion::Occluders;
 use super::receiver::Receiver;
 use super::size_cutoff::LeastSizes;
+use super::stages::Stages;
 use super::traversal::{Group, Visit, Walk};
 use super::zones::{ViewZones, ZoneVantage, Zones};
 use crate::api::{MAX_LAYERS, VIEW_ZONES, ViewConfig, ViewStats};
@@ -24,6 +25,7 @@ use crate::index::{BitColumn, Index};
 pub(crate) struct Surroundings<'a> {
     pub occluders: &'a Occluders,
     pub zones: &'a Zones,
+    pub stages: &'a Stages,
     pub layer_reach: &'a [f32; MAX_LAYERS as usize],
     pub least_sizes: &'a LeastSizes,
     pub uses_proofs: bool,
@@ -80,7 +82,8 @@ impl Culler {
             Some(_) if config.flags & VIEW_ZONES == 0 => ZoneVantage::Everywhere,
             Some(camera) => ZoneVantage::of(camera, focus),
         };
-        let (hides_any, has_changed) = self.zones.look(around.zones, vantage, &mut tests.zone_changes)?;
+        let (hides_any, has_changed) =
+            (around.stages.look_into_zones)(&mut self.zones, around.zones, vantage, &mut tests.zone_changes)?;
         tests.set_active(ZONES, hides_any);
         tests.broken |= u64::from(has_changed) << ZONES;
 
@@ -92,7 +95,9 @@ impl Culler {
             tests.set_plane(test, clip_planes.get(test - CAMERA_PLANES).copied());
         }
         if receiver.is_some() || tests.active & ALL_PLANES & !ALL_OWN_PLANES != 0 {
-            let hull = receiver.map(|receiver| receiver.hull(camera.viewpoint())).unwrap_or_default();
+            let hull = receiver
+                .map(|receiver| (around.stages.receiver_hull)(receiver, camera.viewpoint()))
+                .unwrap_or_default();
             for test in OWN_PLANES..PLANES {
                 tests.set_plane(
                     test,
@@ -104,7 +109,7 @@ impl Culler {
             .map_or_else(|| Gauge::new(camera, focus, config.detail_scale), |receiver| receiver.gauge);
         tests.set_distance(gauge, render_distance, around.layer_reach);
         tests.set_sizes(around.least_sizes, receiver.is_some());
-        tests.set_occluders(around.occluders, camera, config, render_distance)
+        (around.stages.set_occluders)(tests, around.occluders, camera, config, render_distance)
     }
 
     /// Whether the search under way, or else the latest, has reached a bucket.

@@ -7,8 +7,9 @@ use glam::{Vec2, Vec3A, Vec4};
 use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
 use super::kernels;
 use super::kernels::{Kept, Range};
+use super::stages::Stages;
 use super::verdicts::{Margins, Verdicts};
-use super::zones::{ViewZones, Zones, hide_in_zones};
+use super::zones::{ViewZones, Zones};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::index::{FANOUT, Index, Node};
@@ -17,6 +18,7 @@ use crate::index::{FANOUT, Index, Node};
 pub(super) struct Scene<'a> {
     pub index: &'a Index,
     pub tests: &'a CullTests,
+    pub stages: &'a Stages,
     pub zones: &'a Zones,
     pub view_zones: &'a ViewZones,
     /// By voxel, the lanes that the view saw in the last step.
@@ -149,7 +151,7 @@ impl Lanes {
         }
         if bits::has(margins.open, ZONES) {
             bits::ones(node.all() & !verdicts.touching).for_each(|child| self.maybe[child] = 0);
-            hide_in_zones(scene.zones, scene.view_zones, index, node, &mut self.maybe);
+            (scene.stages.hide_in_zones)(scene.zones, scene.view_zones, index, node, &mut self.maybe);
         }
     }
 }

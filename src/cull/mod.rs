@@ -23,6 +23,8 @@ mod kernels;
 mod verdicts;
 mod zones;
 
+mod stages;
+
 mod leaf;
 
 mod coherence;
@@ -46,5 +48,6 @@ pub(crate) use self::occlusion::{Occluder, Occluders};
 pub(crate) use self::receiver::Receiver;
 pub(crate) use self::search::Search;
 pub(crate) use self::size_cutoff::LeastSizes;
+pub(crate) use self::stages::Stages;
 pub(crate) use self::traversal::Visit;
 pub(crate) use self::zones::{ViewZones, Zone, Zones};

@@ -14,6 +14,8 @@ use crate::geometry::Plane;
 /// The most that a hull has: four faces, and the eight edges around the two others.
 pub(crate) const RECEIVER_PLANES: usize = 12;
 
+pub(super) type Hull = SmallVec<[Plane; RECEIVER_PLANES]>;
+
 /// What a shadow view takes from the view that receives its shadows.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Receiver {
@@ -45,7 +47,7 @@ impl Receiver {
 
     /// The planes of the hull, for a light at this homogeneous point. Each is a sum of faces with weights that are
     /// not negative, so it keeps the slice whatever the rounding, and it keeps the light by the choice of them.
-    pub fn hull(&self, light: DVec4) -> SmallVec<[Plane; RECEIVER_PLANES]> {
+    pub(super) fn hull(&self, light: DVec4) -> Hull {
         let (sides, mut hull) = (self.faces.map(|face| face.dot(light)), SmallVec::new());
         for back in (0..6).filter(|&face| sides[face] >= 0.0) {
             hull.extend(Plane::from_coefficients(self.faces[back]));

@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 
 use super::bucket::Task;
-use super::culler::Culler;
+use super::culler::{Culler, Surroundings};
 use super::leaf::Scene;
 use super::traversal::Visit;
-use super::zones::Zones;
 use crate::base::clock::Deadline;
 use crate::base::jobs::Jobs;
 use crate::base::memory::HeapSize;
@@ -34,8 +33,7 @@ impl Search {
         &mut self,
         views: &[impl AsRef<Culler> + Sync],
         index: &Index,
-        zones: &Zones,
-        uses_proofs: bool,
+        &Surroundings { zones, stages, uses_proofs, .. }: &Surroundings,
         jobs: &Jobs,
         deadline: &Deadline,
     ) {
@@ -44,6 +42,7 @@ impl Search {
             visit.bucket.resolve(&Scene {
                 index,
                 tests: &view.tests,
+                stages,
                 zones,
                 view_zones: &view.zones,
                 seen: index.bit_columns.lanes(view.seen),

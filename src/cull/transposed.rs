@@ -13,9 +13,9 @@ const NOISE: f64 = 1e-5;
 #[inline]
 pub(super) fn refuse_transposed(view: &DMat4, projection: &DMat4) -> Result {
     // Only a product puts perspective in the view matrix, and then the projection has nothing left to do.
-    let subject = if looks_transposed(view, || *projection == DMat4::IDENTITY) {
+    let subject = if looks_transposed(view, *projection == DMat4::IDENTITY) {
         "view_matrix"
-    } else if looks_transposed(projection, || true) {
+    } else if looks_transposed(projection, true) {
         "projection"
     } else {
         return Ok(());
@@ -23,8 +23,8 @@ pub(super) fn refuse_transposed(view: &DMat4, projection: &DMat4) -> Result {
     Err(Error::invalid(subject, "looks transposed: a translation belongs in elements 12, 13 and 14"))
 }
 
-#[inline]
-fn looks_transposed(matrix: &DMat4, may_hold_lens: impl Fn() -> bool) -> bool {
+#[inline(never)]
+fn looks_transposed(matrix: &DMat4, may_hold_lens: bool) -> bool {
     let (last_row, last_column) = (matrix.row(3), matrix.w_axis);
     if last_row.xyz().abs().max_element() <= NOISE {
         return false;
@@ -35,7 +35,7 @@ fn looks_transposed(matrix: &DMat4, may_hold_lens: impl Fn() -> bool) -> bool {
     let is_unit = |way: DVec3| (way.length_squared() - 1.0).abs() <= NOISE;
     if last_column.abs_diff_eq(DVec4::W, NOISE) {
         // The last row of an affine matrix, with the translation in its place.
-        return !(may_hold_lens() && (has_lens_rows() || is_unit(last_row.xyz())));
+        return !(may_hold_lens && (has_lens_rows() || is_unit(last_row.xyz())));
     }
     if !is_unit(last_column.xyz()) {
         return false;

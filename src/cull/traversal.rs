@@ -10,7 +10,7 @@ use super::verdicts::Verdicts;
 use crate::api::ViewStats;
 use crate::base::bits;
 use crate::base::memory::{Allocation, TryGrow};
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::prefetch;
 use crate::index::Index;
 
 /// A node above the buckets.
@@ -74,7 +74,7 @@ impl Walk<'_> {
         let holds = self.uses_proofs && proof.renew(node, self.tests, open);
         if !holds {
             proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 });
-            vectorized!(self.index.vectors, simd => verdicts.judge(simd, self.index, node, self.tests, &proof.margins));
+            verdicts.judge(self.index, node, self.tests, &proof.margins);
         }
         self.count(holds, node.len());
         for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {

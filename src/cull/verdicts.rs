@@ -33,8 +33,13 @@ impl Default for Verdicts {
 }
 
 impl Verdicts {
+    #[inline(never)]
+    pub fn judge(&mut self, index: &Index, node: &Node, tests: &CullTests, margins: &Margins) {
+        vectorized!(index.vectors, simd => self.judge_with(simd, index, node, tests, margins));
+    }
+
     #[inline(always)]
-    pub fn judge<S: Simd>(
+    fn judge_with<S: Simd>(
         &mut self,
         simd: S,
         index: &Index,

@@ -16,7 +16,7 @@ pub(crate) struct Cuboid {
 }
 
 impl Cuboid {
-    #[inline]
+    #[inline(never)]
     pub fn new(shape: &OrientedBox) -> Self {
         Self {
             center: Vec3::from(shape.center).into(),
@@ -74,10 +74,14 @@ impl Cuboid {
         }
     }
 
+    #[inline(never)]
+    fn gap_along(&self, other: &Self, axis: DVec3) -> f64 {
+        (other.center - self.center).dot(axis).abs() - (self.reach(axis) + other.reach(axis))
+    }
+
     /// Two boxes are apart exactly if a face normal, or the cross product of two edges, separates them.
     fn is_apart_from(&self, other: &Self, slack: f64) -> bool {
-        let between = other.center - self.center;
-        let separates = |axis: DVec3| between.dot(axis).abs() > self.reach(axis) + other.reach(axis) + slack;
+        let separates = |axis: DVec3| self.gap_along(other, axis) > slack;
         (0..3).any(|i| {
             let own = self.axes.col(i);
             separates(own)

@@ -15,7 +15,7 @@ pub(crate) struct Plane {
 
 impl Plane {
     /// `None` if the first three coefficients are 0, as for an infinite far plane.
-    #[inline]
+    #[inline(never)]
     pub fn from_coefficients(coefficients: DVec4) -> Option<Self> {
         let scaled = coefficients * coefficients.truncate().length_recip();
         scaled.is_finite().then(|| Self { normal: scaled.truncate(), offset: scaled.w })

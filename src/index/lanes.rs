@@ -34,7 +34,7 @@ impl Index {
     }
 
     /// Takes an object out, and fills its lane with the last one. The bounds are left as they are.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn take(&mut self, at: Location) -> Member {
         self.departures += 1;
         let member = self.read_lane(at);

@@ -8,6 +8,7 @@ use super::part::Part;
 use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits, resume_waits};
 use super::viewer::Viewer;
 use crate::base::bits;
+use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::base::time::GameTime;
@@ -43,7 +44,7 @@ impl Members {
             }
         }
         // Which buckets are listed as non-empty, and in what order, depends on proofs. The queue must not.
-        self.buckets.sort_unstable();
+        sort_short_list(&mut self.buckets);
         self.buckets.dedup();
         self.arrivals = 0;
         self.every_step.clear(self.buckets.len())?;

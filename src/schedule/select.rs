@@ -1,7 +1,7 @@
 //! Puts scored objects in order, with a counting sort.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
+use core::cmp::Ordering;
 
 use super::priority::{HIDDEN, Job};
 use super::scoring::Scored;
@@ -97,11 +97,18 @@ fn late_leaders_first(job: &Job, leaders: &mut [Entry]) -> usize {
 
 /// The bound on waits needs the exact order at the deadline, which bins do not give.
 fn sort_by_wait(index: &Index, entries: &mut [Entry]) {
-    entries.sort_unstable_by_key(|entry| {
-        let is_too_long_to_count = entry.urgency & SCORE == LONGEST_WAIT;
-        let updated_at = || index.blocks.lane(entry.place).updated_at().abs().to_bits();
-        (Reverse(entry.urgency), if is_too_long_to_count { updated_at() } else { 0 })
-    });
+    entries.sort_unstable_by(|a, b| compare_waits(index, a, b));
+}
+
+/// Not inlined, since a sort compares in dozens of places.
+#[inline(never)]
+fn compare_waits(index: &Index, a: &Entry, b: &Entry) -> Ordering {
+    let updated_at = |entry: &Entry| index.blocks.lane(entry.place).updated_at().abs().to_bits();
+    match b.urgency.cmp(&a.urgency) {
+        // Too long to count.
+        Ordering::Equal if a.urgency & SCORE == LONGEST_WAIT => updated_at(a).cmp(&updated_at(b)),
+        order => order,
+    }
 }
 
 /// Maps urgencies to bins. Each tier that is present gets bins of its own, over the range of its scores.

@@ -34,6 +34,7 @@ pub(crate) struct Bands {
 }
 
 impl Default for Bands {
+    #[inline(never)]
     fn default() -> Self {
         const { assert!(MAX_BAND_EDGES as usize <= INWARD) };
         let (edges, limits, thresholds) = ([0.0; _], [f32::INFINITY; _], [f32::INFINITY; _]);
@@ -129,7 +130,7 @@ fn count_passed(limits: &[f32], is_passed: impl Fn(f32) -> bool) -> u8 {
 pub(crate) struct LayerBands {
     bands: [Bands; MAX_LAYERS as usize],
     /// A bit for each layer that has bands.
-    pub layers: u32,
+    pub in_use: u32,
     /// Counts changes.
     pub(super) revision: u64,
 }
@@ -137,7 +138,7 @@ pub(crate) struct LayerBands {
 impl LayerBands {
     pub fn set(&mut self, layer: usize, bands: Bands) {
         self.revision += u64::from(core::mem::replace(&mut self.bands[layer], bands) != bands);
-        self.layers = self.layers & !(1 << layer) | u32::from(bands.count > 0) << layer;
+        self.in_use = self.in_use & !(1 << layer) | u32::from(bands.count > 0) << layer;
     }
 
     /// Changes what a layer's distance bands measure to, and returns whether that is a change.

@@ -224,12 +224,13 @@ impl EventTracker {
     }
 
     /// Reports the objects that have been out of sight since `cutoff`. `events` must have room.
+    #[inline(never)]
     pub fn exit(
         &mut self,
         index: &Index,
         view: ViewId,
         cutoff: f64,
-        band: impl Fn(Id) -> u32,
+        band: &dyn Fn(Id) -> u32,
         events: &mut Vec<Event>,
     ) {
         let due = self.leaving.partition_point(|exit| exit.since <= cutoff);

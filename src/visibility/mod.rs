@@ -3,6 +3,7 @@
 mod band_intervals;
 mod band_search;
 mod band_tracker;
+mod banding;
 mod bands;
 mod columns;
 mod cost;
@@ -18,6 +19,7 @@ mod union;
 mod view;
 mod zone_events;
 
+pub(crate) use self::banding::Banding;
 pub(crate) use self::bands::{Bands, LayerBands, Measure};
 pub(crate) use self::columns::{FIRST_FREE_COLUMN, ViewSlot};
 pub(crate) use self::draw_list::DrawList;

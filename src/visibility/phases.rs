@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::band_tracker::Leader;
-use super::bands::LayerBands;
+use super::banding::Banding;
 use super::events::exit_cutoff;
 use super::list;
 use super::render_distance::RenderDistance;
@@ -54,7 +54,7 @@ impl View {
     pub fn reserve(
         &mut self,
         index: &Index,
-        bands: &LayerBands,
+        bands: &Banding,
         search: &Search,
         receiving: Option<&View>,
     ) -> Allocation<[usize; 2]> {
@@ -70,10 +70,18 @@ impl View {
             }
             self.next_stats.visible = total as u32;
             reserve_list(&mut self.visible, total, index.len())?;
-            if bands.layers != 0 || self.has_bands() {
+            if let Some(phases) = bands.phases.filter(|_| bands.layers.in_use != 0 || self.has_bands()) {
                 let (seen, events) =
                     (index.bit_columns.lanes(self.slot), self.reports_events().then_some(&self.tracker));
-                most[0] = self.bands.prepare(index, bands, &self.culler.tests.gauge, visits, seen, events)?;
+                most[0] = (phases.prepare)(
+                    &mut self.bands,
+                    index,
+                    &bands.layers,
+                    &self.culler.tests.gauge,
+                    visits,
+                    seen,
+                    events,
+                )?;
                 if let Some(receiving) = receiving {
                     most[0] += self.bands.suspect(receiving.tracker.appeared_lanes())?;
                 }
@@ -181,16 +189,19 @@ impl View {
     pub fn report_entries(
         &mut self,
         index: &Index,
-        bands: &LayerBands,
+        bands: &Banding,
         receiving: Option<&View>,
         events: &mut Vec<Event>,
     ) {
         let (gauge, leader) = (&self.stance.gauge, receiving.map(View::as_leader));
-        let (has_bands, reports_events) = (self.has_bands(), self.reports_events());
-        let mut band = |at| if has_bands { self.bands.enter(index, bands, gauge, leader, at) } else { 0 };
+        let (phases, reports_events) = (bands.phases.filter(|_| self.has_bands()), self.reports_events());
+        let mut band = |at| {
+            phases
+                .map_or(0, |phases| (phases.enter)(&mut self.bands, index, &bands.layers, gauge, leader, at))
+        };
         if reports_events {
             self.tracker.enter(index, self.id, band, events);
-        } else if has_bands {
+        } else if phases.is_some() {
             self.tracker.appeared(index).for_each(|at| _ = band(at));
         }
     }
@@ -201,16 +212,17 @@ impl View {
         &mut self,
         index: &Index,
         revision: u64,
-        bands: &LayerBands,
+        bands: &Banding,
         receiving: Option<&View>,
         events: &mut Vec<Event>,
     ) {
         self.revisions = [index.revision, revision];
-        if self.has_bands() {
+        if let Some(phases) = bands.phases.filter(|_| self.has_bands()) {
             let events = self.reports_events().then_some(events);
-            self.bands.commit(
+            (phases.commit)(
+                &mut self.bands,
                 index,
-                bands,
+                &bands.layers,
                 (&self.stance.gauge, receiving.map(View::as_leader)),
                 (self.id, self.slot),
                 events,
@@ -230,6 +242,6 @@ impl View {
         }
         self.tracker.leave(index, self.slot, now);
         let cutoff = exit_cutoff(now, self.config.exit_delay);
-        self.tracker.exit(index, self.id, cutoff, |id| self.bands.of(id), events);
+        self.tracker.exit(index, self.id, cutoff, &|id| self.bands.of(id), events);
     }
 }

@@ -7,6 +7,7 @@ use super::events::{EventTracker, exit_cutoff};
 use super::view::{View, reserve_list};
 use crate::api::{Event, Id, ViewId};
 use crate::base::bits;
+use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
 use crate::cull::{Visit, list_lanes};
@@ -43,7 +44,7 @@ impl ViewUnion {
             {
                 self.buckets.push((visit.bucket.node, position));
             }
-            self.buckets.sort_unstable();
+            sort_short_list(&mut self.buckets);
             let before = index.bit_columns.lanes(UNION);
             let known = if self.tracker.is_following() { u64::MAX } else { 0 };
             for sources in self.buckets.chunk_by(|a, b| a.0 == b.0) {
@@ -103,7 +104,7 @@ impl ViewUnion {
         self.events.clear();
         self.tracker.enter(index, ViewId(0), lowest_band, &mut self.events);
         self.tracker.leave(index, UNION, now);
-        self.tracker.exit(index, ViewId(0), exit_cutoff(now, delay), |_| 0, &mut self.events);
+        self.tracker.exit(index, ViewId(0), exit_cutoff(now, delay), &|_| 0, &mut self.events);
     }
 
     /// For a step that does not combine.

@@ -24,7 +24,7 @@ impl World {
             self.revision += 1;
         }
         self.revision += u64::from(self.least_sizes.set(layer, config.min_screen_size));
-        self.revision += u64::from(self.bands.set_distance_measure(layer, distance_measure(config)));
+        self.revision += u64::from(self.bands.layers.set_distance_measure(layer, distance_measure(config)));
         Ok(())
     }
 
@@ -71,7 +71,7 @@ impl World {
     }
 
     fn edges_of_kind(&self, layer: u32, is_by_size: bool) -> Result<(&[f32], f32)> {
-        let bands = self.bands.of(check::layer("layer", layer)?);
+        let bands = self.bands.layers.of(check::layer("layer", layer)?);
         Ok(if (bands.measure == Measure::Size) == is_by_size {
             (bands.edges(), bands.hysteresis)
         } else {
@@ -114,7 +114,8 @@ impl World {
             return Err(Error::invalid("capacity", "must leave room for an update").got(0u32));
         }
         let Self { index, views, bands, config, clock, jobs, .. } = self;
-        let mut context = Context { index, views, bands, config, time: self.time, clock, jobs };
+        let mut context =
+            Context { index, views, bands: &bands.layers, config, time: self.time, clock, jobs };
         Ok(self.scheduler.pull(from, &mut context, batch)?)
     }
 

@@ -50,6 +50,7 @@ impl World {
         if far_depth <= near_depth {
             return Err(Error::invalid("far_depth", "must be above near_depth").got(far_depth));
         }
+        self.stages.link_receivers();
         self.view_mut(light)?
             .set_shadow_target(Some(ShadowTarget { camera, depths: [near_depth, far_depth] }));
         Ok(())

@@ -14,6 +14,7 @@ impl World {
             return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 65536 occluders"));
         }
         let id = self.occluders.add(|id| Occluder::new(OccluderId(id), shape))?;
+        self.stages.link_occluders();
         self.revision += 1;
         Ok(OccluderId(id))
     }
@@ -46,6 +47,7 @@ impl World {
             return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 16384 zones"));
         }
         let id = self.zones.add(shape, user_data)?;
+        self.stages.link_zones();
         self.revision += 1;
         Ok(id)
     }

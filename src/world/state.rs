@@ -14,10 +14,10 @@ use crate::base::jobs::{JobSystem, Jobs, Runner};
 use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
-use crate::cull::{LeastSizes, Occluders, Search, Zones};
+use crate::cull::{LeastSizes, Occluders, Search, Stages, Zones};
 use crate::index::Index;
 use crate::schedule::Scheduler;
-use crate::visibility::{LayerBands, View, ViewUnion};
+use crate::visibility::{Banding, View, ViewUnion};
 
 /// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
 /// on several threads at once, and worlds are independent.
@@ -30,6 +30,7 @@ pub struct World {
     pub(super) views: Registry<View>,
     pub(super) occluders: Occluders,
     pub(super) zones: Zones,
+    pub(super) stages: Stages,
     pub(super) search: Search,
     pub(super) combined: ViewUnion,
     pub(super) events: Vec<Event>,
@@ -39,7 +40,7 @@ pub struct World {
     /// Each layer's `max_distance`.
     pub(super) layer_reach: [f32; MAX_LAYERS as usize],
     pub(super) least_sizes: LeastSizes,
-    pub(super) bands: LayerBands,
+    pub(super) bands: Banding,
     pub(super) scheduler: Scheduler,
     pub(super) search_time: f32,
     pub(super) report_time: f32,
@@ -61,6 +62,7 @@ impl World {
             views: Registry::default(),
             occluders: Occluders::default(),
             zones: Zones::default(),
+            stages: Stages::NONE,
             search: Search::default(),
             combined: ViewUnion::default(),
             events: Vec::new(),
@@ -68,7 +70,7 @@ impl World {
             retired_lists: Vec::new(),
             layer_reach: [f32::INFINITY; MAX_LAYERS as usize],
             least_sizes: LeastSizes::default(),
-            bands: LayerBands::default(),
+            bands: Banding::default(),
             scheduler: Scheduler::new()?,
             search_time: 0.0,
             report_time: 0.0,

@@ -58,6 +58,7 @@ impl World {
         let around = Surroundings {
             occluders: &self.occluders,
             zones: &self.zones,
+            stages: &self.stages,
             layer_reach: &self.layer_reach,
             least_sizes: &self.least_sizes,
             uses_proofs,
@@ -65,7 +66,7 @@ impl World {
         for (position, view) in self.views.iter_mut().enumerate().filter(|(_, view)| view.is_searching) {
             view.plan(position, &self.index, &around, &mut self.search)?;
         }
-        self.search.resolve(&self.views, &self.index, &self.zones, uses_proofs, &self.jobs, &deadline);
+        self.search.resolve(&self.views, &self.index, &around, &self.jobs, &deadline);
         Ok(Some((start, deadline.elapsed())))
     }
 

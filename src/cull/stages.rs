@@ -1,0 +1,47 @@
+//! The cull tests that a world only has once the host adds an occluder, a zone or a receiver.
+//!
+//! A step reaches them through pointers that those calls set, so a linker leaves them out of a game that makes none.
+
+use glam::DVec4;
+
+use super::camera::Camera;
+use super::cull_tests::CullTests;
+use super::occlusion::Occluders;
+use super::receiver::{Hull, Receiver};
+use super::scenery::Changes;
+use super::zones::{ViewZones, ZoneVantage, Zones, hide_in_zones};
+use crate::api::ViewConfig;
+use crate::base::memory::Allocation;
+use crate::index::{FANOUT, Index, Node};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stages {
+    pub(super) set_occluders: fn(&mut CullTests, &Occluders, &Camera, &ViewConfig, f32) -> Allocation,
+    pub(super) look_into_zones: LookIntoZones,
+    pub(super) hide_in_zones: fn(&Zones, &ViewZones, &Index, &Node, &mut [u64; FANOUT]),
+    pub(super) receiver_hull: fn(&Receiver, DVec4) -> Hull,
+}
+
+type LookIntoZones = fn(&mut ViewZones, &Zones, ZoneVantage, &mut Changes) -> Allocation<(bool, bool)>;
+
+impl Stages {
+    /// Each does what its test does in a world without the feature.
+    pub const NONE: Self = Self {
+        set_occluders: |_, _, _, _, _| Ok(()),
+        look_into_zones: |_, _, _, _| Ok((false, false)),
+        hide_in_zones: |_, _, _, _, _| {},
+        receiver_hull: |_, _| Hull::new(),
+    };
+
+    pub fn link_occluders(&mut self) {
+        self.set_occluders = CullTests::set_occluders;
+    }
+
+    pub fn link_zones(&mut self) {
+        (self.look_into_zones, self.hide_in_zones) = (ViewZones::look, hide_in_zones);
+    }
+
+    pub fn link_receivers(&mut self) {
+        self.receiver_hull = Receiver::hull;
+    }
+}

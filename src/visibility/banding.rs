@@ -1,0 +1,55 @@
+//! A world's bands, and the step's work on them.
+//!
+//! A step reaches that work through pointers that are set along with the first bands, so a linker leaves it out of a
+//! game that has none.
+
+use alloc::vec::Vec;
+
+use super::band_tracker::{BandTracker, Leader};
+use super::bands::{Bands, LayerBands};
+use super::events::EventTracker;
+use crate::api::{Event, ViewId};
+use crate::base::memory::Allocation;
+use crate::cull::{Gauge, Visit};
+use crate::index::{BitColumn, Index, Location};
+
+#[derive(Default)]
+pub(crate) struct Banding {
+    pub layers: LayerBands,
+    /// `None` until the host sets bands.
+    pub(super) phases: Option<&'static BandPhases>,
+}
+
+/// The functions of `BandTracker` with these names.
+#[expect(clippy::type_complexity, reason = "each is written once")]
+pub(super) struct BandPhases {
+    pub prepare: fn(
+        &mut BandTracker,
+        &Index,
+        &LayerBands,
+        &Gauge,
+        &[Visit],
+        &[u64],
+        Option<&EventTracker>,
+    ) -> Allocation<usize>,
+    pub enter: fn(&mut BandTracker, &Index, &LayerBands, &Gauge, Option<Leader>, Location) -> u32,
+    pub commit: fn(
+        &mut BandTracker,
+        &Index,
+        &LayerBands,
+        (&Gauge, Option<Leader>),
+        (ViewId, BitColumn),
+        Option<&mut Vec<Event>>,
+    ),
+}
+
+impl Banding {
+    pub fn set(&mut self, layer: usize, bands: Bands) {
+        self.layers.set(layer, bands);
+        self.phases = Some(&BandPhases {
+            prepare: BandTracker::prepare,
+            enter: BandTracker::enter,
+            commit: BandTracker::commit,
+        });
+    }
+}
