@@ -23,8 +23,9 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
 /// A float's bits rise by this much each time it doubles, so they serve as a rough logarithm.
 pub(crate) const BITS_PER_OCTAVE: u32 = 1 << 23;
 
-/// For short lists. With its comparison inlined, the standard sort takes several times the code.
-pub(crate) fn sort_short_list<T: Ord>(numbers: &mut [T]) {
-    let compare: fn(&T, &T) -> core::cmp::Ordering = core::hint::black_box(T::cmp);
-    numbers.sort_unstable_by(compare);
+/// A heapsort. The standard sort of small items is 8 KB of sorting networks for each type.
+pub(crate) fn sort_short_list<T: Ord>(list: &mut alloc::vec::Vec<T>) {
+    if !list.is_sorted() {
+        *list = alloc::collections::BinaryHeap::from(core::mem::take(list)).into_sorted_vec();
+    }
 }

@@ -125,6 +125,7 @@ impl Index {
     }
 
     /// Renumbers the voxels, free ones last. `numbers` must be all `NONE`.
+    #[cold]
     fn sort_voxels(&mut self, numbers: &mut [u32]) {
         let mut fresh = 0..;
         for root in self.trees.all_roots(u32::MAX) {

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::state::World;
 use crate::api::{DrawItem, DrawOrder, Error, ErrorKind, Result, ViewId};
-use crate::visibility::{DrawList, DrawSlot, ShadowTarget};
+use crate::visibility::{DrawList, DrawSlot, ShadowTarget, View};
 
 impl World {
     /// Copies what a view saw in the latest step, in a mask of layers, less what was removed since. Bands and the
@@ -51,6 +51,7 @@ impl World {
             return Err(Error::invalid("far_depth", "must be above near_depth").got(far_depth));
         }
         self.stages.link_receivers();
+        self.aim_shadow_view = View::aim_at;
         self.view_mut(light)?
             .set_shadow_target(Some(ShadowTarget { camera, depths: [near_depth, far_depth] }));
         Ok(())

@@ -31,6 +31,8 @@ pub struct World {
     pub(super) occluders: Occluders,
     pub(super) zones: Zones,
     pub(super) stages: Stages,
+    /// `View::aim_at`, once there has been a shadow view. See `Stages`.
+    pub(super) aim_shadow_view: fn(&mut View, &View),
     pub(super) search: Search,
     pub(super) combined: ViewUnion,
     pub(super) events: Vec<Event>,
@@ -63,6 +65,7 @@ impl World {
             occluders: Occluders::default(),
             zones: Zones::default(),
             stages: Stages::NONE,
+            aim_shadow_view: |_, _| {},
             search: Search::default(),
             combined: ViewUnion::default(),
             events: Vec::new(),

@@ -46,7 +46,7 @@ impl World {
         for position in cameras_then_lights(&self.views) {
             let distance = self.next_render_distance(&self.views[position]);
             let (view, receiving) = with_receiving(&mut self.views, position);
-            receiving.inspect(|receiving| view.aim_at(receiving));
+            receiving.inspect(|receiving| (self.aim_shadow_view)(view, receiving));
             any_searches |= view.begin(distance, &self.index, self.revision, uses_proofs);
         }
         if !any_searches {
