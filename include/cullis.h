@@ -72,7 +72,8 @@
 // Reason: it is beyond the render distance or its layer's `max_distance`.
 #define CULLIS_HIDDEN_BY_DISTANCE 5
 
-// Reason: it is wholly in an occluder's shadow. The culprit is that occluder's id.
+// Reason: it is behind occluders. The culprit is the id of a box whose own shadow holds it, or else 0: then it is
+// behind a mesh, a heightfield, or occluders that hide it together.
 #define CULLIS_HIDDEN_BY_OCCLUDER 6
 
 // Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
@@ -110,6 +111,15 @@
 
 // The most occluders that cast a shadow in one view at once.
 #define CULLIS_MAX_VIEW_OCCLUDERS 32
+
+// The most vertices of a mesh.
+#define CULLIS_MAX_MESH_VERTICES 12000000
+
+// The most triangles of a mesh.
+#define CULLIS_MAX_MESH_TRIANGLES 4000000
+
+// The most columns of a heightfield, and the most rows.
+#define CULLIS_MAX_HEIGHTFIELD_SIDE 16385
 
 // The most zones in a world.
 #define CULLIS_MAX_ZONES 16384
@@ -167,6 +177,9 @@
 
 // View flag, on by default: zones hide what cannot be seen from the zones around the eye.
 #define CULLIS_VIEW_ZONES 8
+
+// View flag, off by default: boxes hide together what none hides alone. It needs CULLIS_VIEW_OCCLUSION.
+#define CULLIS_VIEW_FUSE_OCCLUDERS 16
 
 // Layer flag: overdue objects are handed out however far they overrun `update_budget`.
 #define CULLIS_LAYER_STRICT 1
@@ -254,6 +267,12 @@
 
 // All the lines flags of this version. A later one may add to it.
 #define CULLIS_LINES_ALL 63
+
+// The pixels in each row of a view's depth buffer.
+#define CULLIS_DEPTH_BUFFER_WIDTH 256
+
+// Its rows.
+#define CULLIS_DEPTH_BUFFER_HEIGHT 144
 
 // Objects, the views that see them and the queues that update them.
 typedef struct CullisWorld CullisWorld;
@@ -452,7 +471,7 @@ typedef struct CullisShape {
 typedef struct CullisViewConfig {
     // The size of this struct as the caller knows it, in bytes.
     uint32_t struct_size;
-    // CULLIS_VIEW_ flags. Default: all.
+    // CULLIS_VIEW_ flags. Default: all but CULLIS_VIEW_FUSE_OCCLUDERS.
     uint32_t flags;
     // A bit for each layer that the view sees. Default: all.
     uint32_t layers;
@@ -503,9 +522,9 @@ typedef struct CullisViewStats {
     uint32_t regions_tested;
     // Voxels and buckets whose verdict a proof settled.
     uint32_t regions_proven;
-    // Voxels counted as visible because `search_budget` had ended.
+    // Voxels counted as visible because `search_budget` had ended, and 1 more if it left occluders undrawn.
     uint32_t regions_fallback;
-    // Occluders that cast a shadow.
+    // Boxes that cast a shadow of their own.
     uint32_t occluders;
     // 1 if nothing had changed and the step kept the result before, else 0.
     uint32_t reused;
@@ -1214,17 +1233,50 @@ CullisStatus cullis_occluder_add(CullisWorld *world,
                                  const CullisBox *box,
                                  CullisOccluderId *id);
 
-// Moves or reshapes an occluder. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// Copies an indexed list of triangles, each opaque from both sides. `index_size` is 2 or 4 bytes, and `matrix` is 16
+// floats, or null for the identity. It need not be closed or welded: equal vertices count as one, and triangles of no
+// area are skipped. A mesh hides in every view that has CULLIS_VIEW_OCCLUSION.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_occluder_add_mesh(CullisWorld *world,
+                                      const float *vertices,
+                                      uint32_t vertex_stride,
+                                      uint32_t vertex_count,
+                                      const void *indices,
+                                      uint32_t index_size,
+                                      uint32_t index_count,
+                                      const float *matrix,
+                                      CullisOccluderId *id);
+
+// Copies a terrain. Before `matrix`, which may be null for the identity, sample number `row * columns + column` lies at
+// (column, height, row). The ground is solid below it, whichever way the host splits its cells, and a NaN makes a hole.
+// It hides as a mesh does, but nothing from an eye below its surface.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_occluder_add_heightfield(CullisWorld *world,
+                                             const float *heights,
+                                             uint32_t height_stride,
+                                             uint32_t columns,
+                                             uint32_t rows,
+                                             const float *matrix,
+                                             CullisOccluderId *id);
+
+// Replaces the matrix of a mesh or a heightfield. Null is the identity.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_occluder_set_transform(CullisWorld *world,
+                                           CullisOccluderId id,
+                                           const float *matrix);
+
+// Moves or reshapes an occluder that is a box. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_occluder_set_box(CullisWorld *world,
                                      CullisOccluderId id,
                                      const CullisBox *box);
 
-// Reads an occluder's box, with a unit rotation and no negative extent. Errors: CULLIS_ERROR_STALE_ID.
+// Reads the box of an occluder that is one, with a unit rotation and no negative extent.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT.
 CullisStatus cullis_occluder_get_box(const CullisWorld *world,
                                      CullisOccluderId id,
                                      CullisBox *box);
 
-// Removes an occluder. Errors: CULLIS_ERROR_STALE_ID.
+// Removes an occluder of any kind. Errors: CULLIS_ERROR_STALE_ID.
 CullisStatus cullis_occluder_remove(CullisWorld *world, CullisOccluderId id);
 
 // Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in its
@@ -1281,6 +1333,15 @@ CullisStatus cullis_view_debug_lines(const CullisWorld *world,
                                      CullisLine *lines,
                                      uint32_t capacity,
                                      uint32_t *count);
+
+// Copies the depth buffer that the view drew in the latest step: CULLIS_DEPTH_BUFFER_HEIGHT rows from the top, each of
+// CULLIS_DEPTH_BUFFER_WIDTH pixels from the left. A pixel has the depth, as in a draw item, behind which all of it is hidden,
+// or infinity. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_view_depth_buffer(const CullisWorld *world,
+                                      CullisViewId view,
+                                      float *depths,
+                                      uint32_t capacity,
+                                      uint32_t *count);
 
 // Makes the whole library take its memory from the host; with both callbacks null, from malloc again. Call
 // it while no world exists and no other call runs. The callbacks are called by any thread that calls the

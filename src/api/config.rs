@@ -135,7 +135,7 @@ impl ObjectOptions {
 pub struct ViewConfig {
     /// The size of this struct as the caller knows it, in bytes.
     pub(crate) struct_size: u32,
-    /// `VIEW_` flags. Default: all.
+    /// `VIEW_` flags. Default: all but `VIEW_FUSE_OCCLUDERS`.
     pub flags: u32,
     /// A bit for each layer that the view sees. Default: all.
     pub layers: u32,
@@ -165,13 +165,13 @@ impl Default for ViewConfig {
 }
 
 impl ViewConfig {
-    const ALL_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
+    const DEFAULT_FLAGS: u32 = VIEW_EVENTS | VIEW_DRIVES_UPDATES | VIEW_OCCLUSION | VIEW_ZONES;
 
     /// The defaults, which the `with_` methods change.
     pub const fn new() -> Self {
         Self {
             struct_size: size_of::<Self>() as u32,
-            flags: Self::ALL_FLAGS,
+            flags: Self::DEFAULT_FLAGS,
             layers: u32::MAX,
             min_render_distance: f32::INFINITY,
             max_render_distance: f32::INFINITY,
@@ -184,7 +184,7 @@ impl ViewConfig {
     }
 
     pub(crate) fn check(&self) -> Result {
-        check::known_flags("config.flags", self.flags, Self::ALL_FLAGS)?;
+        check::known_flags("config.flags", self.flags, Self::DEFAULT_FLAGS | VIEW_FUSE_OCCLUDERS)?;
         let (min, max) = (self.min_render_distance, self.max_render_distance);
         check::not_negative("config.min_render_distance", min)?;
         check::not_negative("config.max_render_distance", max)?;

@@ -32,6 +32,11 @@ pub const LINES_ZONES: u32 = 32;
 /// All the lines flags of this version. A later one may add to it.
 pub const LINES_ALL: u32 = 63;
 
+/// The pixels in each row of a view's depth buffer.
+pub const DEPTH_BUFFER_WIDTH: u32 = 256;
+/// Its rows.
+pub const DEPTH_BUFFER_HEIGHT: u32 = 144;
+
 /// What hides an object from a view. Where several things do, the first in this list is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -54,6 +59,8 @@ pub enum Hidden {
     Size,
     /// The view is a shadow view, and the object can cast no shadow on its receiver.
     Receiver,
+    /// It is behind a mesh, a heightfield, or occluders that hide it together. This ranks just after `Occluder`.
+    FusedOccluders,
 }
 
 /// A line for the host to draw, in world space. Its layout never changes.

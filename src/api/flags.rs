@@ -37,6 +37,8 @@ pub const VIEW_DRIVES_UPDATES: u32 = 2;
 pub const VIEW_OCCLUSION: u32 = 4;
 /// View flag, on by default: zones hide what cannot be seen from the zones around the eye.
 pub const VIEW_ZONES: u32 = 8;
+/// View flag, off by default: boxes hide together what none hides alone. It needs `VIEW_OCCLUSION`.
+pub const VIEW_FUSE_OCCLUDERS: u32 = 16;
 
 /// Layer flag: overdue objects are handed out however far they overrun `update_budget`.
 pub const LAYER_STRICT: u32 = 1;

@@ -16,6 +16,12 @@ pub const MAX_QUERY_PLANES: u32 = 32;
 pub const MAX_OCCLUDERS: u32 = 65536;
 /// The most occluders that cast a shadow in one view at once.
 pub const MAX_VIEW_OCCLUDERS: u32 = 32;
+/// The most vertices of a mesh.
+pub const MAX_MESH_VERTICES: u32 = 12_000_000;
+/// The most triangles of a mesh.
+pub const MAX_MESH_TRIANGLES: u32 = 4_000_000;
+/// The most columns of a heightfield, and the most rows.
+pub const MAX_HEIGHTFIELD_SIDE: u32 = 16385;
 /// The most zones in a world.
 pub const MAX_ZONES: u32 = 16384;
 /// The most band edges of a layer, which then has one band more.

@@ -56,9 +56,9 @@ pub struct ViewStats {
     pub regions_tested: u32,
     /// Voxels and buckets whose verdict a proof settled.
     pub regions_proven: u32,
-    /// Voxels counted as visible because `search_budget` had ended.
+    /// Voxels counted as visible because `search_budget` had ended, and 1 more if it left occluders undrawn.
     pub regions_fallback: u32,
-    /// Occluders that cast a shadow.
+    /// Boxes that cast a shadow of their own.
     pub occluders: u32,
     /// 1 if nothing had changed and the step kept the result before, else 0.
     pub reused: u32,

@@ -50,6 +50,8 @@ bitflags! {
         const OCCLUSION = VIEW_OCCLUSION;
         /// Zones hide what cannot be seen from the zones around the eye.
         const ZONES = VIEW_ZONES;
+        /// Boxes hide together what none hides alone. It is off by default.
+        const FUSE_OCCLUDERS = VIEW_FUSE_OCCLUDERS;
     }
 
     /// The flags of a [`LayerConfig`].

@@ -104,12 +104,17 @@ impl Bucket {
             let touching = if !proves && self.task == Task::Search && self.open & !SWEPT_TESTS == 0 {
                 self.boundary.clear();
                 let mut verdicts = Verdicts::default();
-                verdicts.judge(scene.index, node, scene.tests, &self.proof.margins);
+                scene.judge(node, &self.proof.margins, &mut verdicts);
                 vectorized!(scene.index.vectors, simd => sweep(simd, scene, node, &verdicts, self.open, &mut self.result));
                 verdicts.touching
             } else {
                 vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves))
             };
+            if let Some(buffer) = scene.depth_buffer.filter(|_| self.task == Task::Search) {
+                let LeafResult { lanes, ids, proven, len, .. } = &mut self.result;
+                *len = (scene.stages.hide_objects)(buffer, scene.index, node, lanes, ids);
+                *proven = *len;
+            }
             // An edit can carry an object's visibility bit to any voxel.
             let before = core::mem::replace(&mut self.touching, touching);
             self.result.changed = if is_unchanged { before | touching } else { node.all() };
@@ -125,12 +130,13 @@ impl Bucket {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         let mut verdicts = Verdicts::default();
         loop {
-            verdicts.judge(scene.index, node, scene.tests, &self.proof.margins);
+            scene.judge(node, &self.proof.margins, &mut verdicts);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
             prefetch_voxels(scene.index, node, verdicts.touching, crossing);
             if self.task == Task::Fallback {
-                self.unresolved = (crossing & verdicts.touching).count_ones();
+                let doubtful = if scene.depth_buffer.is_some() { u64::MAX } else { crossing };
+                self.unresolved = (doubtful & verdicts.touching).count_ones();
                 break;
             }
             lanes.measure(simd, scene, node, &verdicts, &self.proof.margins);

@@ -6,9 +6,8 @@
 use alloc::vec::Vec;
 
 use glam::{DVec2, DVec4, Quat, Vec3, Vec3A, Vec4};
-use smallvec::SmallVec;
 
-use super::camera::{CAMERA_PLANES, Camera};
+use super::camera::CAMERA_PLANES;
 use super::focus::Focus;
 use super::gauge::Gauge;
 use super::occlusion;
@@ -118,24 +117,10 @@ impl CullTests {
         }
     }
 
-    /// Sets the occlusion volumes. The planes and the distance must be set first.
-    pub fn set_occluders(
-        &mut self,
-        occluders: &Occluders,
-        camera: &Camera,
-        config: &ViewConfig,
-        render_distance: f32,
-    ) -> Allocation {
+    pub fn set_volumes(&mut self, occluders: &Occluders, stage: &Stage, config: &ViewConfig) -> Allocation {
         let before = self.active >> FIRST_VOLUME;
-        if occluders.is_empty() && before == 0 {
-            return Ok(());
-        }
         self.active &= !ALL_VOLUMES;
-        let planes: SmallVec<[Plane; OWN_PLANES]> =
-            bits::ones(self.active & ALL_OWN_PLANES).map(|test| self.planes[test]).collect();
-        let clip_planes = &planes[(self.active & bits::first(CAMERA_PLANES)).count_ones() as usize..];
-        let stage = Stage { camera, planes: &planes, clip_planes, focus: self.gauge.focus, render_distance };
-        let cast = occlusion::cast(&mut self.volumes, before, occluders, &stage, config)?;
+        let cast = occlusion::cast(&mut self.volumes, before, occluders, stage, config)?;
         self.active |= cast.active << FIRST_VOLUME;
         self.broken |= ALL_VOLUMES & !(cast.continued << FIRST_VOLUME);
         Ok(())

@@ -9,14 +9,17 @@ use super::bucket::Bucket;
 use super::camera::{CAMERA_PLANES, Camera};
 use super::coherence::Cache;
 use super::cull_tests::{ALL_OWN_PLANES, ALL_PLANES, ALL_VOLUMES, CullTests, OWN_PLANES, PLANES, ZONES};
+use super::depth::DepthBuffer;
 use super::gauge::Gauge;
-use super::occlusion::Occluders;
+use super::occlusion::{Fusing, Occluders};
 use super::receiver::Receiver;
 use super::size_cutoff::LeastSizes;
 use super::stages::Stages;
 use super::traversal::{Group, Visit, Walk};
+use super::view_occlusion::ViewOcclusion;
 use super::zones::{ViewZones, ZoneVantage, Zones};
 use crate::api::{MAX_LAYERS, VIEW_ZONES, ViewConfig, ViewStats};
+use crate::base::clock::Deadline;
 use crate::base::memory::{Allocation, HeapSize};
 use crate::geometry::Plane;
 use crate::index::{BitColumn, Index};
@@ -28,6 +31,7 @@ pub(crate) struct Surroundings<'a> {
     pub stages: &'a Stages,
     pub layer_reach: &'a [f32; MAX_LAYERS as usize],
     pub least_sizes: &'a LeastSizes,
+    pub deadline: &'a Deadline<'a>,
     pub uses_proofs: bool,
 }
 
@@ -47,6 +51,8 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Culler {
     pub tests: CullTests,
     pub zones: ViewZones,
+    /// `None` until the view first draws an occluder.
+    depth_buffer: Option<Box<DepthBuffer>>,
     pub(super) seen: BitColumn,
     groups: Cache<Group>,
     buckets: Cache<Bucket>,
@@ -59,20 +65,48 @@ impl Culler {
         view: usize,
         request: &Request,
         index: &Index,
-        around: &Surroundings,
+        (around, fusing): (&Surroundings, &mut Fusing),
         visits: &mut Vec<Visit>,
     ) -> Allocation<ViewStats> {
         self.seen = request.seen;
+        self.depth_buffer.iter_mut().for_each(|buffer| buffer.clear());
         self.set_tests(request, around)?;
-        let Self { tests, groups, buckets, .. } = self;
-        let mut stats =
-            ViewStats { occluders: (tests.active & ALL_VOLUMES).count_ones(), ..ViewStats::default() };
-        let uses_proofs = around.uses_proofs;
-        let mut walk = Walk { index, tests, uses_proofs, view, groups, buckets, visits, stats: &mut stats };
+        let Self { tests, groups, buckets, depth_buffer, .. } = self;
+        let mut stats = ViewStats::default();
+        if let &Request { camera: Some(camera), config, render_distance, .. } = request {
+            let (occluders, deadline, vectors) = (around.occluders, around.deadline, index.vectors);
+            let occlusion =
+                ViewOcclusion { occluders, fusing, camera, config, render_distance, deadline, vectors };
+            stats.regions_fallback = (!(around.stages.set_occluders)(occlusion, tests, depth_buffer)?).into();
+        }
+        stats.occluders = (tests.active & ALL_VOLUMES).count_ones();
+        let (stages, depth_buffer) =
+            (around.stages, depth_buffer.as_deref().filter(|buffer| !buffer.is_empty()));
+        // Nothing bounds how far a depth buffer's verdicts move, so no proof can cover them.
+        let uses_proofs = around.uses_proofs && depth_buffer.is_none();
+        let mut walk = Walk {
+            index,
+            tests,
+            stages,
+            depth_buffer,
+            uses_proofs,
+            view,
+            groups,
+            buckets,
+            visits,
+            stats: &mut stats,
+        };
         walk.run(if request.camera.is_some() { request.config.layers } else { 0 })?;
         Ok(stats)
     }
 
+    /// Its depth buffer, if that hides anything.
+    #[inline]
+    pub fn drawn_buffer(&self) -> Option<&DepthBuffer> {
+        self.depth_buffer.as_deref().filter(|buffer| !buffer.is_empty())
+    }
+
+    /// All but the occluders'.
     fn set_tests(&mut self, request: &Request, around: &Surroundings) -> Allocation {
         let (tests, &Request { config, camera, focus, clip_planes, render_distance, receiver, .. }) =
             (&mut self.tests, request);
@@ -109,7 +143,7 @@ impl Culler {
             .map_or_else(|| Gauge::new(camera, focus, config.detail_scale), |receiver| receiver.gauge);
         tests.set_distance(gauge, render_distance, around.layer_reach);
         tests.set_sizes(around.least_sizes, receiver.is_some());
-        (around.stages.set_occluders)(tests, around.occluders, camera, config, render_distance)
+        Ok(())
     }
 
     /// Whether the search under way, or else the latest, has reached a bucket.
@@ -133,6 +167,7 @@ impl HeapSize for Culler {
     fn heap_size(&self) -> usize {
         self.tests.volumes.heap_size()
             + self.zones.heap_size()
+            + self.depth_buffer.as_ref().map_or(0, |buffer| buffer.heap_size())
             + self.groups.heap_size(|_| 0)
             + self.buckets.heap_size(Bucket::heap_size)
     }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use glam::{Vec2, Vec3A, Vec4};
 
 use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
+use super::depth::DepthBuffer;
 use super::kernels;
 use super::kernels::{Kept, Range};
 use super::stages::Stages;
@@ -19,6 +20,7 @@ pub(super) struct Scene<'a> {
     pub index: &'a Index,
     pub tests: &'a CullTests,
     pub stages: &'a Stages,
+    pub depth_buffer: Option<&'a DepthBuffer>,
     pub zones: &'a Zones,
     pub view_zones: &'a ViewZones,
     /// By voxel, the lanes that the view saw in the last step.
@@ -27,6 +29,15 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
+    /// Sorts a bucket's voxels under the cull tests and the depth buffer.
+    #[inline]
+    pub fn judge(&self, bucket: &Node, margins: &Margins, verdicts: &mut Verdicts) {
+        verdicts.judge(self.index, bucket, self.tests, margins);
+        if let Some(buffer) = self.depth_buffer {
+            verdicts.touching ^= (self.stages.hidden_children)(buffer, bucket, verdicts.touching);
+        }
+    }
+
     /// The exact test of one object.
     #[inline(never)]
     pub fn keeps(&self, bucket: &Node, child: usize, lane: usize, tests: u64) -> bool {

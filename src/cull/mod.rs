@@ -14,6 +14,10 @@ mod receiver;
 mod scenery;
 mod size_cutoff;
 
+mod depth;
+
+mod surfaces;
+
 mod occlusion;
 
 pub(crate) mod cull_tests;
@@ -22,6 +26,8 @@ mod kernels;
 
 mod verdicts;
 mod zones;
+
+mod view_occlusion;
 
 mod stages;
 
@@ -44,10 +50,11 @@ pub(crate) use self::culler::{Culler, Request, Surroundings};
 pub(crate) use self::focus::{Focus, squared_distance};
 pub(crate) use self::gauge::Gauge;
 pub(crate) use self::leaf::list_lanes;
-pub(crate) use self::occlusion::{Occluder, Occluders};
+pub(crate) use self::occlusion::{Fusing, Occluder, Occluders, PlacedSurface};
 pub(crate) use self::receiver::Receiver;
 pub(crate) use self::search::Search;
 pub(crate) use self::size_cutoff::LeastSizes;
 pub(crate) use self::stages::Stages;
+pub(crate) use self::surfaces::{Heightfield, Indices, Mesh, Placement, Surface};
 pub(crate) use self::traversal::Visit;
 pub(crate) use self::zones::{ViewZones, Zone, Zones};

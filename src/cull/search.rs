@@ -6,7 +6,6 @@ use super::bucket::Task;
 use super::culler::{Culler, Surroundings};
 use super::leaf::Scene;
 use super::traversal::Visit;
-use crate::base::clock::Deadline;
 use crate::base::jobs::Jobs;
 use crate::base::memory::HeapSize;
 use crate::index::{Index, VOXEL_LANES};
@@ -33,12 +32,12 @@ impl Search {
         &mut self,
         views: &[impl AsRef<Culler> + Sync],
         index: &Index,
-        &Surroundings { zones, stages, uses_proofs, .. }: &Surroundings,
+        &Surroundings { zones, stages, deadline, uses_proofs, .. }: &Surroundings,
         jobs: &Jobs,
-        deadline: &Deadline,
     ) {
         let resolve = |visit: &mut Visit| {
             let view = views[visit.view].as_ref();
+            let depth_buffer = view.drawn_buffer();
             visit.bucket.resolve(&Scene {
                 index,
                 tests: &view.tests,
@@ -46,7 +45,8 @@ impl Search {
                 zones,
                 view_zones: &view.zones,
                 seen: index.bit_columns.lanes(view.seen),
-                uses_proofs,
+                uses_proofs: uses_proofs && depth_buffer.is_none(),
+                depth_buffer,
             });
         };
         let voxels = |visit: &Visit| index.nodes[visit.bucket.node as usize].len();
@@ -62,6 +62,8 @@ impl Search {
             }
         };
         let mut wave = wave_for(left, self.seconds_a_voxel);
+        let has_tests =
+            |visit: &Visit| visit.bucket.open != 0 || views[visit.view].as_ref().drawn_buffer().is_some();
         let place = |visit: &Visit| (visit.view, visit.bucket.node);
         let start =
             self.resume_at.take().and_then(|at| self.visits.iter().position(|visit| place(visit) == at));
@@ -84,7 +86,7 @@ impl Search {
                 while count < rest.len() && (has_ended || searched < wave) {
                     let visit = &mut rest[count];
                     match visit.bucket.task {
-                        Task::Search if has_ended && visit.bucket.open != 0 => {
+                        Task::Search if has_ended && has_tests(visit) => {
                             visit.bucket.task = Task::Fallback;
                             self.resume_at.get_or_insert(place(visit));
                         }

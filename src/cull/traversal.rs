@@ -6,6 +6,8 @@ use alloc::vec::Vec;
 use super::bucket::{Bucket, Task};
 use super::coherence::{Cache, Proof};
 use super::cull_tests::CullTests;
+use super::depth::DepthBuffer;
+use super::stages::Stages;
 use super::verdicts::Verdicts;
 use crate::api::ViewStats;
 use crate::base::bits;
@@ -31,6 +33,8 @@ pub(crate) struct Visit {
 pub(super) struct Walk<'a> {
     pub index: &'a Index,
     pub tests: &'a CullTests,
+    pub stages: &'a Stages,
+    pub depth_buffer: Option<&'a DepthBuffer>,
     pub uses_proofs: bool,
     pub view: usize,
     pub groups: &'a mut Cache<Group>,
@@ -75,6 +79,9 @@ impl Walk<'_> {
         if !holds {
             proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 });
             verdicts.judge(self.index, node, self.tests, &proof.margins);
+            if let Some(buffer) = self.depth_buffer {
+                verdicts.touching ^= (self.stages.hidden_children)(buffer, node, verdicts.touching);
+            }
         }
         self.count(holds, node.len());
         for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {

@@ -25,10 +25,16 @@ pub(crate) fn why_hidden(index: &Index, view: &View, zones: &Zones, at: Location
     let (layer, is_seen) = (tree.layer(), index.bit_columns.is_set(view.slot, at));
     let first_of = |which: u64| tests.first_to_hide(tests.for_layer(layer) & which, layer, &shape, is_seen);
     let zone = || bits::has(tests.active, ZONES).then(|| hiding_zone(view, zones, &shape)).flatten();
+    let is_behind_buffer = || {
+        view.culler
+            .drawn_buffer()
+            .is_some_and(|buffer| buffer.hidden_lanes(index, at.voxel, 1 << at.lane) != 0)
+    };
     match first_of(ALL_OWN_PLANES | 1 << DISTANCE | ALL_VOLUMES) {
         Some(plane @ 0..OWN_PLANES) => Some(Hidden::Plane(plane as u32)),
         Some(DISTANCE) => Some(Hidden::Distance),
         Some(volume) => Some(Hidden::Occluder(tests.volume(volume).occluder)),
+        None if is_behind_buffer() => Some(Hidden::FusedOccluders),
         None => (zone().map(Hidden::Zone))
             .or_else(|| first_of(1 << SIZE).map(|_| Hidden::Size))
             .or_else(|| first_of(ALL_PLANES & !ALL_OWN_PLANES).map(|_| Hidden::Receiver)),

@@ -17,7 +17,8 @@ pub const HIDDEN_BY_LAYER: u32 = 3;
 pub const HIDDEN_BY_PLANE: u32 = 4;
 /// Reason: it is beyond the render distance or its layer's `max_distance`.
 pub const HIDDEN_BY_DISTANCE: u32 = 5;
-/// Reason: it is wholly in an occluder's shadow. The culprit is that occluder's id.
+/// Reason: it is behind occluders. The culprit is the id of a box whose own shadow holds it, or else 0: then it is
+/// behind a mesh, a heightfield, or occluders that hide it together.
 pub const HIDDEN_BY_OCCLUDER: u32 = 6;
 /// Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
 pub const HIDDEN_BY_ZONE: u32 = 7;
@@ -47,6 +48,7 @@ pub unsafe extern "C" fn cullis_view_why_hidden(
             Some(Hidden::Plane(plane)) => (HIDDEN_BY_PLANE, plane),
             Some(Hidden::Distance) => (HIDDEN_BY_DISTANCE, 0),
             Some(Hidden::Occluder(occluder)) => (HIDDEN_BY_OCCLUDER, occluder.to_bits()),
+            Some(Hidden::FusedOccluders) => (HIDDEN_BY_OCCLUDER, 0),
             Some(Hidden::Zone(zone)) => (HIDDEN_BY_ZONE, zone.to_bits()),
             Some(Hidden::Size) => (HIDDEN_BY_SIZE, 0),
             Some(Hidden::Receiver) => (HIDDEN_BY_RECEIVER, 0),
@@ -75,4 +77,18 @@ pub unsafe extern "C" fn cullis_view_debug_lines(
         world.draw(view, flags, max_distance, &mut drawn.results)?;
         drawn.finish()
     })
+}
+
+/// Copies the depth buffer that the view drew in the latest step: `DEPTH_BUFFER_HEIGHT` rows from the top, each of
+/// `DEPTH_BUFFER_WIDTH` pixels from the left. A pixel has the depth, as in a draw item, behind which all of it is hidden,
+/// or infinity. Errors: `ERROR_STALE_ID`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_view_depth_buffer(
+    world: *const Handle,
+    view: ViewId,
+    depths: *mut f32,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| Buffer::new("depths", depths, capacity, count)?.fill(world.depth_buffer(view)?))
 }

@@ -10,7 +10,7 @@ mod shape;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use cuboid::Cuboid;
-pub(crate) use placed_bounds::PlacedBounds;
+pub(crate) use placed_bounds::{PlacedBounds, check_affine};
 pub(crate) use plane::Plane;
 pub(crate) use region::Region;
 pub(crate) use rounding::{EXACT_ERROR, KERNEL_ERROR};

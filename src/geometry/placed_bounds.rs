@@ -25,19 +25,21 @@ pub(crate) struct PlacedBounds {
     columns: [DVec3; 3],
 }
 
+pub(crate) fn check_affine(subject: &'static str, matrix: &[f32; 16]) -> Result {
+    check::finite(subject, matrix)?;
+    let perspective = [matrix[3], matrix[7], matrix[11]].into_iter().find(|&value| value != 0.0);
+    let scaling = ((matrix[15] - 1.0).abs() > LAST_ELEMENT_ERROR).then_some(matrix[15]);
+    let problem = "must be affine and column-major, with a last row of 0, 0, 0, 1";
+    perspective.or(scaling).map_or(Ok(()), |value| Err(Error::invalid(subject, problem).got(value)))
+}
+
 impl PlacedBounds {
     pub fn new(bounds: &[f32; 6], matrix: &[f32; 16]) -> Result<Self> {
         check::finite("bounds", bounds)?;
-        check::finite("matrices", matrix)?;
+        check_affine("matrices", matrix)?;
         let [min, max] = [&bounds[..3], &bounds[3..]].map(|corner| Vec3::from_slice(corner).as_dvec3());
         if let Some(axis) = (0..3).find(|&axis| min[axis] > max[axis]) {
             return Err(Error::invalid("bounds", "must not have a min above its max").got(bounds[axis]));
-        }
-        let perspective = [matrix[3], matrix[7], matrix[11]].into_iter().find(|&value| value != 0.0);
-        let scaling = ((matrix[15] - 1.0).abs() > LAST_ELEMENT_ERROR).then_some(matrix[15]);
-        if let Some(value) = perspective.or(scaling) {
-            let problem = "must be affine and column-major, with a last row of 0, 0, 0, 1";
-            return Err(Error::invalid("matrices", problem).got(value));
         }
         let matrix = Mat4::from_cols_array(matrix).as_dmat4();
         let (linear, half) = (DMat3::from_mat4(matrix), (max - min) / 2.0);

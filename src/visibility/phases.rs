@@ -12,7 +12,7 @@ use super::view::{Stance, View, reserve_list};
 use crate::api::{Event, ViewStats};
 use crate::base::bits;
 use crate::base::memory::Allocation;
-use crate::cull::{Focus, Request, Search, Surroundings, Task, Visit};
+use crate::cull::{Focus, Fusing, Request, Search, Surroundings, Task, Visit};
 use crate::index::Index;
 
 impl View {
@@ -32,7 +32,7 @@ impl View {
         &mut self,
         position: usize,
         index: &Index,
-        around: &Surroundings,
+        around: (&Surroundings, &mut Fusing),
         search: &mut Search,
     ) -> Allocation {
         let request = Request {
@@ -158,7 +158,8 @@ impl View {
                     self.cost.update(index, &self.visible, changes)
                 }
             };
-            self.is_stale = visits.iter().any(|visit| visit.bucket.task == Task::Fallback);
+            self.is_stale = self.stats.regions_fallback > 0
+                || visits.iter().any(|visit| visit.bucket.task == Task::Fallback);
         } else {
             self.stats = ViewStats { regions_tested: 0, regions_proven: 0, reused: 1, ..self.stats };
         }

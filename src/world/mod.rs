@@ -3,14 +3,15 @@
 mod generic_calls;
 mod layers;
 mod objects;
+mod occluders;
 mod queries;
 mod rendering;
-mod scenery;
 mod state;
 mod step;
 mod transforms;
 mod update_batch;
 pub(crate) mod updates;
 mod views;
+mod zones;
 
 pub use self::state::World;

@@ -1,7 +1,7 @@
 //! Spatial queries, and the calls for debugging.
 
 use super::state::World;
-use crate::api::{Hidden, Hit, Id, Line, Pair, Ray, Result, ViewId};
+use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH, Hidden, Hit, Id, Line, Pair, Ray, Result, ViewId};
 use crate::geometry::Sphere;
 use crate::query::Results;
 use crate::{debug, query};
@@ -62,7 +62,7 @@ impl World {
     }
 }
 
-/// Both calls use the camera, distances, shadows and zones that the view had in the latest step.
+/// These calls use the camera, distances, shadows and zones that the view had in the latest step.
 impl World {
     /// The first thing that hides an object from a view, or `None` if nothing does.
     pub fn why_hidden(&self, view: ViewId, id: Id) -> Result<Option<Hidden>> {
@@ -79,6 +79,14 @@ impl World {
         lines: &mut [Line],
     ) -> Result<usize> {
         fill(lines, |lines| self.draw(view, flags, max_distance, lines))
+    }
+
+    /// The depth buffer that a view drew: [`DEPTH_BUFFER_HEIGHT`] rows from the top, each of [`DEPTH_BUFFER_WIDTH`] pixels
+    /// from the left. A pixel has the depth, as in a draw item, behind which all of it is hidden, or infinity.
+    pub fn depth_buffer(&self, view: ViewId) -> Result<impl ExactSizeIterator<Item = f32>> {
+        let view = self.view(view)?;
+        let (buffer, pixels) = (view.culler.drawn_buffer(), DEPTH_BUFFER_WIDTH * DEPTH_BUFFER_HEIGHT);
+        Ok((0..pixels as usize).map(move |pixel| buffer.map_or(f32::INFINITY, |buffer| buffer.depth(pixel))))
     }
 
     pub(crate) fn draw(

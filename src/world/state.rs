@@ -14,7 +14,7 @@ use crate::base::jobs::{JobSystem, Jobs, Runner};
 use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
-use crate::cull::{LeastSizes, Occluders, Search, Stages, Zones};
+use crate::cull::{Fusing, LeastSizes, Occluders, Search, Stages, Zones};
 use crate::index::Index;
 use crate::schedule::Scheduler;
 use crate::visibility::{Banding, View, ViewUnion};
@@ -29,6 +29,7 @@ pub struct World {
     pub(crate) index: Index,
     pub(super) views: Registry<View>,
     pub(super) occluders: Occluders,
+    pub(super) fusing: Fusing,
     pub(super) zones: Zones,
     pub(super) stages: Stages,
     /// `View::aim_at`, once there has been a shadow view. See `Stages`.
@@ -63,6 +64,7 @@ impl World {
             index: Index::new()?,
             views: Registry::default(),
             occluders: Occluders::default(),
+            fusing: Fusing::default(),
             zones: Zones::default(),
             stages: Stages::NONE,
             aim_shadow_view: |_, _| {},
@@ -153,6 +155,7 @@ impl World {
         self.views.iter_mut().for_each(|view| view.shift(offset.into()));
         self.scheduler.shift(offset);
         self.occluders.shift(offset);
+        self.fusing.welds.forget_all();
         self.zones.shift(offset);
         self.revision += 1;
         Ok(())
@@ -207,11 +210,12 @@ impl World {
 
 impl HeapSize for World {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 10] = [
+        let parts: [&dyn HeapSize; 11] = [
             &self.scheduler,
             &self.index,
             &self.views,
             &self.occluders,
+            &self.fusing,
             &self.zones,
             &self.search,
             &self.combined,

@@ -61,12 +61,13 @@ impl World {
             stages: &self.stages,
             layer_reach: &self.layer_reach,
             least_sizes: &self.least_sizes,
+            deadline: &deadline,
             uses_proofs,
         };
         for (position, view) in self.views.iter_mut().enumerate().filter(|(_, view)| view.is_searching) {
-            view.plan(position, &self.index, &around, &mut self.search)?;
+            view.plan(position, &self.index, (&around, &mut self.fusing), &mut self.search)?;
         }
-        self.search.resolve(&self.views, &self.index, &around, &self.jobs, &deadline);
+        self.search.resolve(&self.views, &self.index, &around, &self.jobs);
         Ok(Some((start, deadline.elapsed())))
     }
 

@@ -1,9 +1,12 @@
-//! A solid box that hides what is behind it.
+//! What hides what is behind it: a solid box, or a surface inside one.
+
+use alloc::boxed::Box;
 
 use glam::Vec3;
 
 use crate::api::OccluderId;
 use crate::cull::scenery::{Piece, Pieces, Skin};
+use crate::cull::surfaces::{Placement, Surface};
 use crate::geometry::{Cuboid, OrientedBox};
 
 pub(crate) type Occluders = Pieces<Occluder>;
@@ -15,12 +18,39 @@ pub(crate) struct Occluder {
     /// What is no deeper in the shadow than this may lie on the surface, and is not hidden.
     pub(super) skin: Skin,
     pub(super) radius: f64,
+    /// If it has one, the box is only that one's bounds.
+    pub surface: Option<Box<PlacedSurface>>,
+}
+
+pub(crate) struct PlacedSurface {
+    pub surface: Box<dyn Surface>,
+    pub placement: Placement,
 }
 
 impl Occluder {
     pub fn new(id: OccluderId, shape: OrientedBox) -> Self {
         let solid = Cuboid::new(&shape);
-        Self { id, shape, solid, skin: Skin::of(&solid), radius: shape.bounding_radius().into() }
+        Self {
+            id,
+            shape,
+            solid,
+            skin: Skin::of(&solid),
+            radius: shape.bounding_radius().into(),
+            surface: None,
+        }
+    }
+
+    pub fn of_surface(id: OccluderId, placed: Box<PlacedSurface>) -> Self {
+        let bounds = Self::new(id, placed.placement.bounds);
+        Self { surface: Some(placed), ..bounds }
+    }
+
+    /// Changes the placement of its surface, if it has one.
+    pub fn place(&mut self, change: impl FnOnce(&mut Placement)) {
+        if let Some(mut placed) = self.surface.take() {
+            change(&mut placed.placement);
+            *self = Self::of_surface(self.id, placed);
+        }
     }
 }
 
@@ -38,6 +68,9 @@ impl Piece for Occluder {
     }
 
     fn shift(&mut self, offset: Vec3) {
+        if self.surface.is_some() {
+            return self.place(|placement| placement.shift(offset));
+        }
         let moved = Self::new(self.id, self.shape.shifted(offset));
         *self = Self { skin: moved.skin.after(self.skin), ..moved };
     }

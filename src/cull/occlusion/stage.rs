@@ -21,18 +21,33 @@ pub(crate) struct Stage<'a> {
 
 impl Stage<'_> {
     pub(super) fn may_be_hidden_by(&self, occluder: &Occluder) -> bool {
-        let (camera, Occluder { solid, radius, .. }) = (self.camera, occluder);
+        let Occluder { solid, radius, surface, .. } = occluder;
         let reaches_into = |plane: &Plane| {
             let distance = plane.distance(solid.center);
             distance >= 0.0 || distance >= -radius && distance >= -solid.reach(plane.normal)
         };
         let is_in_range = || !self.has_range() || self.is_in_range(solid.center, *radius);
-        // A 2D camera is infinitely far back, so no occluder can be around its eye.
-        let is_2d = camera.direction.is_some() && camera.planes[NEAR].is_none();
-        let is_outside = |point| solid.distance(point) > 0.0;
-        self.planes.iter().all(reaches_into)
+        surface.is_none()
+            && self.planes.iter().all(reaches_into)
             && is_in_range()
-            && (is_2d || is_outside(camera.eye) && is_outside(camera.standpoint))
+            && self.eyes().all(|eye| solid.distance(eye) > 0.0)
+    }
+
+    /// The points that an occluder must not be around. A 2D camera is infinitely far back, and has none.
+    #[inline]
+    pub(super) fn eyes(&self) -> impl Iterator<Item = DVec3> + use<> {
+        let Camera { eye, standpoint, direction, planes, .. } = *self.camera;
+        let count = if direction.is_some() && planes[NEAR].is_none() {
+            0
+        } else {
+            1 + usize::from(eye != standpoint)
+        };
+        [eye, standpoint].into_iter().take(count)
+    }
+
+    /// No occluder that is further from the eye hides anything in range.
+    pub(super) fn reach(&self) -> f32 {
+        if self.has_range() { self.render_distance } else { f32::INFINITY }
     }
 
     /// Those of `planes` that cross a node, or `None` if no occluder under it can hide anything.

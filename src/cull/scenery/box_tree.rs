@@ -31,7 +31,7 @@ pub(crate) struct BoxNode {
     pub position: u32,
     /// In a free node, the next.
     parent: u32,
-    children: [u32; 2],
+    pub children: [u32; 2],
     /// The bit of the keys that picks the child.
     depth: u32,
 }
@@ -83,6 +83,10 @@ impl Default for BoxTree {
 impl BoxTree {
     pub fn root(&self) -> Option<&BoxNode> {
         (self.root != NONE).then(|| self.node(self.root))
+    }
+
+    pub fn root_number(&self) -> Option<u32> {
+        (self.root != NONE).then_some(self.root)
     }
 
     /// The node must not be a leaf.
@@ -169,7 +173,8 @@ impl BoxTree {
         self.grid.key(bounds.low.as_dvec3().midpoint(bounds.high.as_dvec3()), radius, id)
     }
 
-    fn node(&self, at: u32) -> &BoxNode {
+    #[inline]
+    pub fn node(&self, at: u32) -> &BoxNode {
         &self.nodes[at as usize]
     }
 

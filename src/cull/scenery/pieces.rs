@@ -47,8 +47,13 @@ impl<T: Piece> Pieces<T> {
 
     /// Does nothing for a stale id.
     pub fn set_shape(&mut self, id: u32, shape: OrientedBox) {
+        self.edit(id, |piece| piece.set_shape(shape));
+    }
+
+    /// Does nothing for a stale id.
+    pub fn edit(&mut self, id: u32, change: impl FnOnce(&mut T)) {
         if let Some(position) = self.list.position(id) {
-            self.list[position].set_shape(shape);
+            change(&mut self.list[position]);
             self.tree.set(position, extent(&self.list[position]));
         }
     }

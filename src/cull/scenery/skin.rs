@@ -29,8 +29,14 @@ impl Skin {
         normal.abs().dot(self.0)
     }
 
+    /// Its thickness along each of a box's own axes.
+    #[inline(never)]
+    pub fn across(self, solid: &Cuboid) -> DVec3 {
+        solid.axes.abs().transpose() * self.0
+    }
+
     /// The box with this skin on.
     pub fn around(self, solid: &Cuboid) -> Cuboid {
-        Cuboid { half: solid.half + solid.axes.abs().transpose() * self.0, ..*solid }
+        Cuboid { half: solid.half + self.across(solid), ..*solid }
     }
 }

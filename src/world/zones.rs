@@ -1,44 +1,12 @@
-//! Occluders and zones.
+//! Zones.
 
 use super::state::World;
-use crate::api::{Error, ErrorKind, MAX_OCCLUDERS, MAX_ZONES, OccluderId, Result, ViewId, ZoneEvent, ZoneId};
+use crate::api::{Error, ErrorKind, MAX_ZONES, Result, ViewId, ZoneEvent, ZoneId};
 use crate::base::strided::Strided;
-use crate::cull::{Occluder, Zone};
+use crate::cull::Zone;
 use crate::geometry::OrientedBox;
 
 impl World {
-    /// Marks a box as solid, so that it hides what is wholly behind it.
-    pub fn add_occluder(&mut self, shape: OrientedBox) -> Result<OccluderId> {
-        let shape = shape.checked()?;
-        if self.occluders.len() == MAX_OCCLUDERS as usize {
-            return Err(Error::new(ErrorKind::Limit, "the world", "would pass the limit of 65536 occluders"));
-        }
-        let id = self.occluders.add(|id| Occluder::new(OccluderId(id), shape))?;
-        self.stages.link_occluders();
-        self.revision += 1;
-        Ok(OccluderId(id))
-    }
-
-    /// Moves or reshapes an occluder.
-    pub fn set_occluder_box(&mut self, occluder: OccluderId, shape: OrientedBox) -> Result {
-        self.occluder_box(occluder)?;
-        self.occluders.set_shape(occluder.0, shape.checked()?);
-        self.revision += 1;
-        Ok(())
-    }
-
-    /// An occluder's box, with a unit rotation and no negative extent.
-    pub fn occluder_box(&self, occluder: OccluderId) -> Result<OrientedBox> {
-        Ok(self.occluders.get(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?.shape)
-    }
-
-    /// Removes an occluder.
-    pub fn remove_occluder(&mut self, occluder: OccluderId) -> Result {
-        self.occluders.remove(occluder.0).ok_or_else(|| Error::stale("occluder", occluder.0))?;
-        self.revision += 1;
-        Ok(())
-    }
-
     /// Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in
     /// its events.
     pub fn add_zone(&mut self, shape: OrientedBox, user_data: u64) -> Result<ZoneId> {

@@ -1,0 +1,84 @@
+//! Where a mesh or a heightfield stands.
+
+use glam::{DAffine3, DMat3, DMat4, DVec3, Mat3, Mat4, Vec3};
+
+use crate::api::{Error, Result, check};
+use crate::cull::depth::{Lens, SkewBox};
+use crate::geometry::{Aabb, KERNEL_ERROR, OrientedBox, check_affine};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    to_world: DAffine3,
+    pub(super) to_local: DMat3,
+    /// Bounds around the surface, in the world.
+    pub bounds: OrientedBox,
+    /// How far rounding may have parted the surface from what the host laid on it.
+    pub(super) skin: f32,
+}
+
+impl Placement {
+    /// `bounds` are the surface's own.
+    pub fn new(matrix: &[f32; 16], bounds: &Aabb) -> Result<Self> {
+        check_affine("matrix", matrix)?;
+        let to_world = DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
+        let DMat3 { x_axis, y_axis, z_axis } = to_world.matrix3;
+        // No more than the rounding of the entries could give.
+        if to_world.matrix3.determinant().abs() <= 1e-6 * x_axis.length() * y_axis.length() * z_axis.length()
+        {
+            return Err(Error::invalid("matrix", "is singular: it flattens the occluder"));
+        }
+        let (low, high) = (bounds.low.as_dvec3(), bounds.high.as_dvec3());
+        let (center, half) =
+            (to_world.transform_point3(low.midpoint(high)), to_world.matrix3.abs() * (high - low) / 2.0);
+        check::coordinates("matrix times a vertex", &(center.abs() + half).as_vec3().to_array())?;
+        let sizes = to_world.matrix3.abs() * low.abs().max(high.abs()) + to_world.translation.abs();
+        let skin = 4.0 * f32::EPSILON * sizes.length() as f32;
+        let bounds = OrientedBox::at(center.as_vec3(), half.as_vec3() + skin);
+        Ok(Self { to_world, to_local: to_world.matrix3.inverse(), bounds, skin })
+    }
+
+    /// For a shift of the origin. Coming nearer undoes no rounding.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.to_world.translation += offset.as_dvec3();
+        let (center, half) = (Vec3::from(self.bounds.center) + offset, Vec3::from(self.bounds.half_extents));
+        let rounding = f32::EPSILON * (center.abs() + half);
+        self.bounds = OrientedBox::at(center, half + rounding);
+        self.skin = self.skin.max(4.0 * rounding.length());
+    }
+
+    pub fn local(&self, point: DVec3) -> DVec3 {
+        self.to_local * (point - self.to_world.translation)
+    }
+
+    /// From the surface's own space to the screen's.
+    pub(super) fn to_screen(&self, lens: &Lens) -> DMat4 {
+        let translation = self.to_world.translation - lens.eye;
+        lens.to_screen * DMat4::from(DAffine3 { translation, ..self.to_world })
+    }
+
+    /// Bounds in the surface's own space, grown by more than the rounding of all that is done with them.
+    #[inline(never)]
+    pub(super) fn skew_box(&self, lens: &Lens, low: DVec3, high: DVec3) -> SkewBox {
+        let (center, half) =
+            (self.to_world.transform_point3(low.midpoint(high)) - lens.eye, (high - low) / 2.0);
+        let size = (center.abs() + self.to_world.matrix3.abs() * half).element_sum();
+        let half = half + self.to_local.abs() * DVec3::splat(2.0 * f64::from(KERNEL_ERROR) * size);
+        SkewBox {
+            center: center.as_vec3(),
+            arms: self.to_world.matrix3.as_mat3() * Mat3::from_diagonal(half.as_vec3()),
+        }
+    }
+
+    /// The world's lengths of the surface's own three units.
+    pub(super) fn units(&self) -> DVec3 {
+        DVec3::from_array([0, 1, 2].map(|axis| self.to_world.matrix3.col(axis).length()))
+    }
+
+    /// Where sightlines come from, in the surface's own space. In an orthographic view that is very far back.
+    pub(super) fn viewpoint(&self, lens: &Lens) -> DVec3 {
+        match lens.is_perspective {
+            true => self.local(lens.eye),
+            false => self.local(lens.eye) + self.to_local * lens.from_screen.w_axis.truncate() * 1e30,
+        }
+    }
+}
