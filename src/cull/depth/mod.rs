@@ -14,4 +14,4 @@ pub(crate) use self::buffer::DepthBuffer;
 pub(super) use self::buffer::Sight;
 pub(super) use self::horizon::{COLUMN_ANGLE, Horizon, LineOfGround, level_of_line};
 pub(super) use self::lens::{Lens, MOST_CUTS, Patch, SkewBox};
-pub(super) use self::triangle_raster::{Coverage, EdgeChange, ScreenTriangle};
+pub(super) use self::triangle_raster::{Corner, Coverage, EdgeState, Footprint};

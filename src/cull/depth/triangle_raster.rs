@@ -6,12 +6,14 @@
 //! the least nearness of the triangles that touch it.
 
 use alloc::boxed::Box;
+use core::ops::Range;
 
-use glam::{DVec2, DVec3, DVec4, Vec3, Vec4Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec3, Vec4, Vec4Swizzles};
 
 use super::buffer::DepthBuffer;
-use super::lens::{HEIGHT, PIXEL_PAD, Patch, WIDTH};
-use super::pixels::{OPEN, TILE_HEIGHT, TILES_ACROSS, Tiles, columns_of, least_in_pixel};
+use super::lens::{HEIGHT, PIXEL_PAD, SIZE, WIDTH};
+use super::pixels::{OPEN, TILE_HEIGHT, TILES_ACROSS, columns_of, least_in_pixel};
+use crate::base::math;
 use crate::base::memory::{Allocation, try_zeroed_box};
 use crate::base::simd::*;
 
@@ -20,7 +22,7 @@ const CORNER_ERROR: f64 = 1e-3;
 /// What comes this near to a pixel touches it.
 const REACH: f64 = 2.0 * PIXEL_PAD;
 /// In a triangle whose bounds have no more pixels than this, all get the nearness of its farthest corner.
-const FEW_PIXELS: usize = 32;
+const FEW_PIXELS: usize = 96;
 
 /// Eight pixels of a row.
 #[derive(Clone, Copy)]
@@ -28,56 +30,102 @@ const FEW_PIXELS: usize = 32;
 struct Octet {
     /// No point of the pixel is under fewer triangles.
     layers: [i32; 8],
-    /// The open edges that touch it.
+    /// The open edges that touch it, and that a later triangle may yet close.
     edges: [i32; 8],
     /// How many more of the batch's triangles are over its centre than over that of the pixel above.
     steps: [i32; 8],
     farthest: [f32; 8],
 }
 
-/// A triangle, or the part of one that the cuts leave.
-pub(crate) struct ScreenTriangle {
-    /// The whole triangle's, in screen coordinates.
-    pub corners: [DVec4; 3],
-    /// The part's bounds, in pixels, and its least nearness.
-    pub low: DVec2,
-    pub high: DVec2,
-    pub farthest: f64,
+/// A point on screen.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Corner {
+    /// In screen coordinates.
+    pub point: DVec4,
+    pub place: DVec2,
+    /// Its x and y and their negatives, each less its reach. So the least over some corners gives their bounds.
+    bounds: Vec4,
+    pub nearness: f32,
 }
 
-impl ScreenTriangle {
-    /// The pixels that it may touch, if any.
+impl Corner {
     #[inline]
-    pub fn patch(&self) -> Option<Patch> {
-        let ([left, right], [top, bottom]) =
-            (span(self.low.x, self.high.x, WIDTH)?, span(self.low.y, self.high.y, HEIGHT)?);
-        Some(Patch { left, right, top, bottom, nearest: f32::INFINITY, is_cropped: false })
+    pub fn new(point: DVec4) -> Self {
+        let scale = point.z.recip();
+        let place = point.xy() * scale;
+        let rounded = place.as_vec2();
+        let bounds = Vec4::from((rounded, -rounded)) - 1.1 * REACH as f32;
+        Self { point, place, bounds, nearness: (point.w * scale) as f32 }
+    }
+}
+
+/// What a triangle, or the part of one that the cuts leave, may touch.
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint {
+    left: u8,
+    right: u8,
+    top: u8,
+    bottom: u8,
+    pub farthest: f32,
+}
+
+impl Footprint {
+    /// `None` if it is off screen.
+    #[inline(always)]
+    pub fn of<'a>(outline: impl IntoIterator<Item = &'a Corner>) -> Option<Self> {
+        const { assert!(WIDTH <= 256 && HEIGHT <= 256) };
+        let (bounds, farthest) =
+            outline.into_iter().fold((Vec4::INFINITY, f32::INFINITY), |(bounds, farthest), corner| {
+                (bounds.min(corner.bounds), math::min(farthest, corner.nearness))
+            });
+        let [width, height] = SIZE;
+        bounds.cmplt(Vec4::new(width, height, 0.0, 0.0)).all().then(|| {
+            let last = Vec4::new(width, height, width, height) - 1.0;
+            let sides = (bounds * Vec4::new(1.0, 1.0, -1.0, -1.0)).max(Vec4::ZERO).min(last);
+            let simd = baseline();
+            let sides =
+                fearless_simd::f32x4::load_array(simd, sides.to_array()).to_int::<fearless_simd::i32x4<_>>();
+            let [left, top, right, bottom] = sides.to_array().map(|side| side as u8);
+            Self { left, right, top, bottom, farthest }
+        })
     }
 
-    /// Three functions of a pixel's column and row, of which one is negative only if the triangle misses the pixel, and
-    /// one for its least nearness. `None` if it is seen too nearly edge on.
-    #[inline(never)]
-    fn functions(&self) -> Option<[Vec3; 4]> {
-        let [a, b, c] = self.corners.map(|corner| corner.xyz());
-        let [size_a, size_b, size_c] = [a, b, c].map(|corner| corner.abs().element_sum());
-        let edges =
-            [(b.cross(c), size_b * size_c), (c.cross(a), size_c * size_a), (a.cross(b), size_a * size_b)];
-        let volume =
-            Some(edges[0].0.dot(a)).filter(|volume| volume.abs() > 1e-14 * size_a * size_b * size_c)?;
-        let (mut functions, mut nearness) = ([Vec3::ZERO; 4], DVec3::ZERO);
-        for (corner, (edge, size)) in edges.into_iter().enumerate() {
-            // This corner's share in each point, and more than its rounding anywhere on screen.
-            let share = edge / volume;
-            let error = 1e-15
-                * (size + size * size_a.max(size_b).max(size_c) * share.abs().element_sum())
-                * WIDTH as f64
-                / volume.abs();
-            functions[corner] = -least_in_pixel(-share - DVec3::Z * error)?;
-            nearness += share * self.corners[corner].w - DVec3::Z * (error * self.corners[corner].w.abs());
-        }
-        functions[3] = least_in_pixel(nearness)?;
-        Some(functions)
+    #[inline(always)]
+    pub fn pixels(&self) -> usize {
+        (usize::from(self.right - self.left) + 1) * (usize::from(self.bottom - self.top) + 1)
     }
+
+    #[inline(always)]
+    fn tiles(&self) -> Range<usize> {
+        usize::from(self.left / 8)..usize::from(self.right / 8) + 1
+    }
+
+    #[inline(always)]
+    fn rows(&self) -> Range<usize> {
+        self.top.into()..usize::from(self.bottom) + 1
+    }
+}
+
+/// Three functions of a pixel's column and row, of which one is negative only if the triangle misses the pixel, and
+/// one for its least nearness. `None` if it is seen too nearly edge on.
+#[inline(never)]
+fn functions_of(corners: [DVec4; 3]) -> Option<[Vec3; 4]> {
+    let [a, b, c] = corners.map(|corner| corner.xyz());
+    let [size_a, size_b, size_c] = [a, b, c].map(|corner| corner.abs().element_sum());
+    let edges = [(b.cross(c), size_b * size_c), (c.cross(a), size_c * size_a), (a.cross(b), size_a * size_b)];
+    let volume = Some(edges[0].0.dot(a)).filter(|volume| volume.abs() > 1e-14 * size_a * size_b * size_c)?;
+    let (mut functions, mut nearness) = ([Vec3::ZERO; 4], DVec3::ZERO);
+    for (corner, (edge, size)) in edges.into_iter().enumerate() {
+        // This corner's share in each point, and more than its rounding anywhere on screen.
+        let share = edge / volume;
+        let error =
+            1e-15 * (size + size * size_a.max(size_b).max(size_c) * share.abs().element_sum()) * WIDTH as f64
+                / volume.abs();
+        functions[corner] = -least_in_pixel(-share - DVec3::Z * error)?;
+        nearness += share * corners[corner].w - DVec3::Z * (error * corners[corner].w.abs());
+    }
+    functions[3] = least_in_pixel(nearness)?;
+    Some(functions)
 }
 
 /// The first and last of `count` pixels that a range touches.
@@ -89,11 +137,13 @@ fn span(low: f64, high: f64, count: usize) -> Option<[usize; 2]> {
     (high >= 0.0 && low < count as f64).then(|| [pixel(low), pixel(high)])
 }
 
-/// How the triangles at an edge change. Each number counts those on its right, less those on its left.
-#[derive(Clone, Copy)]
-pub(crate) struct EdgeChange {
-    pub before: i32,
-    pub added: i32,
+/// The triangles at an edge that have been drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct EdgeState {
+    /// Those on its right, less those on its left.
+    pub sides: i32,
+    /// Whether it has others.
+    pub awaits_more: bool,
 }
 
 /// It holds what one view has drawn, and views take turns with it.
@@ -101,7 +151,7 @@ pub(crate) struct Coverage {
     /// By tile across, and row.
     octets: Box<[[Octet; HEIGHT]; TILES_ACROSS]>,
     /// What the batch under way has touched.
-    batch: Option<Patch>,
+    batch: Option<Footprint>,
     is_clear: bool,
 }
 
@@ -121,35 +171,47 @@ impl Coverage {
     }
 
     /// Adds a triangle to the batch. Its edges must be added too.
-    #[inline]
-    pub fn add_triangle(&mut self, triangle: &ScreenTriangle, patch: &Patch, buffer: &DepthBuffer) {
-        let batch = self.batch.get_or_insert(*patch);
-        (batch.left, batch.right) = (batch.left.min(patch.left), batch.right.max(patch.right));
-        (batch.top, batch.bottom) = (batch.top.min(patch.top), batch.bottom.max(patch.bottom));
-        let farthest = (triangle.farthest as f32).next_down();
-        let is_small = (patch.right - patch.left + 1) * (patch.bottom - patch.top + 1) <= FEW_PIXELS;
-        if let Some(functions) = if is_small { None } else { triangle.functions() } {
-            return vectorized!(buffer.vectors, simd => self.touch(simd, patch, functions, farthest));
+    #[inline(always)]
+    pub fn add_triangle(&mut self, corners: [&Corner; 3], own: &Footprint, buffer: &DepthBuffer) {
+        let batch = self.batch.get_or_insert(*own);
+        (batch.left, batch.right) = (batch.left.min(own.left), batch.right.max(own.right));
+        (batch.top, batch.bottom) = (batch.top.min(own.top), batch.bottom.max(own.bottom));
+        let farthest = own.farthest - own.farthest.abs() * f32::EPSILON;
+        if own.pixels() > FEW_PIXELS && self.touch_exactly(corners, own, farthest, buffer.vectors) {
+            return;
         }
         let simd = baseline();
-        for tile in patch.left / 8..=patch.right / 8 {
+        for tile in own.tiles() {
             let columns = columns_of(simd, tile);
-            let is_touched =
-                columns.simd_ge(patch.left as i32 as f32) & columns.simd_le(patch.right as i32 as f32);
+            let is_touched = columns.simd_ge(f32::from(own.left)) & columns.simd_le(f32::from(own.right));
             let new = is_touched.select(f32x8::splat(simd, farthest), f32x8::splat(simd, f32::INFINITY));
-            for octet in &mut self.octets[tile][patch.top..=patch.bottom] {
+            for octet in &mut self.octets[tile][own.rows()] {
                 octet.farthest = f32x8::load_array(simd, octet.farthest).min(new).to_array();
             }
         }
     }
 
+    /// Returns whether it could.
+    #[inline(never)]
+    fn touch_exactly(
+        &mut self,
+        corners: [&Corner; 3],
+        own: &Footprint,
+        farthest: f32,
+        vectors: Vectors,
+    ) -> bool {
+        let Some(functions) = functions_of(corners.map(|corner| corner.point)) else { return false };
+        vectorized!(vectors, simd => self.touch(simd, own, functions, farthest));
+        true
+    }
+
     #[inline(always)]
-    fn touch<S: Simd>(&mut self, simd: S, patch: &Patch, [a, b, c, depth]: [Vec3; 4], farthest: f32) {
-        for tile in patch.left / 8..=patch.right / 8 {
-            let (columns, mut row) = (columns_of(simd, tile), f32x8::splat(simd, patch.top as i32 as f32));
+    fn touch<S: Simd>(&mut self, simd: S, own: &Footprint, [a, b, c, depth]: [Vec3; 4], farthest: f32) {
+        for tile in own.tiles() {
+            let (columns, mut row) = (columns_of(simd, tile), f32x8::splat(simd, f32::from(own.top)));
             let starts =
                 [columns * a.x + a.z, columns * b.x + b.z, columns * c.x + c.z, columns * depth.x + depth.z];
-            for octet in &mut self.octets[tile][patch.top..=patch.bottom] {
+            for octet in &mut self.octets[tile][own.rows()] {
                 let inside = (starts[0] + row * a.y).min(starts[1] + row * b.y).min(starts[2] + row * c.y);
                 let (old, new) =
                     (f32x8::load_array(simd, octet.farthest), (starts[3] + row * depth.y).max(farthest));
@@ -161,42 +223,56 @@ impl Coverage {
 
     /// An edge must always come with its ends in the same order, so that closing it undoes just what opening it did.
     #[inline(never)]
-    pub fn add_edge(&mut self, from: DVec2, to: DVec2, EdgeChange { before, added }: EdgeChange) {
-        let after = before + added;
-        let (rightward, leftward) = (after.max(0) - before.max(0), (-after).max(0) - (-before).max(0));
-        let (way, low, high) = (to - from, from.min(to), from.max(to));
-        let doubt = 4.0 * CORNER_ERROR * (way.abs().element_sum() + 2.0);
-        let (slope, step) = (way.y / way.x, if way.x > 0.0 { added } else { -added });
+    pub fn add_edge(
+        &mut self,
+        [from, to]: [DVec2; 2],
+        [before, after]: [EdgeState; 2],
+        buffer: &DepthBuffer,
+    ) {
+        let change = |of: fn(EdgeState) -> i32| of(after) - of(before);
+        let (rightward, leftward) =
+            (change(|state| state.sides.max(0)), change(|state| (-state.sides).max(0)));
+        let waiting = change(|state| if state.awaits_more { state.sides.abs() } else { 0 });
+        let (low, high) = (from.min(to), from.max(to));
         let Some([left, right]) = span(low.x, high.x, WIDTH) else { return };
-        for column in left..=right {
-            let (x, octets, lane) =
-                (column as i32 as f64 + 0.5, &mut self.octets[column / 8 % TILES_ACROSS], column % 8);
-            let (mut top, mut bottom) = (low.y, high.y);
-            let mut crossing = low.y;
-            if way.x != 0.0 {
-                let (y, rise) = (from.y + (x - from.x) * slope, (0.5 + REACH) * slope.abs());
-                crossing = if y > low.y { if y < high.y { y } else { high.y } } else { low.y };
-                if way.x.abs() > REACH {
-                    (top, bottom) = (
-                        if y - rise > top { y - rise } else { top },
-                        if y + rise < bottom { y + rise } else { bottom },
-                    );
-                }
+        let scale = ((to - from).abs().element_sum() + 1e-9).recip();
+        let (way, doubt) = ((to - from) * scale, (4.0 * CORNER_ERROR * (1.0 + 2.0 * scale)) as f32);
+        let step = (rightward - leftward) * if way.x > 0.0 { 1 } else { -1 };
+        // The columns whose centres it passes. Edges that share an end agree on that one exactly.
+        let [first, end] = [low.x, high.x].map(|x| math::max(math::min(x as f32, 1e6), -1.0));
+        vectorized!(buffer.vectors, simd => for tile in left / 8..right / 8 + 1 {
+            let (x, mut top, mut bottom) = ((8 * tile) as i32 as f64 - from.x, low.y, high.y);
+            if right - left >= 8 {
+                let [a, b] = [x - REACH, x + 8.0 + REACH].map(|x| DVec2::splat(from.y + x * way.y / way.x));
+                (top, bottom) = (a.min(b).max(low).min(high).y, a.max(b).max(low).min(high).y);
             }
-            // The first row whose centre is below the edge.
-            if (from.x <= x) != (to.x <= x) && crossing + 0.5 < HEIGHT as f64 {
-                octets[if crossing > 0.0 { (crossing + 0.5) as i32 as usize } else { 0 }].steps[lane] += step;
-            }
-            let Some([top, bottom]) = span(top, bottom, HEIGHT) else { continue };
-            for (row, octet) in octets.iter_mut().enumerate().take(bottom + 1).skip(top) {
-                let side = way.x * (row as i32 as f64 + 0.5 - from.y) - way.y * (x - from.x);
+            // What is above the screen steps in its first row.
+            let Some([top, last]) = span(top, if bottom > 0.0 { bottom } else { 0.0 }, HEIGHT) else { continue };
+            let (columns, lanes, zero) = (columns_of(simd, tile), columns_of(simd, 0), i32x8::splat(simd, 0));
+            let is_near = columns.simd_ge(left as i32 as f32) & columns.simd_le(right as i32 as f32);
+            let is_near = is_near.select(i32x8::splat(simd, -1), zero) & -i32::from(bottom >= -REACH);
+            let passes = ((columns + 0.5).simd_ge(first) & (columns + 0.5).simd_lt(end)).select(i32x8::splat(simd, step), zero);
+            let corner = way.x * (top as i32 as f64 + 0.5 - from.y) - way.y * (x + 0.5);
+            let (start, rise) = (lanes * -way.y as f32 + corner as f32, way.x as f32);
+            let (mut stepped, mut row) = (zero, 0.0);
+            for octet in &mut self.octets[tile][top..last + 1] {
+                // How far each centre is to the right of the edge.
+                let side = start + row * rise;
+                let touches = side.abs().simd_le(0.5 + 2.0 * REACH as f32).select(is_near, zero);
                 // A centre that is too close to call may be counted wrongly too.
-                let threats = i32::from(side > -doubt) + i32::from(side.abs() < doubt);
-                let threats_from_behind = i32::from(side < doubt) + i32::from(side.abs() < doubt);
-                octet.layers[lane] -= rightward * threats + leftward * threats_from_behind;
-                octet.edges[lane] += rightward + leftward;
+                let threats = side.simd_gt(-doubt).select(i32x8::splat(simd, rightward), zero)
+                    + side.simd_lt(doubt).select(i32x8::splat(simd, leftward), zero)
+                    + side.abs().simd_lt(doubt).select(i32x8::splat(simd, rightward + leftward), zero);
+                let below = (side * rise.signum()).simd_gt(0.0).select(passes, zero);
+                octet.layers = (i32x8::load_array(simd, octet.layers) - (threats & touches)).to_array();
+                octet.edges = (i32x8::load_array(simd, octet.edges) + (touches & waiting)).to_array();
+                octet.steps = (i32x8::load_array(simd, octet.steps) + below - stepped).to_array();
+                (stepped, row) = (below, row + 1.0);
             }
-        }
+            if let Some(octet) = self.octets[tile].get_mut(last + 1) {
+                octet.steps = (i32x8::load_array(simd, octet.steps) + passes - stepped).to_array();
+            }
+        });
     }
 
     /// Ends a batch, and draws the pixels that are covered now.
@@ -204,20 +280,20 @@ impl Coverage {
     pub fn resolve(&mut self, buffer: &mut DepthBuffer) {
         let Some(batch) = self.batch.take() else { return };
         // Its lowest edges step back in the row below.
-        let batch = Patch { bottom: (batch.bottom + 1).min(HEIGHT - 1), ..batch };
+        let last_row = (usize::from(batch.bottom) + 1).min(HEIGHT - 1);
         self.is_clear = false;
         let (vectors, pixels) = (buffer.vectors, buffer.pixels_to_draw());
-        vectorized!(vectors, simd => for tile in batch.left / 8..=batch.right / 8 {
+        vectorized!(vectors, simd => for tile in batch.tiles() {
             let (zero, open) = (i32x8::splat(simd, 0), f32x8::splat(simd, OPEN));
             let mut over_center = zero;
-            for tile_row in Tiles::down(&batch) {
+            for tile_row in usize::from(batch.top) / TILE_HEIGHT..last_row / TILE_HEIGHT + 1 {
                 let mut new = [open; TILE_HEIGHT];
                 for (octet, new) in self.octets[tile].as_chunks_mut::<TILE_HEIGHT>().0[tile_row].iter_mut().zip(&mut new) {
                     over_center += i32x8::load_array(simd, core::mem::take(&mut octet.steps));
                     let layers = i32x8::load_array(simd, octet.layers) + over_center;
                     let farthest = f32x8::load_array(simd, octet.farthest);
                     *new = (layers.simd_gt(0) & farthest.simd_lt(f32::INFINITY)).select(farthest, open);
-                    // With no open edge, a pixel starts anew, so that what is far does not spoil what is nearer.
+                    // With no edge left to close, a pixel starts anew, so that what is far does not spoil what is nearer.
                     let is_settled = i32x8::load_array(simd, octet.edges).simd_eq(0);
                     octet.layers = is_settled.select(zero, layers).to_array();
                     octet.farthest = is_settled.select(-open, farthest).to_array();

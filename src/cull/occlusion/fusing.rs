@@ -67,8 +67,13 @@ impl Fusing {
                     occluders[position].surface.is_some() || occluders[position].solid.distance(eye) > 0.0;
             });
         }
-        let mut canvas =
-            Canvas { buffer, scratch: &mut self.scratch, pace: Pace::new(deadline), is_underground };
+        let mut canvas = Canvas {
+            buffer,
+            scratch: &mut self.scratch,
+            pace: Pace::new(deadline),
+            is_alone: occluders.len() == 1,
+            is_underground,
+        };
         self.queue.try_reserve(1)?;
         self.queue.push(root.into());
         while let Some(number) = self.queue.pop().map(|rank| rank as u32 & NUMBER) {

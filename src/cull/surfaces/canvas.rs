@@ -17,14 +17,16 @@ pub(crate) struct Canvas<'a> {
     pub pace: Pace<'a>,
     /// Whether the eye is under some terrain, so that none hides.
     pub is_underground: bool,
+    /// Whether the world has only one occluder.
+    pub is_alone: bool,
 }
 
 /// Room that views take turns with.
 #[derive(Default)]
 pub(crate) struct Scratch {
     pub(super) coverage: Option<Coverage>,
-    /// By a mesh's edge, the drawn triangles on its right less those on its left. All are 0 between meshes.
-    pub(super) edge_sides: Vec<i32>,
+    /// By a mesh's edge, the drawn triangles on its right and on its left. All are 0 between meshes.
+    pub(super) edge_sides: Vec<[i32; 2]>,
     pub(super) drawn_parts: Vec<u32>,
     /// The heights along one grid line.
     pub(super) line: Vec<f32>,

@@ -21,6 +21,8 @@ pub(super) struct Triangle {
 pub(super) struct Edge {
     /// Among its part's vertices. Every part that has the edge has them in the same order.
     pub ends: [u8; 2],
+    /// How many triangles of the whole mesh have it. The greatest number stands for any more.
+    pub triangles: u16,
     /// Among the whole mesh's.
     pub number: u32,
 }

@@ -7,10 +7,10 @@ use super::mesh::{CORNERS_A_PART, Contents, Edge, Mesh, TRIANGLES_A_PART, Triang
 use super::placement::Placement;
 use crate::base::bits;
 use crate::base::memory::{Allocation, TryGrow};
-use crate::cull::depth::{Coverage, DepthBuffer, EdgeChange, MOST_CUTS, Patch, ScreenTriangle, Sight};
+use crate::cull::depth::{Corner, Coverage, DepthBuffer, EdgeState, Footprint, MOST_CUTS, Patch, Sight};
 
 /// A triangle whose bounds have more pixels than this is a batch of its own, so that it keeps its own depth.
-const MANY_PIXELS: usize = 400;
+const MANY_PIXELS: usize = 1000;
 /// The cuts, and one plane just before the eye.
 const MOST_PLANES: usize = MOST_CUTS + 1;
 
@@ -29,15 +29,16 @@ pub(super) fn draw(mesh: &Mesh, placement: &Placement, canvas: &mut Canvas) -> A
     if core::mem::take(&mut scratch.is_stale) {
         coverage.clear();
     }
-    scratch.edge_sides.try_extend_to(mesh.edge_count, || 0)?;
+    scratch.edge_sides.try_extend_to(mesh.edge_count, || [0; 2])?;
     scratch.drawn_parts.try_room(mesh.parts.len())?;
 
     let (to_screen, viewpoint) = (placement.to_screen(lens), placement.viewpoint(lens));
     canvas.buffer.thicken_skin(placement.skin);
-    MeshDrawing { mesh, placement, to_screen, viewpoint, least_w }.visit(0, canvas);
+    MeshDrawing { mesh, placement, to_screen, viewpoint, least_w, corners: [Corner::default(); _] }
+        .visit(0, canvas);
     let Scratch { edge_sides, drawn_parts, .. } = canvas.scratch;
     for part in drawn_parts.drain(..) {
-        mesh.part(part).1.iter().for_each(|edge| edge_sides[edge.number as usize] = 0);
+        mesh.part(part).1.iter().for_each(|edge| edge_sides[edge.number as usize] = [0; 2]);
     }
     Ok(())
 }
@@ -48,10 +49,12 @@ struct MeshDrawing<'a> {
     to_screen: DMat4,
     viewpoint: DVec3,
     least_w: f64,
+    /// Those of the part being drawn.
+    corners: [Corner; CORNERS_A_PART],
 }
 
 impl MeshDrawing<'_> {
-    fn visit(&self, node: usize, canvas: &mut Canvas) {
+    fn visit(&mut self, node: usize, canvas: &mut Canvas) {
         let (bounds, buffer) = (&self.mesh.nodes[node].bounds, &*canvas.buffer);
         let solid = self.placement.skew_box(&buffer.lens, bounds.low.as_dvec3(), bounds.high.as_dvec3());
         let Sight::Open(patch) = buffer.sight(&solid) else { return };
@@ -68,126 +71,96 @@ impl MeshDrawing<'_> {
     }
 
     #[inline(never)]
-    fn draw_part(&self, part: u32, patch: &Patch, Canvas { buffer, scratch, .. }: &mut Canvas) {
+    fn draw_part(&mut self, part: u32, patch: &Patch, Canvas { buffer, scratch, .. }: &mut Canvas) {
         let Scratch { coverage: Some(coverage), edge_sides, drawn_parts, .. } = scratch else { return };
         drawn_parts.push(part);
         let (vertices, edges, triangles) = self.mesh.part(part);
-        let mut pen =
-            Pen { coverage, edge_sides, edges, planes: [DVec4::ZERO; _], plane_count: 0, added: [0; _] };
+        let (mut planes, mut count) = ([DVec4::ZERO; MOST_PLANES], 0);
         let before_eye = DVec4::new(0.0, 0.0, 1.0, -self.least_w);
-        for &plane in buffer.lens.cuts_across(patch).chain(buffer.lens.is_perspective.then_some(&before_eye))
-        {
-            (pen.planes[pen.plane_count], pen.plane_count) = (plane, pen.plane_count + 1);
+        let is_at_eye = buffer.lens.is_perspective && f64::from(patch.nearest) * self.least_w >= 0.5;
+        for &plane in buffer.lens.cuts_across(patch).chain(is_at_eye.then_some(&before_eye)) {
+            (planes[count], count) = (plane, count + 1);
         }
-        let mut corners = [Corner::default(); CORNERS_A_PART];
-        for (corner, &vertex) in corners.iter_mut().zip(vertices) {
+        let (planes, mut is_cut) = (&planes[..count], [false; CORNERS_A_PART]);
+        for ((corner, is_cut), &vertex) in self.corners.iter_mut().zip(&mut is_cut).zip(vertices) {
             let point = self.to_screen * Vec3::from(vertex).as_dvec3().extend(1.0);
-            let is_cut = pen.planes[..pen.plane_count].iter().any(|plane| plane.dot(point) < 0.0);
-            *corner = Corner { is_cut, ..Corner::new(point) };
+            (*corner, *is_cut) = (Corner::new(point), planes.iter().any(|plane| plane.dot(point) < 0.0));
         }
+        let corners_of =
+            |triangle: &Triangle| triangle.vertices.map(|vertex| &self.corners[usize::from(vertex)]);
+        let mut pen = Pen { coverage, edge_sides, edges, buffer };
 
         // The large ones go first, by their farthest corners.
-        let (mut large, mut small, mut nearness) = (0u64, 0u64, [0.0; TRIANGLES_A_PART]);
+        let (mut large, mut nearness, mut small) =
+            (0u64, [f32::INFINITY; TRIANGLES_A_PART], [None; TRIANGLES_A_PART]);
         for (position, triangle) in triangles.iter().enumerate() {
-            let own = triangle.vertices.map(|vertex| &corners[usize::from(vertex)]);
-            let whole = on_screen(own.map(|corner| corner.point), own);
-            let is_cut = own.iter().any(|corner| corner.is_cut);
-            let is_large = is_cut || (whole.high - whole.low).element_product() > MANY_PIXELS as f64;
-            *if is_large { &mut large } else { &mut small } |= 1 << position;
-            nearness[position] = if is_cut { f64::INFINITY } else { whole.farthest };
+            if !planes.is_empty() && triangle.vertices.iter().any(|&vertex| is_cut[usize::from(vertex)]) {
+                large |= 1 << position;
+            } else if let Some(footprint) = Footprint::of(corners_of(triangle)) {
+                let is_large = footprint.pixels() > MANY_PIXELS;
+                large |= u64::from(is_large) << position;
+                (nearness[position], small[position]) =
+                    (footprint.farthest, (!is_large).then_some(footprint));
+            }
         }
         while let Some(next) = bits::ones(large).reduce(|a, b| if nearness[b] > nearness[a] { b } else { a })
         {
             large ^= 1 << next;
-            pen.add_alone(&triangles[next], &corners, buffer);
+            pen.draw_alone(&triangles[next], corners_of(&triangles[next]), planes);
         }
-        for triangle in bits::ones(small).map(|position| &triangles[position]) {
-            pen.add_to_batch(triangle, &corners, buffer);
-        }
-        for (edge, &added) in edges.iter().zip(&pen.added) {
-            if added != 0 {
-                let [from, to] = edge.ends.map(|end| corners[usize::from(end)].place);
-                let sides = &mut pen.edge_sides[edge.number as usize];
-                let before = core::mem::replace(sides, *sides + i32::from(added));
-                pen.coverage.add_edge(from, to, EdgeChange { before, added: added.into() });
+
+        let mut added = [[0u8; 2]; CORNERS_A_PART];
+        for (triangle, footprint) in triangles.iter().zip(&small) {
+            let Some(footprint) = footprint else { continue };
+            let corners @ [a, b, c] = corners_of(triangle);
+            pen.coverage.add_triangle(corners, footprint, pen.buffer);
+            let is_left = (b.place - a.place).perp_dot(c.place - a.place) < 0.0;
+            for (edge, is_left) in triangle.edges.into_iter().zip([is_left, is_left, !is_left]) {
+                added[usize::from(edge)][usize::from(is_left)] += 1;
             }
         }
-        pen.coverage.resolve(buffer);
+        for (edge, &added) in edges.iter().zip(&added) {
+            // Most lie between two of these triangles, and have no other.
+            if added != [0; 2] && (added != [1; 2] || edge.triangles != 2) {
+                pen.add_edge(edge, edge.ends.map(|end| self.corners[usize::from(end)].place), added);
+            }
+        }
+        pen.coverage.resolve(pen.buffer);
     }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Corner {
-    /// In screen coordinates.
-    point: DVec4,
-    /// These two mean nothing if it `is_cut` away.
-    place: DVec2,
-    nearness: f64,
-    is_cut: bool,
-}
-
-impl Corner {
-    #[inline]
-    fn new(point: DVec4) -> Self {
-        let scale = point.z.recip();
-        Self { point, place: point.xy() * scale, nearness: point.w * scale, is_cut: false }
-    }
-}
-
-/// The part of a triangle that has this outline.
-#[inline(always)]
-fn on_screen<'a>(corners: [DVec4; 3], outline: impl IntoIterator<Item = &'a Corner>) -> ScreenTriangle {
-    let mut part =
-        ScreenTriangle { corners, low: DVec2::INFINITY, high: DVec2::NEG_INFINITY, farthest: f64::INFINITY };
-    for corner in outline {
-        (part.low, part.high) = (part.low.min(corner.place), part.high.max(corner.place));
-        part.farthest = if corner.nearness < part.farthest { corner.nearness } else { part.farthest };
-    }
-    part
-}
-
-/// 1 if a triangle's inside is to the right of its edges as they come, else -1. A wrong answer only hides less.
-#[inline(always)]
-fn turn_of([a, b, c]: &[DVec4; 3]) -> i8 {
-    if (b.xyz() - a.xyz()).cross(c.xyz() - a.xyz()).dot(a.xyz()) > 0.0 { 1 } else { -1 }
 }
 
 /// Draws the triangles of one part.
 struct Pen<'a> {
     coverage: &'a mut Coverage,
-    edge_sides: &'a mut [i32],
+    edge_sides: &'a mut [[i32; 2]],
     edges: &'a [Edge],
-    planes: [DVec4; MOST_PLANES],
-    plane_count: usize,
-    /// By the part's edge, the batch's triangles on its right less those on its left.
-    added: [i8; CORNERS_A_PART],
+    buffer: &'a mut DepthBuffer,
 }
 
 impl Pen<'_> {
-    #[inline(always)]
-    fn add_to_batch(&mut self, triangle: &Triangle, corners: &[Corner], buffer: &DepthBuffer) {
-        let own = triangle.vertices.map(|vertex| &corners[usize::from(vertex)]);
-        let whole = on_screen(own.map(|corner| corner.point), own);
-        if let Some(patch) = whole.patch() {
-            self.coverage.add_triangle(&whole, &patch, buffer);
-            let turn = turn_of(&whole.corners);
-            for (edge, side) in triangle.edges.into_iter().zip([turn, turn, -turn]) {
-                self.added[usize::from(edge)] += side;
-            }
-        }
+    /// For triangles that were `added` on its right and on its left. The wrong side would only hide less.
+    #[inline(never)]
+    fn add_edge(&mut self, edge: &Edge, ends: [DVec2; 2], added: [u8; 2]) {
+        let sides = &mut self.edge_sides[edge.number as usize];
+        let before = *sides;
+        *sides = [before[0] + i32::from(added[0]), before[1] + i32::from(added[1])];
+        let state = |[right, left]: [i32; 2]| EdgeState {
+            sides: right - left,
+            awaits_more: right + left < edge.triangles.into() || edge.triangles == u16::MAX,
+        };
+        self.coverage.add_edge(ends, [state(before), state(*sides)], self.buffer);
     }
 
     /// Clips a triangle, and makes it a batch of its own.
     #[inline(never)]
-    fn add_alone(&mut self, triangle: &Triangle, corners: &[Corner], buffer: &mut DepthBuffer) {
+    fn draw_alone(&mut self, triangle: &Triangle, corners: [&Corner; 3], planes: &[DVec4]) {
         /// In place of one of the triangle's three edges, for a side that a cut made.
         const CUT: usize = 3;
         const ROOM: usize = 3 + 2 * MOST_PLANES;
-        let points = triangle.vertices.map(|vertex| corners[usize::from(vertex)].point);
         // Each corner, with the side that starts there.
         let (mut outline, mut len) = ([(DVec4::ZERO, CUT); ROOM], 3);
-        (0..3).for_each(|corner| outline[corner] = (points[corner], corner));
-        for plane in &self.planes[..self.plane_count] {
+        (0..3).for_each(|corner| outline[corner] = (corners[corner].point, corner));
+        for plane in planes {
             if outline[..len].iter().all(|&(point, _)| plane.dot(point) >= 0.0) {
                 continue;
             }
@@ -214,19 +187,20 @@ impl Pen<'_> {
             .iter_mut()
             .zip(&outline[..len])
             .for_each(|(corner, &(point, _))| *corner = Corner::new(point));
-        let part = on_screen(points, &clipped[..len]);
-        let Some(patch) = part.patch() else { return };
-        self.coverage.add_triangle(&part, &patch, buffer);
-        let turn = i32::from(turn_of(&points));
+        let Some(footprint) = Footprint::of(&clipped[..len]) else { return };
+        self.coverage.add_triangle(corners, &footprint, self.buffer);
+        let [a, b, c] = corners.map(|corner| corner.point.xyz());
+        let is_left = (b - a).cross(c - a).dot(a) < 0.0;
         for (position, &(_, side)) in outline[..len].iter().enumerate() {
             let (from, to) = (clipped[position].place, clipped[(position + 1) % len].place);
-            let (from, to, added) = if side == 2 { (to, from, -turn) } else { (from, to, turn) };
-            let before = triangle.edges.get(side).map_or(0, |&edge| {
-                let sides = &mut self.edge_sides[self.edges[usize::from(edge)].number as usize];
-                core::mem::replace(sides, *sides + added)
-            });
-            self.coverage.add_edge(from, to, EdgeChange { before, added });
+            let (ends, is_left) = if side == 2 { ([to, from], !is_left) } else { ([from, to], is_left) };
+            if let Some(&edge) = triangle.edges.get(side) {
+                self.add_edge(&self.edges[usize::from(edge)], ends, [!is_left, is_left].map(u8::from));
+            } else {
+                let after = EdgeState { sides: if is_left { -1 } else { 1 }, awaits_more: false };
+                self.coverage.add_edge(ends, [EdgeState::default(), after], self.buffer);
+            }
         }
-        self.coverage.resolve(buffer);
+        self.coverage.resolve(self.buffer);
     }
 }

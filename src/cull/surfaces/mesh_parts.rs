@@ -118,9 +118,13 @@ impl Mesh {
             triangles: Vec::new(),
             edge_count: 0,
         };
-        let mut builder = Builder { points: &points, edges: Numbering::default(), mesh };
+        let mut builder =
+            Builder { points: &points, edges: Numbering::default(), triangles_by_edge: Vec::new(), mesh };
         if !triangles.is_empty() {
             builder.add_node(&mut triangles, 0)?;
+        }
+        for edge in &mut builder.mesh.edges {
+            edge.triangles = builder.triangles_by_edge[edge.number as usize];
         }
         Ok(Self { edge_count: builder.edges.keys.len(), ..builder.mesh })
     }
@@ -130,6 +134,7 @@ struct Builder<'a> {
     /// The bits of each distinct vertex.
     points: &'a [[u32; 3]],
     edges: Numbering,
+    triangles_by_edge: Vec<u16>,
     mesh: Mesh,
 }
 
@@ -191,8 +196,15 @@ impl Builder<'_> {
                     ([triangle.vertices[from], triangle.vertices[to]], &mesh.edges[starts[1]..]);
                 *edge = known.iter().position(|other| other.ends == ends).unwrap_or(known.len()) as u8;
                 if usize::from(*edge) == known.len() {
-                    mesh.edges.push(Edge { ends, number: self.edges.number([points[from], points[to], 0])? });
+                    mesh.edges.push(Edge {
+                        ends,
+                        triangles: 0,
+                        number: self.edges.number([points[from], points[to], 0])?,
+                    });
                 }
+                let number = mesh.edges[starts[1] + usize::from(*edge)].number as usize;
+                self.triangles_by_edge.try_extend_to(number + 1, || 0)?;
+                self.triangles_by_edge[number] = self.triangles_by_edge[number].saturating_add(1);
             }
             mesh.triangles.push(triangle);
         }

@@ -10,10 +10,12 @@ use super::heightfield::{Block, HOLE, Heightfield};
 use super::placement::Placement;
 use super::terrain_horizon::{self, FURTHEST_EYE};
 use crate::base::memory::Allocation;
-use crate::cull::depth::{ScreenBox, Sight};
+use crate::cull::depth::{DepthBuffer, ScreenBox, Sight, SkewBox};
 
 /// A block is split while its ground may stand more pixels than this above its box.
-const LARGEST_STEP: f32 = 6.0;
+const LARGEST_STEP: f32 = 12.0;
+/// The same, where the boxes have nothing to hide together with, and the horizon does their work.
+const LARGEST_STEP_ALONE: f32 = 48.0;
 /// A hole or a cut is narrowed down to this many pixels.
 const LARGEST_BAR: usize = 8;
 /// The least level of a block: a 256th of a cell.
@@ -40,7 +42,9 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
     let coordinates =
         [0, 1, 2].map(|axis| to_world * placement.to_local.row(axis).extend(0.0) + unit * eye[axis]);
     let viewpoint = placement.viewpoint(&lens);
-    let drawing = TerrainDrawing { field, placement, coordinates, viewpoint, units };
+    let largest_step = if has_horizon && canvas.is_alone { LARGEST_STEP_ALONE } else { LARGEST_STEP };
+    let drawing =
+        TerrainDrawing { field, placement, coordinates, viewpoint, units, has_horizon, largest_step };
     drawing.visit(root, field.bounds.low.y, canvas);
     // It has not found all that would bar the horizon.
     if has_horizon && canvas.pace.has_ended {
@@ -56,6 +60,8 @@ struct TerrainDrawing<'a> {
     coordinates: [DVec4; 3],
     viewpoint: DVec3,
     units: DVec3,
+    has_horizon: bool,
+    largest_step: f32,
 }
 
 impl TerrainDrawing<'_> {
@@ -70,9 +76,8 @@ impl TerrainDrawing<'_> {
             DVec3::new(f64::from(block.place[0]) * side, heights[0].into(), f64::from(block.place[1]) * side);
         let high = (low + side).min(field.bounds.high.as_dvec3()).with_y(heights[1].into());
         let buffer = &mut *canvas.buffer;
-        let Sight::Open(patch) = buffer.sight(&self.placement.skew_box(&buffer.lens, low, high)) else {
-            return;
-        };
+        let solid = self.placement.skew_box(&buffer.lens, low, high);
+        let Sight::Open(patch) = buffer.sight(&solid) else { return };
         if buffer.is_all_barred(&patch) || !canvas.pace.allows(1) {
             return;
         }
@@ -85,8 +90,9 @@ impl TerrainDrawing<'_> {
             false => {
                 let pixels_a_unit =
                     buffer.lens.scale * if buffer.lens.is_perspective { patch.nearest } else { 1.0 };
-                (most - least) * self.units.y as f32 * pixels_a_unit > LARGEST_STEP
+                (most - least) * self.units.y as f32 * pixels_a_unit > self.largest_step
                     && patch.longest_side() > LARGEST_BAR
+                    && !(self.has_horizon && is_before_more_ground(buffer, solid))
             }
         };
         if is_split && block.level > FINEST_LEVEL {
@@ -113,4 +119,10 @@ impl TerrainDrawing<'_> {
             );
         }
     }
+}
+
+/// Whether all that is seen of a block would be hidden at twice the distance. Then it is on no skyline, and its own shape
+/// matters little.
+fn is_before_more_ground(buffer: &DepthBuffer, solid: SkewBox) -> bool {
+    !matches!(buffer.sight(&SkewBox { center: solid.center * 2.0, arms: solid.arms * 2.0 }), Sight::Open(_))
 }
