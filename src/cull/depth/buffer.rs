@@ -28,7 +28,7 @@ pub(crate) enum Sight {
 
 pub(crate) struct DepthBuffer {
     pub(in crate::cull) lens: Lens,
-    pub(super) vectors: Vectors,
+    pub(in crate::cull) vectors: Vectors,
     /// They hold the last frame's until something is drawn.
     pub(super) pixels: Box<Pixels>,
     is_blank: bool,

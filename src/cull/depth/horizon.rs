@@ -45,16 +45,18 @@ pub(crate) struct LineOfGround<'a> {
     pub slopes: &'a mut [f32],
 }
 
+/// Each is by quadrant: along +x, -x, +z and -z. One that was not made has no columns.
 #[derive(Clone, Copy, Default)]
-struct Quadrant {
+struct Quadrants {
     /// The distance to the first line beyond the eye.
-    to_first_line: f32,
-    first_row: u32,
-    rows: u32,
-    first_column: i32,
-    columns: usize,
+    to_first_line: [f32; 4],
+    first_row: [u32; 4],
+    /// Counted from the first.
+    last_row: [u32; 4],
+    first_column: [u32; 4],
+    columns: [u32; 4],
     /// Of its rows, in `slopes`.
-    start: usize,
+    start: [u32; 4],
 }
 
 #[derive(Default)]
@@ -62,8 +64,7 @@ pub(crate) struct Horizon {
     /// The rows of the matrix from the world, and their lengths.
     to_local: [Vec3; 3],
     stretch: Vec3,
-    /// Along +x, -x, +z and -z.
-    quadrants: [Quadrant; 4],
+    quadrants: Quadrants,
     slopes: Vec<f32>,
 }
 
@@ -108,8 +109,11 @@ impl Horizon {
             raise(LineOfGround { number, start, slopes: &mut self.slopes[len - columns..] });
         }
         self.slopes.extend_from_slice(&[0.0; 8]);
-        let (to_first_line, first_column) = (to_first_line as f32, first_column + MIDDLE);
-        self.quadrants[quadrant] = Quadrant { to_first_line, first_row, rows, first_column, columns, start };
+        let all = &mut self.quadrants;
+        (all.to_first_line[quadrant], all.start[quadrant]) = (to_first_line as f32, start as u32);
+        (all.first_row[quadrant], all.last_row[quadrant]) = (first_row, rows - 1);
+        (all.first_column[quadrant], all.columns[quadrant]) =
+            ((first_column + MIDDLE) as u32, columns as u32);
         Ok(())
     }
 
@@ -156,15 +160,26 @@ impl Horizon {
             (right * over_near).max(right * over_far) * COLUMN_ANGLE.recip() as f32 + (MIDDLE as f32 + 1e-3);
         let is_valid =
             near.simd_gt(1e-30) & near.simd_lt(1e30) & left.simd_ge(0.0) & right.simd_lt(2.0 * MIDDLE as f32);
-        let (lefts, rights) = (left.to_int::<i32x8<S>>().to_array(), right.to_int::<i32x8<S>>().to_array());
-        let (nears, slopes) = (near.to_array(), (top * over_near).max(top * over_far).to_array());
-        let (along_z, backward) =
-            (is_along_z.to_bitmask() as usize, ahead.simd_lt(0.0).to_bitmask() as usize);
-        let mut hidden = 0;
+        let two = i32x8::splat(simd, 2);
+        let quadrant = is_along_z.select(two, two - two) + ahead.simd_lt(0.0).select(two >> 1, two - two);
+        let Quadrants { to_first_line, first_row, last_row, first_column, columns, start } = &self.quadrants;
+        let beyond = near - each(simd, to_first_line.map(f32::to_bits), quadrant).bitcast::<f32x8<S>>();
+        // As `row_of_line`, which keeps six digits after the first, as a float does before its last 17.
+        let coarse = (beyond.bitcast::<i32x8<S>>() >> 17) + (128 - (128f32.to_bits() >> 17) as i32);
+        let row = beyond.simd_lt(128.0).select(beyond.to_int::<i32x8<S>>(), coarse)
+            - each(simd, *first_row, quadrant);
+        let first_column = each(simd, *first_column, quadrant);
+        let (left, right) =
+            (left.to_int::<i32x8<S>>() - first_column, right.to_int::<i32x8<S>>() - first_column);
+        let columns = each(simd, *columns, quadrant);
+        let is_valid =
+            is_valid & beyond.simd_gt(0.0) & (row | left | columns - right - 1 | right - left).simd_gt(-1);
+        let row_start = each(simd, *start, quadrant) + row.min(each(simd, *last_row, quadrant)) * columns;
+        let (firsts, more) = ((row_start + left).to_array(), (right - left).to_array());
+        let (slopes, mut hidden) = ((top * over_near).max(top * over_far).to_array(), 0);
         for lane in bits::ones(lanes & is_valid.to_bitmask() as u8).map(|lane| lane % 8) {
-            let quadrant = 2 * (along_z >> lane & 1) + (backward >> lane & 1);
             hidden |=
-                u8::from(self.blocks(simd, quadrant, nears[lane], [lefts[lane], rights[lane]], slopes[lane]))
+                u8::from(self.are_above(simd, firsts[lane] as usize, more[lane] as usize, slopes[lane]))
                     << lane;
         }
         hidden
@@ -172,32 +187,40 @@ impl Horizon {
 
     /// Whether the sightlines in some columns, up to a slope, all meet the ground before they are `near` ahead.
     #[inline(always)]
-    fn blocks<S: Simd>(
-        &self,
-        simd: S,
-        quadrant: usize,
-        near: f32,
-        [left, right]: [i32; 2],
-        slope: f32,
-    ) -> bool {
-        let Quadrant { to_first_line, first_row, rows, first_column, columns, start } =
-            self.quadrants[quadrant % 4];
-        let row = row_of_line(math::min(near - to_first_line, 1e9) as i32 as u32);
-        let (mut left, right) = ((left - first_column) as usize, (right - first_column) as usize);
-        if near <= to_first_line || row < first_row || left > right || right >= columns {
-            return false;
-        }
-        let slopes = &self.slopes[start + (row - first_row).min(rows - 1) as usize * columns..];
+    fn blocks<S: Simd>(&self, simd: S, quadrant: usize, near: f32, sides: [i32; 2], slope: f32) -> bool {
+        let (all, quadrant) = (&self.quadrants, quadrant % 4);
+        let (beyond, columns) = (near - all.to_first_line[quadrant], all.columns[quadrant]);
+        let row = row_of_line(math::min(beyond, 1e9) as i32 as u32).checked_sub(all.first_row[quadrant]);
+        let [left, right] = sides.map(|side| (side as u32).wrapping_sub(all.first_column[quadrant]));
+        row.is_some_and(|row| {
+            let row_start = all.start[quadrant] + row.min(all.last_row[quadrant]) * columns;
+            beyond > 0.0
+                && left <= right
+                && right < columns
+                && self.are_above(simd, (row_start + left) as usize, (right - left) as usize, slope)
+        })
+    }
+
+    /// Whether an entry and some `more` after it are all above a slope.
+    #[inline(always)]
+    fn are_above<S: Simd>(&self, simd: S, mut first: usize, mut more: usize, slope: f32) -> bool {
         loop {
-            let open = (!f32x8::from_slice(simd, &slopes[left..][..8]).simd_gt(slope)).to_bitmask() as u32;
-            if right - left < 8 {
-                return open << (31 - (right - left)) == 0;
+            let open =
+                (!f32x8::from_slice(simd, &self.slopes[first..first + 8]).simd_gt(slope)).to_bitmask() as u32;
+            if more < 8 {
+                return open << (31 - more) == 0;
             } else if open != 0 {
                 return false;
             }
-            left += 8;
+            (first, more) = (first + 8, more - 8);
         }
     }
+}
+
+/// For each lane, the entry of its quadrant.
+#[cfg_attr(not(all(target_family = "wasm", not(target_feature = "simd128"))), inline(always))]
+fn each<S: Simd>(simd: S, [a, b, c, d]: [u32; 4], quadrant: i32x8<S>) -> i32x8<S> {
+    look_up(simd, [a, b, c, d, a, b, c, d], quadrant.bitcast()).bitcast()
 }
 
 impl HeapSize for Horizon {

@@ -26,7 +26,7 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
         return Ok(());
     }
     let Canvas { buffer, scratch, pace, .. } = canvas;
-    let (lens, root) = (buffer.lens, field.root());
+    let (lens, vectors, root) = (buffer.lens, buffer.vectors, field.root());
     let (eye, units) = (placement.local(lens.eye), placement.units());
     buffer.thicken_skin(placement.skin);
     // From outside, a sightline could pass under the bounds of a hole at the rim.
@@ -34,7 +34,7 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
         && eye.x.abs().max(eye.z.abs()) < FURTHEST_EYE
         && (field.covers(eye) || field.range(root)[0] != HOLE)
         && buffer.add_horizon(&mut |horizon| {
-            terrain_horizon::fill(horizon, (field, placement), &lens, &mut scratch.line, pace)
+            terrain_horizon::fill(horizon, (field, placement), (&lens, vectors), &mut scratch.line, pace)
         })?;
 
     let unit = if lens.is_perspective { DVec4::W } else { DVec4::Z };

@@ -9,16 +9,20 @@ use super::heightfield::{Block, HOLE, Heightfield};
 use super::placement::Placement;
 use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH};
 use crate::base::memory::{Allocation, TryGrow};
+use crate::base::simd::*;
 use crate::cull::depth::{COLUMN_ANGLE, Horizon, Lens, LineOfGround, level_of_line};
 
 /// An eye that is further from the field than this many cells gets no horizon.
 pub(super) const FURTHEST_EYE: f64 = 1e6;
 
+/// At a line that is nearer than this many cells, columns are too narrow for single precision.
+const NEAREST_LINE: f64 = 0.05;
+
 /// `line` is room to work in.
 pub(super) fn fill(
     horizon: &mut Horizon,
     (field, placement): (&Heightfield, &Placement),
-    lens: &Lens,
+    (lens, vectors): (&Lens, Vectors),
     line: &mut Vec<f32>,
     pace: &mut Pace,
 ) -> Allocation {
@@ -56,8 +60,8 @@ pub(super) fn fill(
                     distance: to_first_line + f64::from(ground.number),
                     eye: DVec2::new(place.y, eye.y),
                 };
-                if pace.allows(2) {
-                    crossing.raise(field, ground, line);
+                if crossing.distance >= NEAREST_LINE && pace.allows(1) {
+                    crossing.raise(field, ground, line, vectors);
                 }
             },
         )?;
@@ -91,48 +95,52 @@ struct Crossing {
 impl Crossing {
     /// Raises each column to the least slope of the ground in it.
     #[inline(never)]
-    fn raise(&self, field: &Heightfield, ground: LineOfGround, samples: &mut [f32]) {
+    fn raise(&self, field: &Heightfield, ground: LineOfGround, samples: &mut [f32], vectors: Vectors) {
         let level = (level_of_line(ground.number) as i32).min(field.root().level.max(1));
         let (unit, length) = (f64::from(1 << level), field.cells[1 - self.axis] as f64);
         let (start, width) = (self.eye.x + ground.start * self.distance, COLUMN_ANGLE * self.distance);
         // Only the columns that lie wholly on the field.
         let first = (1.0 - start / width) as usize;
         let end = (((length - start) / width - 1e-6) as usize).min(ground.slopes.len());
-        let Some(slopes) = ground.slopes.get_mut(first..end).filter(|slopes| !slopes.is_empty()) else {
+        let Some(slopes) = ground.slopes.get_mut(first..end).filter(|slopes| slopes.len() >= 8) else {
             return;
         };
 
         // From here on, places are in samples or blocks, from the first that is needed.
         let (start, width) = ((start + first as f64 * width) / unit, width / unit);
-        let (skipped, last) = (start as usize, (start + slopes.len() as f64 * width) as usize + 1);
-        let Some(samples) = samples.get_mut(..=last - skipped) else { return };
-        self.read(field, level, skipped, samples);
-        let (start, scale) = (start - skipped as f64, self.distance.recip());
-        let height_at = |place: f64| {
-            let sample = place as i32 as usize;
-            let share = if level == 0 { place - sample as i32 as f64 } else { 0.0 };
-            (sample, f64::from(samples[sample]) * (1.0 - share) + f64::from(samples[sample + 1]) * share)
-        };
-        let (mut before, mut place) = (height_at(start), start);
-        for slope in slopes {
-            place += width;
-            let after = height_at(place.min((samples.len() - 1) as f64 - 1e-9));
-            // No column is wider than a sample, so at most one lies inside it.
-            let inside = if after.0 != before.0 { f64::from(samples[after.0]) } else { after.1 };
-            let least = lesser(lesser(before.1, after.1), inside);
-            let new = ((least - self.eye.y) * scale) as f32;
-            (*slope, before) = (if new > *slope { new } else { *slope }, after);
-        }
+        let (skipped, last) = (start as usize, (start + slopes.len() as f64 * width) as usize + 2);
+        let Some(needed) = samples.get_mut(..=last - skipped) else { return };
+        self.read(field, level, skipped, needed);
+        let (start, width) = ((start - skipped as f64) as f32, width as f32);
+        vectorized!(vectors, simd => for first in (0..slopes.len()).step_by(8) {
+            let (first, one) = (first.min(slopes.len() - 8), f32x8::splat(simd, 1.0));
+            let places = (lane_numbers(simd, u8::MAX) + first as u32).bitcast::<i32x8<_>>().to_float::<f32x8<_>>() * width + start;
+            let before = places.to_int::<i32x8<_>>();
+            let from = places - before.to_float::<f32x8<_>>();
+            // No column is wider than a sample, so it lies within three, and all eight within ten.
+            let (to, base) = (from + width, before.to_array()[0]);
+            let (steps, near) = ((before - base).bitcast(), &samples[base as usize..][..10]);
+            let (a, b, c) = (chosen(simd, near, steps), chosen(simd, &near[1..], steps), chosen(simd, &near[2..], steps));
+            let least = if level == 0 {
+                let at_end = to.simd_gt(1.0).select(b.min(b * (one + one - to) + c * (to - one)), a * (one - to) + b * to);
+                at_end.min(a * (one - from) + b * from)
+            } else {
+                to.simd_ge(1.0).select(a.min(b), a)
+            };
+            let slopes = &mut slopes[first..first + 8];
+            slopes.copy_from_slice(&f32x8::from_slice(simd, slopes).max(least).to_array());
+        });
     }
 
-    /// Copies the line's heights from the `first` on, or above level 0 the least of each block that it passes through.
+    /// Writes the slopes to the line's samples from the `first` on, or above level 0 to the least of each block that it
+    /// passes through.
     fn read(&self, field: &Heightfield, level: i32, first: usize, samples: &mut [f32]) {
         let stride = field.cells[0] + 1;
         let (line_start, step) = if self.axis == 0 { (self.line, stride) } else { (self.line * stride, 1) };
-        let blocks = field.blocks_at(level);
+        let (blocks, scale) = (field.blocks_at(level), self.distance.recip());
         let across = (self.line as u32 >> level).min(blocks[self.axis] - 1);
         for (along, sample) in (first..).zip(samples) {
-            *sample = match level {
+            let height = match level {
                 0 if along <= field.cells[1 - self.axis] => field.heights[line_start + along * step],
                 1.. if along < blocks[1 - self.axis] as usize => {
                     let place = if self.axis == 0 { [across, along as u32] } else { [along as u32, across] };
@@ -140,11 +148,12 @@ impl Crossing {
                 }
                 _ => HOLE,
             };
+            *sample = ((f64::from(height) - self.eye.y) * scale) as f32;
         }
     }
 }
 
 #[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
+fn chosen<S: Simd>(simd: S, samples: &[f32], lanes: u32x8<S>) -> f32x8<S> {
+    look_up(simd, floats(simd, samples, 0).to_bits().to_array(), lanes).bitcast()
 }
