@@ -213,6 +213,18 @@
 // Order: by rising user data, such as a material key or the order of creation.
 #define CULLIS_ORDER_USER_DATA 3
 
+// Order: by the shapes' greatest y, rising, and then by user data. It draws a scene whose y points down.
+#define CULLIS_ORDER_RISING_Y 4
+
+// Order: by the shapes' least y, falling, and then by user data. It draws a scene whose y points up.
+#define CULLIS_ORDER_FALLING_Y 5
+
+// Order: by rising depth, and then by user data.
+#define CULLIS_ORDER_NEAR_THEN_USER_DATA 6
+
+// Order: by falling depth, and then by rising user data.
+#define CULLIS_ORDER_FAR_THEN_USER_DATA 7
+
 // Plane number: the camera's left side.
 #define CULLIS_PLANE_LEFT 0
 
@@ -814,6 +826,9 @@ CullisStatus cullis_object_add_box(CullisWorld *world,
 // Moves an object's centre. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_object_move(CullisWorld *world, CullisId id, float x, float y, float z);
 
+// As cullis_object_move, in x and y. The object's z stays.
+CullisStatus cullis_object_move_2d(CullisWorld *world, CullisId id, float x, float y);
+
 // Makes an object this sphere, whatever it was. Errors: CULLIS_ERROR_STALE_ID,
 // CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_object_set_sphere(CullisWorld *world,
@@ -988,6 +1003,16 @@ CullisStatus cullis_view_set_camera_2d(CullisWorld *world,
                                        float min_y,
                                        float max_x,
                                        float max_y);
+
+// As cullis_view_set_camera_2d, with the rectangle turned about its centre by a finite `angle` in radians, from +x
+// towards +y.
+CullisStatus cullis_view_set_camera_2d_turned(CullisWorld *world,
+                                              CullisViewId view,
+                                              float min_x,
+                                              float min_y,
+                                              float max_x,
+                                              float max_y,
+                                              float angle);
 
 // Sets the point from which a view measures distances and looks into zones. In perspective, while the
 // focus is in a zone, the zones around the eye count too.
@@ -1206,6 +1231,44 @@ CullisStatus cullis_query_pairs(const CullisWorld *world,
                                 CullisPair *pairs,
                                 uint32_t capacity,
                                 uint32_t *count);
+
+// As cullis_query_pairs, for the pairs whose shapes themselves touch. Errors: CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_overlaps(const CullisWorld *world,
+                                   uint32_t first_layers,
+                                   uint32_t second_layers,
+                                   CullisPair *pairs,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// As cullis_query_overlaps, at any z: for the pairs whose outlines in the xy plane touch.
+CullisStatus cullis_query_overlaps_2d(const CullisWorld *world,
+                                      uint32_t first_layers,
+                                      uint32_t second_layers,
+                                      CullisPair *pairs,
+                                      uint32_t capacity,
+                                      uint32_t *count);
+
+// Copies the ids of the objects in a mask of `layers` whose outlines in the xy plane touch a finite circle, in no
+// set order. `center` is two floats. For a rectangle or a point, give cullis_query_box every z, up to FLT_MAX.
+// Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_circle(const CullisWorld *world,
+                                 const float *center,
+                                 float radius,
+                                 uint32_t layers,
+                                 CullisId *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
+// Copies every object in a mask of `layers` whose outline in the xy plane a segment meets, in order from `from`,
+// with distances in that plane. The ends are two floats each, and may be the same point. A short buffer gets the
+// nearest. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_LIMIT, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_segment_2d(const CullisWorld *world,
+                                     const float *from,
+                                     const float *to,
+                                     uint32_t layers,
+                                     CullisHit *hits,
+                                     uint32_t capacity,
+                                     uint32_t *count);
 
 // Marks a box as solid, so that from the next step it hides what is wholly behind it. What lies on
 // a face that is turned to the eye, up to rounding, is in front of it.

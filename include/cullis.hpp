@@ -205,6 +205,10 @@ enum class DrawOrder : uint32_t {
     near_first = CULLIS_ORDER_NEAR_FIRST,
     far_first = CULLIS_ORDER_FAR_FIRST,
     user_data = CULLIS_ORDER_USER_DATA,
+    rising_y = CULLIS_ORDER_RISING_Y,
+    falling_y = CULLIS_ORDER_FALLING_Y,
+    near_then_user_data = CULLIS_ORDER_NEAR_THEN_USER_DATA,
+    far_then_user_data = CULLIS_ORDER_FAR_THEN_USER_DATA,
 };
 
 struct DrawItem {
@@ -413,6 +417,7 @@ public:
         return add<Id>(cullis_object_add_box, &box, &options);
     }
     Status move_object(Id id, float x, float y, float z) { return cullis_object_move(world_, to_bits(id), x, y, z); }
+    Status move_object_2d(Id id, float x, float y) { return cullis_object_move_2d(world_, to_bits(id), x, y); }
     Status set_sphere(Id id, const Sphere &sphere) { return cullis_object_set_sphere(world_, to_bits(id), &sphere); }
     Status set_box(Id id, const Box &box) { return cullis_object_set_box(world_, to_bits(id), &box); }
     Result<Shape> shape(Id id) const { return get<Shape>(cullis_object_get_shape, to_bits(id)); }
@@ -493,6 +498,9 @@ public:
     }
     Status set_camera_2d(ViewId view, float min_x, float min_y, float max_x, float max_y) {
         return cullis_view_set_camera_2d(world_, to_bits(view), min_x, min_y, max_x, max_y);
+    }
+    Status set_camera_2d_turned(ViewId view, float min_x, float min_y, float max_x, float max_y, float angle) {
+        return cullis_view_set_camera_2d_turned(world_, to_bits(view), min_x, min_y, max_x, max_y, angle);
     }
     Status set_focus(ViewId view, float x, float y, float z) {
         return cullis_view_set_focus(world_, to_bits(view), x, y, z);
@@ -619,6 +627,19 @@ public:
     }
     List<Pair> query_pairs(uint32_t first_layers, uint32_t second_layers, float distance, Buffer<Pair> pairs) const {
         return copy(pairs, cullis_query_pairs, first_layers, second_layers, distance);
+    }
+    List<Pair> query_overlaps(uint32_t first_layers, uint32_t second_layers, Buffer<Pair> pairs) const {
+        return copy(pairs, cullis_query_overlaps, first_layers, second_layers);
+    }
+    // These three match at any z.
+    List<Pair> query_overlaps_2d(uint32_t first_layers, uint32_t second_layers, Buffer<Pair> pairs) const {
+        return copy(pairs, cullis_query_overlaps_2d, first_layers, second_layers);
+    }
+    List<Id> query_circle(const float *center, float radius, uint32_t layers, Buffer<Id> ids) const {
+        return copy(ids, cullis_query_circle, center, radius, layers);
+    }
+    List<Hit> query_segment_2d(const float *from, const float *to, uint32_t layers, Buffer<Hit> hits) const {
+        return copy(hits, cullis_query_segment_2d, from, to, layers);
     }
 
     // Debugging

@@ -1,6 +1,6 @@
 //! Turns the host's description of a camera into planes, in double precision.
 
-use glam::{DMat3, DMat4, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles};
 
 use super::far_plane;
 use super::transposed::refuse_transposed;
@@ -110,23 +110,21 @@ impl Camera {
         Ok(Self { planes, eye, standpoint: eye, direction: None, ahead, size_scale: 1.0 / half_height })
     }
 
-    pub fn from_rectangle(min: [f32; 2], max: [f32; 2]) -> Result<Self> {
+    /// The rectangle is turned about its centre, so that its own x points along the unit vector `right`.
+    pub fn from_rectangle(min: [f32; 2], max: [f32; 2], right: DVec2) -> Result<Self> {
         check::coordinates("min", &min)?;
         check::coordinates("max", &max)?;
         if let Some(axis) = (0..2).find(|&axis| min[axis] >= max[axis]) {
             return Err(Error::invalid(["max x", "max y"][axis], "must be above the min").got(max[axis]));
         }
         let [min, max] = [min, max].map(|[x, y]| DVec3::new(x.into(), y.into(), 0.0));
+        // Without a turn, this leaves the corners exactly as they are.
+        let half = (max - min).truncate() / 2.0;
+        let swing = (right.rotate(half) - half).extend(0.0);
+        let (low, high, up, right) = (min - swing, max + swing, right.perp().extend(0.0), right.extend(0.0));
         let side = |point, normal| Some(Plane::through(point, normal));
         Ok(Self {
-            planes: [
-                side(min, DVec3::X),
-                side(max, -DVec3::X),
-                side(min, DVec3::Y),
-                side(max, -DVec3::Y),
-                None,
-                None,
-            ],
+            planes: [side(low, right), side(high, -right), side(low, up), side(high, -up), None, None],
             eye: min.midpoint(max),
             standpoint: min.midpoint(max),
             direction: Some(DVec3::NEG_Z),

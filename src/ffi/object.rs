@@ -75,8 +75,21 @@ pub unsafe extern "C" fn cullis_object_add_box(
 
 /// Moves an object's centre. Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn cullis_object_move(world: *mut Handle, id: Id, x: f32, y: f32, z: f32) -> Status {
     edit(world, |world| Ok(world.move_object(id, [x, y, z])?))
+}
+
+/// As cullis_object_move, in x and y. The object's z stays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_object_move_2d(world: *mut Handle, id: Id, x: f32, y: f32) -> Status {
+    // Whatever is wrong, the move reports it.
+    let mut z = 0.0;
+    read(world, |world| {
+        z = world.z_of(id);
+        Ok(())
+    });
+    cullis_object_move(world, id, x, y, z)
 }
 
 /// Makes an object this sphere, whatever it was. Errors: `ERROR_STALE_ID`,

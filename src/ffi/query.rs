@@ -3,6 +3,7 @@
 use super::handle::{Handle, read};
 use super::pointer::{Buffer, Output, batch, input};
 use super::status::Status;
+use crate::query::Contact;
 use crate::{Hit, Id, Pair, Ray, Sphere, query};
 
 /// Copies the ids of the objects in a mask of `layers` that touch a finite sphere, in no set order. Every
@@ -145,6 +146,89 @@ pub unsafe extern "C" fn cullis_query_pairs(
     read(world, |world| {
         let mut found = Buffer::new("pairs", pairs, capacity, count)?;
         query::pairs(&world.index, [first_layers, second_layers], distance, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// As cullis_query_pairs, for the pairs whose shapes themselves touch. Errors: `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_overlaps(
+    world: *const Handle,
+    first_layers: u32,
+    second_layers: u32,
+    pairs: *mut Pair,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    overlaps(world, [first_layers, second_layers], Contact::InSpace, pairs, capacity, count)
+}
+
+/// As cullis_query_overlaps, at any z: for the pairs whose outlines in the xy plane touch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_overlaps_2d(
+    world: *const Handle,
+    first_layers: u32,
+    second_layers: u32,
+    pairs: *mut Pair,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    overlaps(world, [first_layers, second_layers], Contact::AtAnyZ, pairs, capacity, count)
+}
+
+#[inline(never)]
+unsafe fn overlaps(
+    world: *const Handle,
+    layers: [u32; 2],
+    contact: Contact,
+    pairs: *mut Pair,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("pairs", pairs, capacity, count)?;
+        query::overlaps(&world.index, layers, contact, &mut found.results);
+        found.finish()
+    })
+}
+
+/// Copies the ids of the objects in a mask of `layers` whose outlines in the xy plane touch a finite circle, in no
+/// set order. `center` is two floats. For a rectangle or a point, give cullis_query_box every z, up to FLT_MAX.
+/// Errors: `ERROR_NOT_FINITE`, `ERROR_NEGATIVE`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_circle(
+    world: *const Handle,
+    center: *const f32,
+    radius: f32,
+    layers: u32,
+    ids: *mut Id,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("ids", ids, capacity, count)?;
+        query::in_circle(&world.index, input("center", center.cast())?, radius, layers, &mut found.results)?;
+        found.finish()
+    })
+}
+
+/// Copies every object in a mask of `layers` whose outline in the xy plane a segment meets, in order from `from`,
+/// with distances in that plane. The ends are two floats each, and may be the same point. A short buffer gets the
+/// nearest. Errors: `ERROR_NOT_FINITE`, `ERROR_LIMIT`, `ERROR_BUFFER_TOO_SMALL`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_query_segment_2d(
+    world: *const Handle,
+    from: *const f32,
+    to: *const f32,
+    layers: u32,
+    hits: *mut Hit,
+    capacity: u32,
+    count: *mut u32,
+) -> Status {
+    read(world, |world| {
+        let mut found = Buffer::new("hits", hits, capacity, count)?;
+        let ends = [input("from", from.cast())?, input("to", to.cast())?];
+        query::segment_hits(&world.index, ends, layers, &mut found.results)?;
         found.finish()
     })
 }

@@ -97,6 +97,21 @@ pub unsafe extern "C" fn cullis_view_set_camera_2d(
     edit(world, |world| Ok(world.set_camera_2d(view, [min_x, min_y], [max_x, max_y])?))
 }
 
+/// As cullis_view_set_camera_2d, with the rectangle turned about its centre by a finite `angle` in radians, from +x
+/// towards +y.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cullis_view_set_camera_2d_turned(
+    world: *mut Handle,
+    view: ViewId,
+    min_x: f32,
+    min_y: f32,
+    max_x: f32,
+    max_y: f32,
+    angle: f32,
+) -> Status {
+    edit(world, |world| Ok(world.set_camera_2d_turned(view, [min_x, min_y], [max_x, max_y], angle)?))
+}
+
 /// Sets the point from which a view measures distances and looks into zones. In perspective, while the
 /// focus is in a zone, the zones around the eye count too.
 /// Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.

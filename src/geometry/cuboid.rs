@@ -1,11 +1,31 @@
 //! An oriented box with its axes worked out, in double precision, for the exact tests.
 
-use glam::{DMat3, DVec3, Quat, Vec3};
+use glam::{DMat3, DVec3, Quat, Vec3, Vec3A};
 
 use super::aabb::Aabb;
 use super::plane::Plane;
 use super::rounding::EXACT_ERROR;
 use super::shape::{OrientedBox, Shape};
+
+impl OrientedBox {
+    /// How far it extends from its centre along x, y and z.
+    #[inline]
+    pub(crate) fn reaches(&self) -> Vec3A {
+        if self.is_aligned() { self.half_extents.into() } else { self.turned_reaches() }
+    }
+
+    #[inline(never)]
+    fn turned_reaches(&self) -> Vec3A {
+        let solid = Cuboid::of(self);
+        (solid.axes.abs() * solid.half).as_vec3a()
+    }
+
+    /// Rounding is monotonic, so two of these touch if the boxes do.
+    #[inline]
+    pub(crate) fn bounds(&self) -> Aabb {
+        Aabb::point(self.center.into()).padded(self.reaches() * (1.0 + 2.0 * f32::EPSILON))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cuboid {
@@ -23,6 +43,12 @@ impl Cuboid {
             axes: DMat3::from_quat(Quat::from_array(shape.rotation).as_dquat().normalize()),
             half: Vec3::from(shape.half_extents).into(),
         }
+    }
+
+    /// As `new`, for callers that would rather be small than fast.
+    #[inline(never)]
+    pub fn of(shape: &OrientedBox) -> Self {
+        Self::new(shape)
     }
 
     /// A direction in the box's own frame.

@@ -2,6 +2,7 @@
 
 mod aabb;
 mod cuboid;
+mod outline;
 mod placed_bounds;
 mod plane;
 mod region;
@@ -10,6 +11,7 @@ mod shape;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use cuboid::Cuboid;
+pub(crate) use outline::Outline;
 pub(crate) use placed_bounds::PlacedBounds;
 pub(crate) use plane::Plane;
 pub(crate) use region::Region;

@@ -117,6 +117,11 @@ impl OrientedBox {
         f32::from_bits(rounded.to_bits() + u32::from(f64::from(rounded) < exact))
     }
 
+    #[inline]
+    pub(crate) fn is_aligned(&self) -> bool {
+        self.rotation[..3] == [0.0; 3]
+    }
+
     pub(crate) fn shifted(self, offset: Vec3) -> Self {
         Self { center: (Vec3::from(self.center) + offset).into(), ..self }
     }

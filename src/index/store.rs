@@ -205,6 +205,12 @@ impl Index {
         self.box_at(object.id(), center).into()
     }
 
+    /// The shape of an object that is known to be live, for callers that would rather be small than fast.
+    #[inline(never)]
+    pub fn shape_of(&self, id: Id) -> Shape {
+        self.shape(self.location(id))
+    }
+
     /// The shape of an object that is known to be a box with this centre.
     #[inline]
     pub fn box_at(&self, id: Id, center: [f32; 3]) -> OrientedBox {

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use crate::api::MAX_COORDINATE;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Sphere};
@@ -9,6 +10,9 @@ use crate::index::{Index, Node};
 
 /// Squares below this may have underflowed.
 pub(super) const SMALLEST_SQUARE: f32 = 1e-36;
+
+/// No object reaches this far from any other along z.
+pub(super) const ANY_Z: f32 = 10.0 * MAX_COORDINATE;
 
 #[inline(always)]
 pub(super) fn may_be_within<S: Simd>(squared_gap: f32x8<S>, reach: f32x8<S>) -> mask32x8<S> {

@@ -11,10 +11,12 @@ mod planes;
 mod ranked;
 mod ray;
 mod results;
+mod touching;
 
 pub(crate) use self::nearest::nearest;
-pub(crate) use self::overlap::{in_box, in_sphere};
-pub(crate) use self::pairs::pairs;
+pub(crate) use self::overlap::{in_box, in_circle, in_sphere};
+pub(crate) use self::pairs::{overlaps, pairs};
 pub(crate) use self::planes::in_planes;
-pub(crate) use self::ray::{all_hits, first_hit};
+pub(crate) use self::ray::{all_hits, first_hit, segment_hits};
 pub(crate) use self::results::Results;
+pub(crate) use self::touching::Contact;

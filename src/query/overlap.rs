@@ -1,14 +1,14 @@
-//! The objects that touch a sphere or an axis-aligned box.
+//! The objects that touch a sphere, an axis-aligned box, or a circle at any z.
 
-use glam::{DMat3, Vec3, Vec4};
+use glam::{DMat3, Vec3, Vec3A, Vec4};
 
 use super::kernels;
-use super::kernels::{SMALLEST_SQUARE, Visitor, gaps};
+use super::kernels::{ANY_Z, SMALLEST_SQUARE, Visitor, gaps};
 use super::results::Results;
 use crate::api::{Error, Id, Result, check};
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, OrientedBox, Shape, Sphere};
+use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, OrientedBox, Outline, Shape, Sphere};
 use crate::index::{Index, Node, Voxel};
 
 #[inline]
@@ -43,10 +43,49 @@ pub(crate) fn in_box(
     if let Some(axis) = (0..3).find(|&axis| min[axis] > max[axis]) {
         return Err(Error::invalid("max", "must not be below min").got(max[axis]).at(axis));
     }
-    let bounds = Aabb { low: min.into(), high: max.into() };
-    // A gap is only large where the box is far from everything, and then the walk reaches no object.
-    kernels::walk(index, layers, &bounds, &mut Collector { volume: bounds, is_in_range: true, found });
+    in_rounded_box(
+        index,
+        RoundedBox { core: Aabb { low: min.into(), high: max.into() }, radius: 0.0 },
+        layers,
+        found,
+    );
     Ok(())
+}
+
+pub(crate) fn in_circle(
+    index: &Index,
+    center: [f32; 2],
+    radius: f32,
+    layers: u32,
+    found: &mut Results<Id>,
+) -> Result {
+    check::finite("center", &center)?;
+    check::finite("radius", &[radius])?;
+    check::not_negative("radius", radius)?;
+    let core = Aabb::point(Vec3A::new(center[0], center[1], 0.0)).padded(Vec3A::Z * ANY_Z);
+    in_rounded_box(index, RoundedBox { core, radius }, layers, found);
+    Ok(())
+}
+
+#[inline(never)]
+fn in_rounded_box(index: &Index, volume: RoundedBox, layers: u32, found: &mut Results<Id>) {
+    // A gap is only large where the radius is, or the box is far from everything and the walk reaches no object.
+    let (bounds, is_in_range) = (volume.bounds(), volume.radius <= 1e18);
+    kernels::walk(index, layers, &bounds, &mut Collector { volume, is_in_range, found });
+}
+
+/// All within a radius of some bounds, so that two queries share their kernels. With a radius above 0, the bounds
+/// must be a line through every z.
+#[derive(Clone, Copy)]
+struct RoundedBox {
+    core: Aabb,
+    radius: f32,
+}
+
+impl RoundedBox {
+    fn bounds(&self) -> Aabb {
+        self.core.padded(Vec3A::splat(self.radius))
+    }
 }
 
 trait Volume: Copy {
@@ -83,29 +122,39 @@ impl Volume for Sphere {
     }
 }
 
-impl Volume for Aabb {
+impl Volume for RoundedBox {
     #[inline(always)]
     fn radius(&self) -> f32 {
-        0.0
+        self.radius
     }
 
     #[inline(always)]
     fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S> {
-        let [x, y, z] = gaps(self, at);
+        let [x, y, z] = gaps(&self.core, at);
         // A centre that is inside is no close call, however small the radius.
         let is_inside = x.simd_eq(0.0) & y.simd_eq(0.0) & z.simd_eq(0.0);
-        is_inside.select(f32x8::splat(x.simd, f32::INFINITY), surplus(at.radius, [x, y, z], bias))
+        is_inside
+            .select(f32x8::splat(x.simd, f32::INFINITY), surplus(at.radius + self.radius, [x, y, z], bias))
     }
 
     fn touches_sphere(&self, sphere: Sphere) -> bool {
-        let (center, radius) = (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius));
-        let nearest = center.max(self.low.as_dvec3()).min(self.high.as_dvec3());
+        let (center, radius) =
+            (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius) + f64::from(self.radius));
+        let nearest = center.max(self.core.low.as_dvec3()).min(self.core.high.as_dvec3());
         center.distance_squared(nearest) <= radius * radius * (1.0 + EXACT_ERROR)
     }
 
     fn touches_box(&self, shape: &OrientedBox) -> bool {
+        // A long floor's bounding sphere reaches many queries that its own bounds do not.
+        if !shape.bounds().touches(&self.bounds()) {
+            return false;
+        }
+        let solid = Cuboid::of(shape);
+        if self.radius > 0.0 {
+            return Outline::new(&solid).touches(&Sphere::new(self.core.low.into(), self.radius).into());
+        }
         // Only the part near the object is tested: a huge box's centre has lost the digits that count.
-        let part = self.intersection(Cuboid::new(shape).bounds());
+        let part = self.core.intersection(solid.bounds());
         let (low, high) = (part.low.as_dvec3(), part.high.as_dvec3());
         let part = Cuboid { center: (low + high) / 2.0, axes: DMat3::IDENTITY, half: (high - low) / 2.0 };
         low.cmple(high).all() && part.touches(&Shape::Box(*shape))

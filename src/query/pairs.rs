@@ -1,4 +1,4 @@
-//! All pairs of objects whose bounding spheres are within a distance.
+//! All pairs of objects whose bounding spheres are within a distance, or whose shapes touch.
 //!
 //! Each voxel looks up the voxels near it. Of two that are near, the objects of the larger that reach the
 //! smaller's bounds are each tested against all of the smaller's, eight at a time.
@@ -8,6 +8,7 @@ use glam::Vec3A;
 use super::kernels;
 use super::kernels::{SMALLEST_SQUARE, Visitor, gaps, may_be_within, offsets, squared_length};
 use super::results::Results;
+use super::touching::{Contact, Side, Touching};
 use crate::api::{Pair, Result, check};
 use crate::base::bits;
 use crate::base::simd::*;
@@ -17,12 +18,34 @@ use crate::index::{Index, Node, VOXEL_LANES};
 pub(crate) fn pairs(index: &Index, layers: [u32; 2], distance: f32, found: &mut Results<Pair>) -> Result {
     check::finite("distance", &[distance])?;
     check::not_negative("distance", distance)?;
+    pair_all(index, layers, distance, None, found);
+    Ok(())
+}
+
+pub(crate) fn overlaps(index: &Index, layers: [u32; 2], contact: Contact, found: &mut Results<Pair>) {
+    let mut touching = Touching::new(contact);
+    let mut pair_voxels = |small: &Side, large: &Side, found: &mut Results<Pair>| {
+        touching.pair_voxels(index, small, large, found)
+    };
+    pair_all(index, layers, 0.0, Some((contact, &mut pair_voxels)), found);
+}
+
+/// Stands in for the test of bounding spheres. It is behind a pointer, so that only its callers link it.
+type ByShapes<'a> = (Contact, &'a mut dyn FnMut(&Side, &Side, &mut Results<Pair>));
+
+#[inline(never)]
+fn pair_all<'a>(
+    index: &'a Index,
+    layers: [u32; 2],
+    distance: f32,
+    by_shapes: Option<ByShapes<'a>>,
+    found: &'a mut Results<Pair>,
+) {
     // Each voxel of the outer mask costs a look-up, so that is the mask with fewer objects.
     let is_swapped = index.count(layers[1]) < index.count(layers[0]);
     let [outer, inner] = if is_swapped { [layers[1], layers[0]] } else { layers };
-    let mut pairing = Pairing { index, outer, inner, is_swapped, distance, found };
+    let mut pairing = Pairing { index, outer, inner, is_swapped, distance, by_shapes, found };
     index.trees.roots(outer).for_each(|root| pairing.pair_all_under(&index.nodes[root as usize]));
-    Ok(())
 }
 
 struct Pairing<'a, 'b> {
@@ -32,20 +55,8 @@ struct Pairing<'a, 'b> {
     /// Whether the outer mask is the caller's second.
     is_swapped: bool,
     distance: f32,
+    by_shapes: Option<ByShapes<'a>>,
     found: &'a mut Results<'b, Pair>,
-}
-
-#[derive(Clone, Copy)]
-struct Side {
-    voxel: usize,
-    bounds: Aabb,
-    is_first: bool,
-}
-
-impl Side {
-    fn new(bucket: &Node, position: usize, is_first: bool) -> Self {
-        Self { voxel: bucket.child(position) as usize, bounds: bucket.child_bounds(position), is_first }
-    }
 }
 
 /// Pairs one voxel of the outer mask with those around it.
@@ -67,7 +78,10 @@ impl Visitor for Neighbours<'_, '_, '_> {
                 let other = Side::new(bucket, position, !own.is_first);
                 let is_smaller = own.bounds.size().element_sum() < other.bounds.size().element_sum();
                 let (small, large) = if is_smaller { (own, &other) } else { (&other, own) };
-                self.pairing.pair_voxels(simd, small, large);
+                match &mut self.pairing.by_shapes {
+                    None => self.pairing.pair_voxels(simd, small, large),
+                    Some((_, pair_voxels)) => pair_voxels(small, large, self.pairing.found),
+                }
             }
         }
     }
@@ -79,7 +93,9 @@ impl Pairing<'_, '_> {
             if node.is_bucket() {
                 let own = Side::new(node, position, !self.is_swapped);
                 let is_inner = bits::has(self.inner.into(), node.tree.layer());
-                let (index, layers, around) = (self.index, self.inner, self.surroundings(&own.bounds));
+                let pad = self.by_shapes.as_ref().map_or(Vec3A::ZERO, |(contact, _)| contact.pad());
+                let (index, layers, around) =
+                    (self.index, self.inner, self.surroundings(&own.bounds).padded(pad));
                 kernels::walk(index, layers, &around, &mut Neighbours { pairing: self, own, is_inner });
             } else {
                 self.pair_all_under(&self.index.nodes[child as usize]);

@@ -1,13 +1,13 @@
-//! The objects that a ray or a segment meets.
+//! The objects that a ray or a segment meets, in space or at any z.
 
 use glam::{DVec3, Vec3};
 
-use super::kernels::{may_be_within, offsets, squared_length};
+use super::kernels::{ANY_Z, may_be_within, offsets, squared_length};
 use super::ranked::{Metric, Surplus, rank};
 use super::results::Results;
 use crate::api::{Error, ErrorKind, Hit, Ray, Result, check};
 use crate::base::simd::*;
-use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Shape};
+use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Outline, Shape};
 use crate::index::{Index, Node};
 
 /// Stands in for one over a direction of 0, since 0 times infinity is no number.
@@ -25,12 +25,30 @@ pub(crate) fn all_hits(index: &Index, ray: &Ray, layers: u32, hits: &mut Results
     Ok(())
 }
 
+/// The distances are in the xy plane.
+pub(crate) fn segment_hits(
+    index: &Index,
+    ends: [[f32; 2]; 2],
+    layers: u32,
+    hits: &mut Results<Hit>,
+) -> Result {
+    check::coordinates("from", &ends[0])?;
+    check::coordinates("to", &ends[1])?;
+    let [from, to] = ends.map(|[x, y]| Vec3::new(x, y, 0.0));
+    let span = to.as_dvec3() - from.as_dvec3();
+    let beam = Beam::along(from, span.try_normalize().unwrap_or(DVec3::X), true);
+    rank(index, layers, &beam, span.length() as f32, Surplus::Count, hits);
+    Ok(())
+}
+
 /// A ray whose direction has length 1.
 struct Beam {
     origin: Vec3,
     direction: DVec3,
     rounded: Vec3,
     inverse: Vec3,
+    /// Whether it meets outlines, at any z.
+    is_flat: bool,
 }
 
 impl Beam {
@@ -43,9 +61,14 @@ impl Beam {
             None if ray.max_distance == 0.0 => DVec3::X,
             None => return Err(Error::new(ErrorKind::ZeroLength, "ray.direction", "must not have length 0")),
         };
+        Ok(Self::along(ray.origin.into(), direction, false))
+    }
+
+    #[inline(never)]
+    fn along(origin: Vec3, direction: DVec3, is_flat: bool) -> Self {
         let rounded = direction.as_vec3();
         let inverse = rounded.recip().min(Vec3::splat(STEEPEST)).max(Vec3::splat(-STEEPEST));
-        Ok(Self { origin: ray.origin.into(), direction, rounded, inverse })
+        Self { origin, direction, rounded, inverse, is_flat }
     }
 
     fn to_sphere(&self, offset: DVec3, radius: f64) -> Option<f64> {
@@ -84,7 +107,7 @@ impl Metric for Beam {
         let pad = (floats(simd, &node.magnitude, octet) + self.origin.abs().element_sum()) * KERNEL_ERROR;
         let miss = f32x8::splat(simd, f32::INFINITY);
         let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), miss);
-        for axis in 0..3 {
+        for (axis, pad) in [pad, pad, pad + if self.is_flat { ANY_Z } else { 0.0 }].into_iter().enumerate() {
             let low = (floats(simd, &node.low[axis], octet) - self.origin[axis] - pad) * self.inverse[axis];
             let high = (floats(simd, &node.high[axis], octet) - self.origin[axis] + pad) * self.inverse[axis];
             (enter, leave) = (enter.max(low.min(high)), leave.min(low.max(high)));
@@ -95,6 +118,7 @@ impl Metric for Beam {
     #[inline(always)]
     fn to_spheres<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
         let ([x, y, z], way) = (offsets(self.origin.into(), at), self.rounded);
+        let z = z * if self.is_flat { 0.0 } else { 1.0 };
         let along = x.mul_add(way.x, y.mul_add(way.y, z * way.z)).max(0.0);
         let aside = [along.mul_add(-way.x, x), along.mul_add(-way.y, y), along.mul_add(-way.z, z)];
         let reach = (along + at.radius).mul_add(KERNEL_ERROR, at.radius);
@@ -103,11 +127,14 @@ impl Metric for Beam {
 
     fn to_shape(&self, shape: &Shape) -> Option<f64> {
         match shape {
-            Shape::Sphere(sphere) => self.to_sphere(
-                Vec3::from(sphere.center).as_dvec3() - self.origin.as_dvec3(),
-                sphere.radius.into(),
-            ),
-            Shape::Box(shape) => self.to_cuboid(&Cuboid::new(shape)),
+            Shape::Sphere(sphere) => {
+                let offset = Vec3::from(sphere.center).as_dvec3() - self.origin.as_dvec3();
+                self.to_sphere(if self.is_flat { offset.with_z(0.0) } else { offset }, sphere.radius.into())
+            }
+            Shape::Box(shape) => {
+                let solid = Cuboid::new(shape);
+                self.to_cuboid(&if self.is_flat { Outline::new(&solid).slabs } else { solid })
+            }
         }
     }
 }

@@ -67,7 +67,7 @@ impl DrawList<'_> {
         }
         copy(&listed[..len], len);
         // SAFETY: that many have been written, and the layouts are the same.
-        draw_sort::sort(unsafe { &mut *(&raw mut slots[..count] as *mut [DrawSlot]) }, order);
+        draw_sort::sort(unsafe { &mut *(&raw mut slots[..count] as *mut [DrawSlot]) }, order, self.index);
     }
 
     /// Copies the objects of the first `due` blocks, and returns how many it wrote.

@@ -3,9 +3,11 @@
 
 use core::mem::MaybeUninit;
 
-use crate::api::{DrawItem, DrawOrder};
+use crate::api::{DrawItem, DrawOrder, Id};
 use crate::base::math;
 use crate::base::simd::prefetch;
+use crate::geometry::Shape;
+use crate::index::Index;
 
 /// Up to this many are sorted by insertion.
 const FEW: usize = 12;
@@ -29,13 +31,29 @@ impl DrawSlot {
     fn set_bin(&mut self, bin: usize) {
         self.0.layer = self.0.layer & 0xffff | (bin as u32) << 16;
     }
+
+    /// Puts another key in the depth's place. The depth waits in the band's, and the band in the layer's second byte.
+    #[inline(always)]
+    fn lend_depth(&mut self, key: f32) {
+        let DrawItem { layer, band, depth, .. } = self.0;
+        (self.0.layer, self.0.band, self.0.depth) = (layer | band << 8, depth.to_bits(), key);
+    }
+
+    #[inline(always)]
+    fn restore_depth(&mut self) {
+        let DrawItem { layer, band, .. } = self.0;
+        (self.0.layer, self.0.band, self.0.depth) = (layer & 0xff, layer >> 8, f32::from_bits(band));
+    }
 }
 
 /// What the bins go by, until all have the same.
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
-    /// With these bits flipped, which reverses it or not.
-    Depth(u32),
+    /// With the bits of `flips` flipped, which reverses it or not.
+    Depth {
+        flips: u32,
+        then_user_data: bool,
+    },
     UserData,
     Index,
 }
@@ -46,10 +64,16 @@ impl Field {
     fn key(self, slot: &DrawSlot) -> u64 {
         let item = slot.0;
         match self {
-            Self::Depth(flips) => (turn_negatives(item.depth.to_bits()) ^ 1 << 31 ^ flips).into(),
+            Self::Depth { flips, .. } => (turn_negatives(item.depth.to_bits()) ^ 1 << 31 ^ flips).into(),
             Self::UserData => item.user_data,
             Self::Index => item.id.index() as u64,
         }
+    }
+
+    /// What equals go by.
+    #[inline(always)]
+    fn next(self) -> Self {
+        if let Self::Depth { then_user_data: true, .. } = self { Self::UserData } else { Self::Index }
     }
 }
 
@@ -60,13 +84,31 @@ fn turn_negatives(bits: u32) -> u32 {
 }
 
 /// No depth may be minus zero.
-pub(super) fn sort(slots: &mut [DrawSlot], order: DrawOrder) {
+pub(super) fn sort(slots: &mut [DrawSlot], order: DrawOrder, index: &Index) {
+    use DrawOrder::*;
+    let flips = if matches!(order, FarFirst | FarThenUserData) { u32::MAX } else { 0 };
+    let depth = Field::Depth { flips, then_user_data: !matches!(order, NearFirst | FarFirst) };
     match order {
-        DrawOrder::Any => {}
-        DrawOrder::NearFirst => sort_by(slots, Field::Depth(0), true),
-        DrawOrder::FarFirst => sort_by(slots, Field::Depth(u32::MAX), true),
-        DrawOrder::UserData => sort_by(slots, Field::UserData, true),
+        Any => {}
+        UserData => sort_by(slots, Field::UserData, true),
+        NearFirst | FarFirst | NearThenUserData | FarThenUserData => sort_by(slots, depth, true),
+        RisingY | FallingY => {
+            let way = if order == RisingY { 1.0 } else { -1.0 };
+            slots.iter_mut().for_each(|slot| slot.lend_depth(furthest_y(index, slot.0.id, way)));
+            sort_by(slots, depth, true);
+            slots.iter_mut().for_each(DrawSlot::restore_depth);
+        }
     }
+}
+
+/// How far an object reaches along +y, or with a `way` of -1 along -y. Never minus zero.
+fn furthest_y(index: &Index, id: Id, way: f32) -> f32 {
+    let shape = index.shape_of(id);
+    let reach = match shape {
+        Shape::Sphere(sphere) => sphere.radius,
+        Shape::Box(shape) => shape.reaches().y,
+    };
+    shape.center()[1] * way + reach + 0.0
 }
 
 fn sort_by(slots: &mut [DrawSlot], field: Field, is_first_level: bool) {
@@ -74,7 +116,7 @@ fn sort_by(slots: &mut [DrawSlot], field: Field, is_first_level: bool) {
         return insert_each(slots, field);
     }
     match distribute(slots, field, is_first_level) {
-        None if field != Field::Index => sort_by(slots, Field::Index, false),
+        None if field != Field::Index => sort_by(slots, field.next(), false),
         None | Some(0..=FEW) => insert_each(slots, field),
         Some(_) => slots.chunk_by_mut(|a, b| a.bin() == b.bin()).for_each(|run| sort_by(run, field, false)),
     }
@@ -98,7 +140,7 @@ fn distribute(slots: &mut [DrawSlot], field: Field, is_first_level: bool) -> Opt
     match field {
         // The bits of floats crowd most depths into a few bins, so this goes by the numbers. The later levels are
         // sure to make progress.
-        Field::Depth(flips) if is_first_level => {
+        Field::Depth { flips, .. } if is_first_level => {
             let [first, last] =
                 [least, most].map(|key| f32::from_bits(turn_negatives(key as u32 ^ flips ^ 1 << 31)));
             let (scale, last_bin) = (bins as f32 / (last - first), (bins - 1) as f32);
@@ -157,8 +199,11 @@ fn swap_into_bins(slots: &mut [DrawSlot], next: &mut [u32; MOST_BINS], bins: usi
 }
 
 /// The last thing done to every item, so it also clears their bins.
+#[inline(never)]
 fn insert_each(slots: &mut [DrawSlot], field: Field) {
-    let (key, mut greatest) = (|slot: &DrawSlot| (field.key(slot), Field::Index.key(slot)), (0, 0));
+    let user_bits = if field.next() == Field::UserData { u64::MAX } else { 0 };
+    let key = |slot: &DrawSlot| (field.key(slot), slot.0.user_data & user_bits, Field::Index.key(slot));
+    let mut greatest = (0, 0, 0);
     for end in 0..slots.len() {
         let (mut slot, mut place) = (slots[end], end);
         let own = key(&slot);

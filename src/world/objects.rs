@@ -91,6 +91,18 @@ impl World {
         Ok(())
     }
 
+    /// Moves an object's centre in x and y. Its z stays.
+    #[inline]
+    pub fn move_object_2d(&mut self, id: Id, center: [f32; 2]) -> Result {
+        self.move_object(id, [center[0], center[1], self.z_of(id)])
+    }
+
+    /// 0 for a stale id.
+    #[inline]
+    pub(crate) fn z_of(&self, id: Id) -> f32 {
+        self.index.locate(id).map_or(0.0, |at| self.index.lane(at).center()[2])
+    }
+
     /// Moves all the objects or none. If an id comes twice, its last centre counts.
     pub fn move_objects(&mut self, ids: &[Id], centers: &[[f32; 3]]) -> Result {
         self.move_batch(ids.into(), centers.into())

@@ -3,7 +3,7 @@
 use super::state::World;
 use crate::api::{Hidden, Hit, Id, Line, Pair, Ray, Result, ViewId};
 use crate::geometry::Sphere;
-use crate::query::Results;
+use crate::query::{Contact, Results};
 use crate::{debug, query};
 
 /// Queries see every edit at once, skip disabled objects, count touching as a match and allocate
@@ -59,6 +59,43 @@ impl World {
         pairs: &mut [Pair],
     ) -> Result<usize> {
         fill(pairs, |found| query::pairs(&self.index, [first_layers, second_layers], distance, found))
+    }
+
+    /// As [`query_pairs`](Self::query_pairs), for the pairs whose shapes themselves touch.
+    pub fn query_overlaps(&self, first_layers: u32, second_layers: u32, pairs: &mut [Pair]) -> usize {
+        self.overlaps([first_layers, second_layers], Contact::InSpace, pairs)
+    }
+
+    fn overlaps(&self, layers: [u32; 2], contact: Contact, pairs: &mut [Pair]) -> usize {
+        let mut found = Results::from(pairs);
+        query::overlaps(&self.index, layers, contact, &mut found);
+        found.count()
+    }
+}
+
+/// These queries match at any z: they test each shape's outline in the xy plane. For a rectangle or a point, give
+/// [`query_box`](Self::query_box) every z, from `f32::MIN` to `f32::MAX`.
+impl World {
+    /// Finds the objects in a mask of layers that touch a circle, in no set order.
+    pub fn query_circle(&self, center: [f32; 2], radius: f32, layers: u32, ids: &mut [Id]) -> Result<usize> {
+        fill(ids, |found| query::in_circle(&self.index, center, radius, layers, found))
+    }
+
+    /// Finds every object that a segment meets, in order from `from`, with distances in the plane. A short buffer
+    /// gets the nearest. The ends may be the same point.
+    pub fn query_segment_2d(
+        &self,
+        from: [f32; 2],
+        to: [f32; 2],
+        layers: u32,
+        hits: &mut [Hit],
+    ) -> Result<usize> {
+        fill(hits, |found| query::segment_hits(&self.index, [from, to], layers, found))
+    }
+
+    /// As [`query_overlaps`](Self::query_overlaps), for the pairs whose outlines touch.
+    pub fn query_overlaps_2d(&self, first_layers: u32, second_layers: u32, pairs: &mut [Pair]) -> usize {
+        self.overlaps([first_layers, second_layers], Contact::AtAnyZ, pairs)
     }
 }
 

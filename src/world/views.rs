@@ -1,6 +1,6 @@
 //! Views, their cameras and their results.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::state::World;
 use crate::api::{
@@ -80,7 +80,21 @@ impl World {
 
     /// Makes a view see a rectangle of x and y, at any z. It looks down -Z.
     pub fn set_camera_2d(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2]) -> Result {
-        self.view_mut(view)?.set_camera(Camera::from_rectangle(min, max)?);
+        self.set_rectangle(view, min, max, DVec2::X)
+    }
+
+    /// As [`set_camera_2d`](Self::set_camera_2d), with the rectangle turned about its centre by an angle in radians,
+    /// from +x towards +y.
+    pub fn set_camera_2d_turned(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2], angle: f32) -> Result {
+        check::finite("angle", &[angle])?;
+        // From the tangent, which the library has already. That of a float is never infinite.
+        let half = DVec2::new(1.0, libm::tan(f64::from(angle) / 2.0));
+        self.set_rectangle(view, min, max, half.rotate(half) / half.length_squared())
+    }
+
+    #[inline(never)]
+    fn set_rectangle(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2], right: DVec2) -> Result {
+        self.view_mut(view)?.set_camera(Camera::from_rectangle(min, max, right)?);
         Ok(())
     }
 
