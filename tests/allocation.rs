@@ -287,7 +287,7 @@ fn draw_lists_allocate_nothing() {
     world.see();
     let mut items = vec![DrawItem::default(); ids.len()];
     ALLOCATIONS.set(0);
-    for order in [DrawOrder::Any, DrawOrder::NearFirst, DrawOrder::FarFirst, DrawOrder::UserData] {
+    for order in (ORDER_ANY..=ORDER_FAR_THEN_USER_DATA).map(|order| DrawOrder::try_from(order).unwrap()) {
         for (view, room) in [(MAIN_VIEW, ids.len()), (MAIN_VIEW, 100), (sun, ids.len())] {
             let count = in_library(|| world.draw_list(view, u32::MAX, order, &mut items[..room])).unwrap();
             assert!(count > 100 && count == world.visible(view).unwrap().len(), "{count}");
@@ -327,6 +327,10 @@ fn queries_and_the_debugging_calls_allocate_nothing() {
             world.query_ray(ray, u32::MAX).map(|hit| hit.iter().count()),
             world.query_ray_all(ray, u32::MAX, &mut hits),
             world.query_pairs(u32::MAX, u32::MAX, 5.0, &mut pairs),
+            Ok(world.query_overlaps(u32::MAX, u32::MAX, &mut pairs)),
+            Ok(world.query_overlaps_2d(u32::MAX, u32::MAX, &mut pairs)),
+            world.query_circle([0.0; 2], 150.0, u32::MAX, &mut ids),
+            world.query_segment_2d([0.0; 2], [ray.direction[0], ray.direction[1]], u32::MAX, &mut hits),
             world.debug_lines(MAIN_VIEW, LINES_ALL, 300.0, &mut lines),
         ]
     });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use criterion::Criterion;
-use cullis::{Hit, Id, Pair, Ray, Sphere, World};
+use cullis::{Hit, Id, ObjectOptions, OrientedBox, Pair, Ray, Sphere, World, WorldConfig};
 use fastrand::Rng;
 use glam::Vec3;
 
@@ -52,6 +52,23 @@ pub fn bench(criterion: &mut Criterion) {
         assert!((1..ids.len()).contains(&ask()), "there must be pairs, and room for them");
         ask
     });
+    cases.whole("platformer_pairs", 1, || {
+        in_platformer(|world, pairs| world.query_pairs(1, 1, 0.0, pairs).unwrap())
+    });
+    cases.whole("platformer_overlaps", 1, || in_platformer(|world, pairs| world.query_overlaps(1, 1, pairs)));
+}
+
+/// 5,000 small boxes among 50 floors that are 4,000 long.
+fn in_platformer(ask: fn(&World, &mut [Pair]) -> usize) -> impl FnMut() -> usize {
+    let (mut world, mut rng) = (World::new(&WorldConfig::default()).unwrap(), Rng::with_seed(5));
+    for i in 0..5050 {
+        let half = if i % 101 == 0 { [2000.0, 8.0, 0.0] } else { [8.0, 8.0, 0.0] };
+        let shape = OrientedBox::at(within(&mut rng, Vec3::new(4000.0, 2000.0, 0.0)), half);
+        world.add_box(shape, &ObjectOptions::default()).unwrap();
+    }
+    let mut pairs = vec![Pair::default(); 200_000];
+    assert!((500..pairs.len()).contains(&ask(&world, &mut pairs)), "there must be pairs, and room for them");
+    move || ask(&world, &mut pairs)
 }
 
 /// `ask` takes a place and a direction, and returns a count of matches whose mean must be `expected`.

@@ -53,7 +53,8 @@ const COMMANDS: &[Command] = commands![
     report_cost, read_elapsed, restart_objects,
     set_size_bands, set_receiver, draw_list, draw_list,
     add_occluders, edit_occluder, add_zones, edit_zone, set_zone_sees,
-    query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs,
+    query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs, query_overlaps, query_circle,
+    query_segment,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

@@ -249,10 +249,17 @@ impl Session {
                 call!(self, $function(id, input)).then(|| self.objects.live(id).reshape(shape.into()))
             }};
         }
-        match self.draw.dice.below(4) {
+        match self.draw.dice.below(5) {
             0 => reshape!(cullis_object_set_sphere, self.draw.sphere()),
             1 => reshape!(cullis_object_set_box, self.draw.cuboid()),
             2 => call!(self, cullis_object_remove(id)).then(|| self.forget(id)),
+            3 => {
+                let [x, y, _] = self.draw.point();
+                call!(self, cullis_object_move_2d(id, x, y)).then(|| {
+                    let object = self.objects.live(id);
+                    object.move_to([x, y, object.center()[2]])
+                })
+            }
             _ => {
                 let [x, y, z] = self.draw.point();
                 call!(self, cullis_object_move(id, x, y, z)).then(|| self.objects.live(id).move_to([x, y, z]))

@@ -184,24 +184,88 @@ impl Session {
             return;
         }
         let ball = |object: &Object| Solid::from(Shape::from(object.shape.bounding_sphere()));
+        self.compare_pairs([first, second], (pairs, count), ball, |a, b| a.gap(b) - f64::from(distance));
+    }
+
+    pub fn query_overlaps(&mut self) {
+        let (first, second, is_flat) = (self.draw.layers(), self.draw.layers(), self.draw.dice.chance(0.5));
+        let (pairs, count) = self.results();
+        self.trace(format_args!("  {first:x} and {second:x}, at any z: {is_flat}"));
+        let is_answered = match is_flat {
+            true => {
+                call!(self, cullis_query_overlaps_2d(first, second, pairs.start, pairs.count, count.start))
+            }
+            false => call!(self, cullis_query_overlaps(first, second, pairs.start, pairs.count, count.start)),
+        };
+        if is_answered {
+            let gap = if is_flat { Solid::flat_gap } else { Solid::gap };
+            self.compare_pairs([first, second], (pairs, count), |object| object.solid, gap);
+        }
+    }
+
+    pub fn query_circle(&mut self) {
+        let ([x, y, _], radius, layers) =
+            (self.flat_point(), self.draw.length(0.01, 400.0), self.draw.layers());
+        let (input, (ids, count)) = (self.draw.input([x, y]).cast(), self.results());
+        self.trace(format_args!("  {radius} around {x}, {y}"));
+        if call!(self, cullis_query_circle(input, radius, layers, ids.start, ids.count, count.start)) {
+            let circle = Solid::ball(wide([x, y, 0.0]), radius.into());
+            self.compare(layers, ids.first(count.value().min(ids.count)), count.value(), |solid| {
+                (solid.flat_gap(&circle), doubt(solid, circle.center) + 1e-10 * circle.bounding_radius)
+            });
+            self.work += 20 * count.value() as usize;
+        }
+    }
+
+    pub fn query_segment(&mut self) {
+        let (start, other, layers) = (self.flat_point(), self.flat_point(), self.draw.layers());
+        let ends = [start, self.draw.dice.pick(&[other, other, start])];
+        let ([from, to], (hits, count)) =
+            (ends.map(|[x, y, _]| self.draw.input([x, y]).cast()), self.results());
+        self.trace(format_args!("  {ends:?}"));
+        if !call!(self, cullis_query_segment_2d(from, to, layers, hits.start, hits.count, count.start)) {
+            return;
+        }
+        let (found, [from, to]) = (hits.first(count.value().min(hits.count)), ends.map(wide));
+        assert!(is_ranked(&found) && found.iter().all(|hit| hit.distance <= from.distance(to) as f32));
+        let segment = Solid::segment(from, to);
+        self.compare(layers, found.iter().map(|hit| hit.id).collect(), count.value(), |solid| {
+            // A hit that rounds to the very end counts.
+            (solid.flat_gap(&segment), doubt(solid, from) + 3e-7 * segment.bounding_radius)
+        });
+        self.work += 20 * count.value() as usize;
+    }
+
+    fn flat_point(&mut self) -> [f32; 3] {
+        let [x, y, _] = self.query_point();
+        [x, y, 0.0]
+    }
+
+    fn compare_pairs(
+        &mut self,
+        [first, second]: [u32; 2],
+        (pairs, count): (Array<Pair>, Array<u32>),
+        solid_of: fn(&Object) -> Solid,
+        gap: impl Fn(&Solid, &Solid) -> f64,
+    ) {
         let is_close = |a: &Solid, b: &Solid, benefit: f64| {
-            let gap = a.center.distance(b.center) - a.bounding_radius - b.bounding_radius;
-            gap - f64::from(distance) <= benefit * (doubt(a, b.center) + 1e-10 * b.bounding_radius)
+            gap(a, b) <= benefit * (doubt(a, b.center) + 1e-10 * b.bounding_radius)
         };
         for pair in pairs.first(count.value().min(pairs.count)) {
             let [a, b] = [pair.first, pair.second].map(|id| *self.objects.live(id));
             let is_right = a.id != b.id && a.is_enabled_in(first) && b.is_enabled_in(second);
-            assert!(is_right && is_close(&ball(&a), &ball(&b), 1.0), "{a:?} and {b:?}");
+            assert!(is_right && is_close(&solid_of(&a), &solid_of(&b), 1.0), "{a:?} and {b:?}");
         }
         self.work += self.objects.len() + count.value() as usize / 16;
         if self.objects.len() <= MAX_PAIRED {
-            let all: Vec<_> = self.candidates(first | second).map(|object| (object, ball(object))).collect();
+            let all: Vec<_> =
+                self.candidates(first | second).map(|object| (object, solid_of(object))).collect();
             let (mut fewest, mut most) = (0, 0);
-            for (place, (a, a_ball)) in all.iter().enumerate() {
-                for (b, b_ball) in &all[..place] {
+            for (place, (a, a_solid)) in all.iter().enumerate() {
+                for (b, b_solid) in &all[..place] {
                     let can_pair = a.is_in(first) && b.is_in(second) || b.is_in(first) && a.is_in(second);
-                    if can_pair && is_close(a_ball, b_ball, 1.0) {
-                        (fewest, most) = (fewest + u32::from(is_close(a_ball, b_ball, -1.0)), most + 1);
+                    if can_pair && is_close(a_solid, b_solid, 1.0) {
+                        (fewest, most) = (fewest + u32::from(is_close(a_solid, b_solid, -1.0)), most + 1);
                     }
                 }
             }

@@ -51,9 +51,9 @@ impl Session {
 
     pub fn draw_list(&mut self) {
         let (view, layers) = (self.any_view(), self.draw.layers());
-        let order = self.draw.integer(&[ORDER_ANY, ORDER_NEAR_FIRST, ORDER_FAR_FIRST, ORDER_USER_DATA]);
+        let order = self.draw.integer(&Vec::from_iter(ORDER_ANY..=ORDER_FAR_THEN_USER_DATA));
         let (room, count) = self.results::<DrawItem>();
-        self.draw.must_fail |= order > ORDER_USER_DATA;
+        self.draw.must_fail |= order > ORDER_FAR_THEN_USER_DATA;
         if !call!(self, cullis_view_draw_list(view, layers, order, room.start, room.count, count.start)) {
             return;
         }
@@ -76,10 +76,15 @@ impl Session {
                 && !item.depth.is_nan();
             assert!(is_right, "{item:?} for {object:?}");
         }
+        let furthest_y = |item: &DrawItem, way| self.objects.find(item.id).unwrap().solid.furthest_y(way);
         let rank = |item: &DrawItem| match order {
             ORDER_NEAR_FIRST => (item.depth, 0, item.id.index()),
             ORDER_FAR_FIRST => (-item.depth, 0, item.id.index()),
             ORDER_USER_DATA => (0.0, item.user_data, item.id.index()),
+            ORDER_RISING_Y => (furthest_y(item, 1.0), item.user_data, item.id.index()),
+            ORDER_FALLING_Y => (furthest_y(item, -1.0), item.user_data, item.id.index()),
+            ORDER_NEAR_THEN_USER_DATA => (item.depth, item.user_data, item.id.index()),
+            ORDER_FAR_THEN_USER_DATA => (-item.depth, item.user_data, item.id.index()),
             _ => (0.0, 0, 0),
         };
         assert!(items.is_sorted_by_key(rank), "not in order {order}");

@@ -226,6 +226,13 @@ impl Session {
                 let (DVec3 { x, y, .. }, [width, height]) = (camera.eye, camera.half);
                 let sides =
                     draw.numbers([x - width, y - height, x + width, y + height].map(|side| side as f32));
+                // The model has no turned rectangle, so the plain call follows, with the same sides.
+                if draw.dice.chance(0.5) {
+                    let (angle, [a, b, c, d]) = (draw.number_among(&[0.0, 1.0, -40.0]), sides);
+                    if !call!(self, cullis_view_set_camera_2d_turned(id, a, b, c, d, angle)) {
+                        return;
+                    }
+                }
                 if !call!(self, cullis_view_set_camera_2d(id, sides[0], sides[1], sides[2], sides[3])) {
                     return;
                 }

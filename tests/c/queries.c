@@ -38,6 +38,12 @@ static void check_buffers(const CullisWorld *world, uint32_t capacity) {
     status = cullis_query_pairs(world, ALL, ALL, 1, fresh_room(), capacity, &count);
     check_room(status, count, capacity, sizeof(CullisPair));
     CHECK(count == ROW - 1);
+    status = cullis_query_circle(world, min, 1000, ALL, fresh_room(), capacity, &count);
+    check_room(status, count, capacity, sizeof(CullisId));
+    CHECK(count == ROW);
+    status = cullis_query_segment_2d(world, ray.origin, max, ALL, fresh_room(), capacity, &count);
+    check_room(status, count, capacity, sizeof(CullisHit));
+    CHECK(count == ROW);
     status = cullis_view_debug_lines(world, CULLIS_MAIN_VIEW, CULLIS_LINES_FRUSTUM, 9, fresh_room(), capacity, &count);
     check_room(status, count, capacity, sizeof(CullisLine));
     CHECK(count == 12);

@@ -246,7 +246,7 @@ static void a_refused_draw_list_writes_nothing(void) {
     GIVES(CULLIS_ERROR_NULL_POINTER, cullis_view_draw_list(world, MAIN, 1, CULLIS_ORDER_ANY, NULL, 1, &count));
     GIVES(CULLIS_ERROR_NULL_POINTER, cullis_view_draw_list(world, MAIN, 1, CULLIS_ORDER_ANY, &item, 1, NULL));
     GIVES(CULLIS_ERROR_STALE_ID, cullis_view_draw_list(world, MAIN + 1, 1, CULLIS_ORDER_ANY, &item, 1, &count));
-    GIVES(CULLIS_ERROR_INVALID_ARGUMENT, cullis_view_draw_list(world, MAIN, 1, 4, &item, 1, &count));
+    GIVES(CULLIS_ERROR_INVALID_ARGUMENT, cullis_view_draw_list(world, MAIN, 1, 8, &item, 1, &count));
     CHECK(item.user_data == 77 && item.id == 0 && count == 77);
     GIVES(CULLIS_ERROR_BUFFER_TOO_SMALL,
           cullis_view_draw_list(world, MAIN, 1, CULLIS_ORDER_NEAR_FIRST, NULL, 0, &count));

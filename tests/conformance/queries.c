@@ -103,22 +103,18 @@ static void query_ray(const Scene *scene, uint32_t layers, Digest *digest) {
     CHECK(count == 0 ? first.id == 0 : first.distance == hits[0].distance);
 }
 
+// How far two objects are past being a pair, and below 0 if they are none.
+typedef double PairSlack(const Object *first, const Object *second, double gap);
+
 // Pairs between layer 0 and layer 1, checked as the set of partners of each object of layer 0.
-static void query_pairs(const Scene *scene, uint32_t layers, Digest *digest) {
-    static CullisPair pairs[MAX_PAIRS];
-    float gap = (float)layers;
-    uint32_t count, matched = 0;
-    OK(cullis_query_pairs(scene->world, 1, 2, gap, pairs, MAX_PAIRS, &count));
+static void check_pairs(const Scene *scene, const CullisPair *pairs, uint32_t count, PairSlack *slack, double gap,
+                        Digest *digest) {
+    uint32_t matched = 0;
     for (const Object *first = scene->objects; first < scene->objects + OBJECTS; first++) {
         if (first->layer != 0) continue;
         Verdict verdicts[OBJECTS];
-        for (uint32_t i = 0; i < OBJECTS; i++) {
-            const Object *second = &scene->objects[i];
-            verdicts[i] = NO;
-            if (second->layer != 1) continue;
-            double apart = length(minus(vector(first->box.center), vector(second->box.center)));
-            verdicts[i] = verdict_of(gap + bounding_radius(first) + bounding_radius(second) - apart);
-        }
+        for (uint32_t i = 0; i < OBJECTS; i++)
+            verdicts[i] = scene->objects[i].layer == 1 ? verdict_of(slack(first, &scene->objects[i], gap)) : NO;
         CullisId partners[MAX_PAIRS];
         uint32_t found = 0;
         for (uint32_t i = 0; i < count; i++)
@@ -127,6 +123,32 @@ static void query_pairs(const Scene *scene, uint32_t layers, Digest *digest) {
         matched += found;
     }
     CHECK(matched == count);
+}
+
+static double slack_of_spheres(const Object *first, const Object *second, double gap) {
+    double apart = length(minus(vector(first->box.center), vector(second->box.center)));
+    return gap + bounding_radius(first) + bounding_radius(second) - apart;
+}
+
+static double slack_of_shapes(const Object *first, const Object *second, double gap) {
+    double of_spheres = slack_of_spheres(first, second, gap);
+    if (of_spheres < -1 || (!first->is_box && !second->is_box)) return of_spheres;
+    return second->is_box ? overlap(first, second->box) : overlap(second, first->box);
+}
+
+static CullisPair found_pairs[MAX_PAIRS];
+
+static void query_pairs(const Scene *scene, uint32_t layers, Digest *digest) {
+    uint32_t count;
+    OK(cullis_query_pairs(scene->world, 1, 2, (float)layers, found_pairs, MAX_PAIRS, &count));
+    check_pairs(scene, found_pairs, count, slack_of_spheres, layers, digest);
+}
+
+static void query_overlaps(const Scene *scene, uint32_t layers, Digest *digest) {
+    uint32_t count;
+    (void)layers;
+    OK(cullis_query_overlaps(scene->world, 1, 2, found_pairs, MAX_PAIRS, &count));
+    check_pairs(scene, found_pairs, count, slack_of_shapes, 0, digest);
 }
 
 static void check_query(Scene *scene, const char *name, Query *query, uint32_t rounds) {
@@ -145,5 +167,6 @@ void check_queries(void) {
     check_query(scene, "nearest", query_nearest, ROUNDS);
     check_query(scene, "ray", query_ray, ROUNDS);
     check_query(scene, "pairs", query_pairs, 2);
+    check_query(scene, "overlaps", query_overlaps, 2);
     destroy_scene(scene);
 }

@@ -174,6 +174,19 @@ static void queries() {
 
     Pair pairs[2];
     CHECK(world.query_pairs(2, 1, 1.5f, pairs).size() == 1 && pairs[0].first == other && pairs[0].second == close);
+
+    MUST(world.move_object(other, 0, 0, 900));
+    MUST(world.move_object_2d(other, 50, 1));
+    const float end[2] = {50, 0};
+    CHECK(world.query_overlaps(2, 1, pairs).size() == 0);
+    CHECK(world.query_overlaps_2d(2, 1, pairs).size() == 1 && pairs[0].first == other && pairs[0].second == remote);
+    CHECK(has_only(world.query_circle(end, 0.5f, all_layers, ids), {other, remote}));
+    CHECK(world.query_segment_2d(origin, end, 1, hits).size() == 2 && hits[1].distance == 49);
+
+    DrawItem items[3];
+    MUST(world.set_camera_2d_turned(main_view, 45, -30, 55, 30, 3.1416f));
+    MUST(world.step(0.1));
+    CHECK(world.draw_list(main_view, all_layers, DrawOrder::rising_y, items).size() == 2 && items[1].id == other);
 }
 
 static void debugging() {

@@ -71,3 +71,17 @@ fn a_rectangle_has_unlimited_depth_and_counts_touching() {
     let ids = centers.map(|center| world.ball(center, 1.0));
     assert_eq!(world.see(), ids[..3]);
 }
+
+#[test]
+fn a_turned_rectangle_sees_what_its_matrices_would() {
+    assert_sees_as_matrices_do(|world, dice| {
+        let ([x, y, _], angle) = (dice.point([60.0; 3]), dice.between(-20.0, 20.0) as f32);
+        let half = [dice.between(5.0, 90.0), dice.between(5.0, 40.0)];
+        let [width, height] = half.map(|half| half as f32);
+        world
+            .set_camera_2d_turned(MAIN_VIEW, [x - width, y - height], [x + width, y + height], angle)
+            .unwrap();
+        let (eye, rotation) = (wide([x, y, 0.0]), DQuat::from_rotation_z(angle.into()));
+        Camera { eye, rotation, orthographic: true, half, near: -1000.0, ..Camera::PLAIN }
+    });
+}

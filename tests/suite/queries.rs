@@ -183,6 +183,18 @@ fn check_pairs(play: &mut Play) -> usize {
         _ => (play.dice.pick(&[0.0, 0.5, 10.0]) * play.setting.scale) as f32,
     };
     let found = gather(play, |world, pairs| world.query_pairs(first, second, distance, pairs).unwrap());
+    let ball = |object: &Object| Solid::from(Shape::from(object.shape.bounding_sphere()));
+    compare_pairs(play, [first, second], &found, ball, |a, b| gap(a, b) - f64::from(distance))
+}
+
+#[track_caller]
+fn compare_pairs(
+    play: &Play,
+    [first, second]: [u32; 2],
+    found: &[Pair],
+    solid_of: fn(&Object) -> Solid,
+    gap: impl Fn(&Solid, &Solid) -> f64,
+) -> usize {
     assert!(found.iter().all(|pair| pair.first != pair.second));
     assert!(
         found
@@ -191,12 +203,11 @@ fn check_pairs(play: &mut Play) -> usize {
     );
 
     let has = |a: &Object, b: &Object| found.binary_search(&Pair { first: a.id, second: b.id }).is_ok();
-    let ball = |object: &Object| Solid::from(Shape::from(object.shape.bounding_sphere()));
-    let seconds: Vec<_> = candidates(play, second).map(|object| (object, ball(object))).collect();
+    let seconds: Vec<_> = candidates(play, second).map(|object| (object, solid_of(object))).collect();
     let mut confirmed = 0;
-    for (a, a_ball) in candidates(play, first).map(|object| (object, ball(object))) {
-        for (b, b_ball) in seconds.iter().filter(|(b, _)| b.id != a.id) {
-            let (gap, doubt) = (gap(&a_ball, b_ball) - f64::from(distance), doubt(&a_ball) + doubt(b_ball));
+    for (a, a_solid) in candidates(play, first).map(|object| (object, solid_of(object))) {
+        for (b, b_solid) in seconds.iter().filter(|(b, _)| b.id != a.id) {
+            let (gap, doubt) = (gap(&a_solid, b_solid), doubt(&a_solid) + doubt(b_solid));
             if gap <= doubt {
                 let times = usize::from(has(a, b)) + usize::from(has(b, a));
                 assert!(times == 1 || times == 0 && gap > -doubt, "{times} times: {a:?} and {b:?}");
@@ -206,6 +217,74 @@ fn check_pairs(play: &mut Play) -> usize {
     }
     assert_eq!(confirmed, found.len(), "some pairs are too far apart in {:?}", play.setting);
     confirmed
+}
+
+fn check_overlaps(play: &mut Play) -> usize {
+    let (first, second) = (any_layers(play), any_layers(play));
+    let found = gather(play, |world, pairs| world.query_overlaps(first, second, pairs));
+    let gap = |a: &Solid, b: &Solid| {
+        let apart = a.center.distance(b.center) - 2.0 * (a.bounding_radius + b.bounding_radius);
+        if apart > play.setting.scale { apart } else { a.gap(b) }
+    };
+    compare_pairs(play, [first, second], &found, |object| object.solid, gap)
+}
+
+fn check_overlaps_2d(play: &mut Play) -> usize {
+    let (first, second) = (any_layers(play), any_layers(play));
+    let found = gather(play, |world, pairs| world.query_overlaps_2d(first, second, pairs));
+    compare_pairs(play, [first, second], &found, |object| object.solid, Solid::flat_gap)
+}
+
+fn check_circle(play: &mut Play) -> usize {
+    let (layers, [x, y, _]) = (any_layers(play), any_point(play));
+    let (center, grazed) = (wide([x, y, 0.0]), any_solid(play));
+    // A circle that reaches the bounding sphere is measured exactly.
+    let wide_radius = grazed.center.distance(center);
+    let grazing = grazed.flat_gap(&Solid::ball(center, wide_radius)) + wide_radius;
+    let radius = if play.dice.chance(0.4) { about(play, grazing).max(0.0) } else { any_length(play) };
+    let found = gather(play, |world, ids| world.query_circle([x, y], radius, layers, ids).unwrap());
+    let circle = Solid::ball(center, radius.into());
+    compare(play, layers, &found, |solid| (solid.flat_gap(&circle), doubt(solid) + doubt(&circle)))
+}
+
+fn check_rectangle(play: &mut Play) -> usize {
+    let (layers, [x, y, _]) = (any_layers(play), any_point(play));
+    let [right, top] = [x, y].map(|side| side + any_length(play).min(1e9));
+    let (min, max) = ([x, y, f32::MIN], [right, top, f32::MAX]);
+    let found = gather(play, |world, ids| world.query_box(min, max, layers, ids).unwrap());
+    let region = Solid::between(wide(min).with_z(0.0), wide(max).with_z(0.0));
+    compare(play, layers, &found, |solid| {
+        (solid.flat_gap(&region), doubt(solid) + 1e-14 * region.bounding_radius)
+    })
+}
+
+fn check_segment(play: &mut Play) -> usize {
+    let (layers, start, target) = (any_layers(play), any_point(play), any_solid(play));
+    let (aimed, other) = (narrow(target.samples().nth(play.dice.below(27)).unwrap()), any_point(play));
+    let end = play.dice.pick(&[aimed, aimed, other, start, [start[0], other[1], 0.0]]);
+    let ask = |hits: &mut [Hit]| {
+        play.worlds[0].query_segment_2d([start[0], start[1]], [end[0], end[1]], layers, hits).unwrap()
+    };
+    let mut few = [Hit::default(); 3];
+    let mut hits = vec![Hit::default(); ask(&mut few)];
+    assert!(ask(&mut hits) == hits.len() && is_ranked(&hits) && hits.starts_with(&few[..hits.len().min(3)]));
+
+    let [from, to] = [start, end].map(|point| wide(point).with_z(0.0));
+    let (way, length) = ((to - from).normalize_or_zero(), from.distance(to));
+    let gap = |solid: &Solid, length: f64| solid.flat_gap(&Solid::segment(from, from + way * length));
+    let doubt = |solid: &Solid| doubt(solid) + 1e-10 * from.length();
+    for hit in &hits {
+        let (solid, distance) = (&play.object(hit.id).solid, f64::from(hit.distance));
+        assert!(gap(solid, distance * (1.0 + 1e-7)) <= doubt(solid), "{hit:?} is early");
+        assert!(distance == 0.0 || gap(solid, distance * (1.0 - 1e-7)) >= -doubt(solid), "{hit:?} is late");
+    }
+    let found = sorted(&hits.iter().map(|hit| hit.id).collect::<Vec<_>>());
+    compare(play, layers, &found, |solid| {
+        // A hit that rounds to the very end counts.
+        let gap_at_end = gap(solid, length);
+        let is_met_later = gap_at_end > 0.0 && gap(solid, length * (1.0 + 2e-7)) <= doubt(solid);
+        (if is_met_later { 0.0 } else { gap_at_end }, doubt(solid))
+    })
 }
 
 /// Plays worlds of each layout, unit and size, and returns how many results the check saw.
@@ -266,6 +345,70 @@ fn pairs_match_brute_force() {
     assert!(between_edits(&[40, 200, 1200], 4, check_pairs) > 50_000);
 }
 
+#[test]
+fn overlaps_match_brute_force() {
+    assert!(between_edits(&[40, 200, 1200], 3, check_overlaps) > 10_000);
+}
+
+#[test]
+fn overlaps_at_any_z_match_brute_force() {
+    assert!(between_edits(&[40, 200, 500], 2, check_overlaps_2d) > 10_000);
+}
+
+#[test]
+fn circles_match_brute_force() {
+    assert!(between_edits(&[40, 700, 2000], 15, check_circle) > 20_000);
+}
+
+#[test]
+fn rectangles_match_brute_force() {
+    assert!(between_edits(&[40, 700, 2000], 8, check_rectangle) > 2000);
+}
+
+#[test]
+fn segments_match_brute_force() {
+    assert!(between_edits(&[40, 700, 2000], 12, check_segment) > 2000);
+}
+
+/// Whole numbers make many shapes touch exactly, and the floors' bounding spheres hold nearly everything.
+#[test]
+fn a_platformer_has_just_the_overlaps_of_its_rectangles() {
+    let (mut world, mut dice, mut rects) = (plain_world(), dice::Dice::new(3), Vec::new());
+    for i in 0..3000 {
+        let size = if i % 100 == 0 { [4000, 16] } else { [8 * dice.below(4), 16] };
+        let low = [8 * dice.below(500), 8 * dice.below(200)];
+        let half = [size[0] as f32 / 2.0, size[1] as f32 / 2.0, 0.0];
+        let shape = OrientedBox::aligned([low[0] as f32 + half[0], low[1] as f32 + half[1], 0.0], half);
+        rects.push((world.add_box(shape, &ObjectOptions::default()).unwrap(), low, size));
+    }
+    let mut expected = Vec::new();
+    for (place, &(first, a, a_size)) in rects.iter().enumerate() {
+        for &(second, b, b_size) in &rects[place + 1..] {
+            if (0..2).all(|axis| a[axis] <= b[axis] + b_size[axis] && b[axis] <= a[axis] + a_size[axis]) {
+                expected.push([first, second]);
+            }
+        }
+    }
+    for query in [World::query_overlaps, World::query_overlaps_2d] {
+        let mut pairs = vec![Pair::default(); expected.len()];
+        assert_eq!(query(&world, 1, 1, &mut pairs), expected.len());
+        let mut found: Vec<_> =
+            pairs.iter().map(|p| [p.first.min(p.second), p.first.max(p.second)]).collect();
+        found.sort_unstable();
+        assert!(found == expected && found.len() > 1500, "{} pairs", found.len());
+    }
+}
+
+#[test]
+fn a_move_in_the_plane_keeps_z_or_changes_nothing() {
+    let mut world = plain_world();
+    let id = world.add_sphere(Sphere::new([1.0, 2.0, 3.0], 4.0), &ObjectOptions::default()).unwrap();
+    world.move_object_2d(id, [500.0, 600.0]).unwrap();
+    assert_eq!(world.move_object_2d(id, [0.0, INF]).unwrap_err().kind(), ErrorKind::NotFinite);
+    assert_eq!(world.move_object_2d(Id::default(), [0.0; 2]).unwrap_err().kind(), ErrorKind::StaleId);
+    assert_eq!(world.shape(id), Ok(Sphere::new([500.0, 600.0, 3.0], 4.0).into()));
+}
+
 /// A small voxel size gives the index many levels.
 #[test]
 fn a_tall_index_gives_the_same_answers() {
@@ -273,7 +416,9 @@ fn a_tall_index_gives_the_same_answers() {
     play.each(|world| world.set_config(&with!(world.config(), voxel_size = 0.5)));
     (0..900).for_each(|_| play.worlds[0].step(0.0).unwrap());
     assert!(play.worlds[0].stats().voxels > 20_000);
-    for check in [check_sphere, check_box, check_planes, check_nearest, check_ray] {
+    for check in
+        [check_sphere, check_box, check_planes, check_nearest, check_ray, check_circle, check_segment]
+    {
         assert!((0..12).map(|_| check(&mut play)).sum::<usize>() > 0);
     }
 }

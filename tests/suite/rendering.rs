@@ -295,7 +295,7 @@ fn bad_values_are_named_and_change_nothing() {
         (world.set_receiver(MAIN_VIEW, other, 0.0, 1.0), "light"),
         (world.set_receiver(other, MAIN_VIEW, f32::NAN, 1.0), "near_depth"),
         (world.set_receiver(other, MAIN_VIEW, 2.0, 1.0), "far_depth"),
-        (DrawOrder::try_from(4).map(drop), "order"),
+        (DrawOrder::try_from(8).map(drop), "order"),
     ];
     for (refusal, name) in refusals {
         assert!(refusal.is_err_and(|error| error.to_string().contains(name)), "{name}: {refusal:?}");

@@ -170,7 +170,7 @@ impl Play {
 
     /// Checks one list, in an order and with a mask that follow from the step.
     pub(super) fn check_draw_list(&self, world: &World, view: &View, gauge: &Gauge, history: &History) {
-        let order = DrawOrder::try_from(self.steps as u32 % 4).unwrap();
+        let order = DrawOrder::try_from(self.steps as u32 % 8).unwrap();
         let layers = if self.steps.is_multiple_of(3) { 1 } else { u32::MAX };
         let mut expected = sorted(world.visible(view.id).unwrap());
         expected.retain(|&id| layers >> self.object(id).options.layer & 1 != 0);
@@ -199,6 +199,14 @@ impl Play {
             DrawOrder::NearFirst => (item.depth, 0, item.id.index()),
             DrawOrder::FarFirst => (-item.depth, 0, item.id.index()),
             DrawOrder::UserData => (0.0, item.user_data, item.id.index()),
+            DrawOrder::NearThenUserData => (item.depth, item.user_data, item.id.index()),
+            DrawOrder::FarThenUserData => (-item.depth, item.user_data, item.id.index()),
+            DrawOrder::RisingY => {
+                (self.object(item.id).solid.furthest_y(1.0), item.user_data, item.id.index())
+            }
+            DrawOrder::FallingY => {
+                (self.object(item.id).solid.furthest_y(-1.0), item.user_data, item.id.index())
+            }
             _ => (0.0, 0, 0),
         };
         assert!(items.is_sorted_by_key(rank), "not in the order {order:?}");

@@ -85,11 +85,19 @@ impl Solid {
         along(0) + along(1) + along(2)
     }
 
+    /// How far it gets along +y, or with a `way` of -1 along -y, rounded as a draw list's key is.
+    pub fn furthest_y(&self, way: f32) -> f32 {
+        self.center.y as f32 * way + self.reach(DVec3::Y) as f32
+    }
+
     /// Above 0 if this and `other` are apart, and below 0 if they overlap.
     pub fn gap(&self, other: &Self) -> f64 {
         let between = other.center - self.center;
         if self.round && other.round {
             return between.length() - self.bounding_radius - other.bounding_radius;
+        }
+        if self.round {
+            return other.gap(self);
         }
         if other.round {
             let past = DVec3::from_array([0, 1, 2].map(|i| self.axes[i].dot(between).abs() - self.half[i]));
@@ -100,6 +108,28 @@ impl Solid {
         let axes = self.axes.into_iter().chain(other.axes).chain(crossed);
         axes.map(|axis| axis.dot(between).abs() - self.reach(axis) - other.reach(axis))
             .fold(f64::MIN, f64::max)
+    }
+
+    /// The segment between two points of the xy plane.
+    pub fn segment(from: DVec3, to: DVec3) -> Self {
+        let (way, half) = ((to - from).normalize_or(DVec3::X), from.distance(to) / 2.0);
+        let axes = [way, DVec3::Z.cross(way), DVec3::Z];
+        Self { round: false, half: [half, 0.0, 0.0], axes, ..Self::ball(from.midpoint(to), half) }
+    }
+
+    /// As `gap`, between the outlines in the xy plane. The widest gap is across an edge, or between two corners.
+    pub fn flat_gap(&self, other: &Self) -> f64 {
+        let between = (other.center - self.center).with_z(0.0);
+        let apart = between.length() - self.bounding_radius - other.bounding_radius;
+        if apart > 1e-6 * between.length() {
+            return apart;
+        }
+        let tips =
+            |solid: Self| solid.corners(0.0).map(move |at| if solid.round { solid.center } else { at });
+        let joins = tips(*self).flat_map(|from| tips(*other).map(move |to| to - from));
+        let normals = self.axes.into_iter().chain(other.axes).map(|axis| axis.cross(DVec3::Z));
+        let ways = joins.chain(normals).filter_map(|way| way.with_z(0.0).try_normalize());
+        ways.map(|way| way.dot(between).abs() - self.reach(way) - other.reach(way)).fold(f64::MIN, f64::max)
     }
 
     /// Above 0 if some plane has it wholly outside.
@@ -165,7 +195,7 @@ impl Solid {
     }
 
     /// The corners of a box that holds this solid with `pad` to spare on every side.
-    pub fn corners(&self, pad: f64) -> impl Iterator<Item = DVec3> {
+    pub fn corners(self, pad: f64) -> impl Iterator<Item = DVec3> {
         let half = if self.round { [self.bounding_radius; 3] } else { self.half };
         let offset =
             move |corner: usize, i: usize| self.axes[i] * (half[i] + pad) * [-1.0, 1.0][corner >> i & 1];
