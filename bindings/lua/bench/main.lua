@@ -25,7 +25,7 @@ local function race(scene)
   return runners
 end
 
-for _, scene in ipairs({ require("survivors"), (require("landscape")) }) do
+for _, scene in ipairs({ require("survivors"), require("landscape"), (require("sorting")) }) do
   local runners, line = race(scene), ("%-13s %-4s %-14s"):format(host, cullis.transport, scene.name)
   for _, runner in ipairs(runners) do
     table.sort(runner.times)

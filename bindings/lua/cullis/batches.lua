@@ -59,6 +59,20 @@ local function put_ids(world, items)
   return buffer
 end
 
+---The user data of a batch, which keeps its items in the order of adding.
+---@param world cullis.World
+---@param count integer
+---@return cullis.Buffer
+local function take_turns(world, count)
+  for i = 1, count do
+    ids[i] = world._added + i
+  end
+  world._added = world._added + count
+  local buffer = scratch.second_inputs:reserve(2 * count)
+  transport.write_u64(buffer, 0, 2, count, ids)
+  return buffer
+end
+
 ---@param call fun(...): integer
 ---@param each integer
 ---@return fun(self: cullis.World, items: any[], layer: string, numbers: number[], options?: cullis.ObjectOptions)
@@ -73,13 +87,15 @@ local function adder(call, each)
       seen[items[i]] = true
     end
     local shapes, added = put_numbers(items, numbers, each), scratch.results:reserve(count)
-    if call(world._handle, shapes, 0, nil, 0, count, options_buffer, added, 0) ~= 0 then
+    local turns = take_turns(world, count)
+    if call(world._handle, shapes, 0, turns, 0, count, options_buffer, added, 0) ~= 0 then
       check.elements("numbers", numbers, count * each)
       failed(world, items)
     end
     transport.read_u32(added, 0, 1, count, ids)
+    local layer_bit = world._layers[layer].bit
     for i = 1, count do
-      world._objects:add(items[i], ids[i])
+      world._objects:add(items[i], ids[i], layer_bit)
     end
   end
 end

@@ -59,6 +59,30 @@ function check.number(name, value)
   check.type(name, value, "number")
 end
 
+---@param name string
+---@param value any
+function check.finite(name, value)
+  check.number(name, value)
+  if value - value ~= 0 then check.raise("%s must be finite (got %s)", name, check.show(value)) end
+end
+
+---@param left any
+---@param top any
+---@param width any
+---@param height any
+function check.rect(left, top, width, height)
+  if type(left) == "number" and type(top) == "number" and type(width) == "number" and type(height) == "number" then
+    local sum = left + top + width + height
+    if width >= 0 and height >= 0 and sum - sum == 0 then return end
+  end
+  check.finite("left", left)
+  check.finite("top", top)
+  check.finite("width", width)
+  check.finite("height", height)
+  if width < 0 then check.raise("width must not be negative (got %s)", check.show(width)) end
+  if height < 0 then check.raise("height must not be negative (got %s)", check.show(height)) end
+end
+
 ---A set or a table of options would otherwise pass for an empty list.
 ---@param name string
 ---@param value any

@@ -4,6 +4,7 @@
 ---@field main_view cullis.View The view that exists from the start.
 ---@field _handle cullis.Handle? Nil once destroyed.
 ---@field _steps integer
+---@field _added integer Counts adds. Each item has its turn as user data, by which draw lists are sorted.
 ---@field _removed_at integer The step in which an object was last removed, or forgotten by the views.
 ---@field _objects cullis.Registry
 ---@field _occluders cullis.Registry

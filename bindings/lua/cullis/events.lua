@@ -11,6 +11,9 @@ local World = require("cullis.class")
 
 local read_u32 = transport.read_u32
 
+---@alias cullis.NextEvent fun(state: integer): any, "entered"|"exited", cullis.View, integer
+---@alias cullis.NextBandChange fun(state: integer): any, integer, integer, cullis.View
+
 local NAMES = {
   [abi.EVENT_ENTERED] = "entered",
   [abi.EVENT_EXITED] = "exited",
@@ -97,30 +100,32 @@ end
 ---@param load fun(list: cullis.List, world: cullis.World): integer
 ---@return function
 local function looper(registry, load)
-  return function(world)
+  local has_layers = registry == "_objects"
+  return function(world, layers, surplus)
     check.handle(world)
     local list = world._lists[load] or lists.new(world[registry], load, world)
     world._lists[load] = list
-    return lists.loop(world, list)
+    if not has_layers then return lists.loop(world, list) end
+    return lists.loop(world, list, layers, surplus)
   end
 end
 
----`for item, event, view, band in world:events()`: each view's entries, and then its exits.
----@type fun(self: cullis.World): (fun(state: integer): any, "entered"|"exited", cullis.View, integer), integer
+---`for item, event, view, band in world:events(layers)`: each view's entries, and then its exits.
+---@type fun(self: cullis.World, layers?: cullis.Layers): cullis.NextEvent, integer
 World.events = looper("_objects", named_events(transport.world_events, EVENT))
 
----`for item, band, previous_band, view in world:band_changes()`.
----@type fun(self: cullis.World): (fun(state: integer): any, integer, integer, cullis.View), integer
+---`for item, band, previous_band, view in world:band_changes(layers)`.
+---@type fun(self: cullis.World, layers?: cullis.Layers): cullis.NextBandChange, integer
 World.band_changes = looper("_objects", load_band_changes)
 
 ---`for zone, event, view in world:zone_events()`.
 ---@type fun(self: cullis.World): (fun(state: integer): any, "shown"|"hidden", cullis.View), integer
 World.zone_events = looper("_zones", named_events(transport.world_zone_events, ZONE_EVENT))
 
----`for item in world:combined_visible()`: what any view that drives updates saw. Needs `combine_views`.
----@type fun(self: cullis.World): (fun(state: integer): any), integer
+---`for item in world:combined_visible(layers)`: what any view that drives updates saw. Needs `combine_views`.
+---@type fun(self: cullis.World, layers?: cullis.Layers): (fun(state: integer): any), integer
 World.combined_visible = looper("_objects", load_combined_visible)
 
----`for item, event in world:combined_events()`: entries into that set, and then exits. Needs `combine_views`.
----@type fun(self: cullis.World): (fun(state: integer): any, "entered"|"exited"), integer
+---`for item, event in world:combined_events(layers)`: entries into that set, and then exits. Needs `combine_views`.
+---@type fun(self: cullis.World, layers?: cullis.Layers): (fun(state: integer): any, "entered"|"exited"), integer
 World.combined_events = looper("_objects", named_events(transport.world_combined_events, EVENT))

@@ -127,6 +127,14 @@ local function add_buffers(transport, ffi)
     for i = 0, count - 1 do buffer[first + i * stride] = list[i + 1] end
   end
 
+  function transport.write_u64(buffer, first, stride, count, list)
+    local low, high = first, first + 1
+    if not is_little_endian then low, high = high, low end
+    for i = 0, count - 1 do
+      buffer[low + i * stride], buffer[high + i * stride] = list[i + 1] % 2 ^ 32, math.floor(list[i + 1] / 2 ^ 32)
+    end
+  end
+
   function transport.write_f32(buffer, first, stride, count, list)
     local floats = floats_of[buffer]
     for i = 0, count - 1 do floats[first + i * stride] = real(rawget(list, i + 1)) end
@@ -180,6 +188,12 @@ local function open(ffi, path)
   local object_move = transport.object_move
   function transport.object_move(handle, id, x, y, z)
     local status = object_move(handle, id, real(x), real(y), real(z))
+    return status
+  end
+
+  local object_move_2d = transport.object_move_2d
+  function transport.object_move_2d(handle, id, x, y)
+    local status = object_move_2d(handle, id, real(x), real(y))
     return status
   end
 

@@ -2,6 +2,7 @@
 
 local abi = require("cullis.abi")
 local check = require("cullis.check")
+local masks = require("cullis.masks")
 
 local INDEX_RANGE = abi.ID_INDEX_MASK + 1
 -- A loop that is left early keeps its cursor until the next step. Past this many, cursors are left to the collector.
@@ -20,7 +21,7 @@ local MOST_KEPT = 64
 ---@field c any[]
 
 ---@class cullis.Cursor
----@field start fun(list: cullis.List): function, integer
+---@field start fun(list: cullis.List, mask: integer?): function, integer
 ---@field stop fun()
 
 ---@class cullis.Cursors
@@ -41,7 +42,7 @@ end
 ---@return cullis.Cursor
 local function new_cursor(world)
   local cursor, cursors = {}, world._cursors
-  local items, live, ids, a, b, c
+  local items, live, ids, a, b, c, layer_bits, mask
   -- The ticket tells the loop that holds the cursor now from one that held it before.
   local ticket, position, count = 0, 0, 0
 
@@ -63,10 +64,24 @@ local function new_cursor(world)
     return items[index], a[at], b[at], c[at]
   end
 
-  function cursor.start(list)
+  local function advance_in_layers(given)
+    if given == ticket then
+      while position < count do
+        local id = ids[position + 1]
+        local index = id % INDEX_RANGE
+        local bit = live[index] == id and layer_bits[index]
+        if bit and mask % (bit + bit) >= bit then break end
+        position = position + 1
+      end
+    end
+    return advance(given)
+  end
+
+  function cursor.start(list, wanted)
     items, live, ids, a, b, c = list.registry.items, list.registry.live, list.ids, list.a, list.b, list.c
     ticket, position, count = ticket + 1, 0, list.count
-    return advance, ticket
+    layer_bits, mask = list.registry.layer_bits, wanted
+    return wanted and advance_in_layers or advance, ticket
   end
 
   function cursor.stop()
@@ -78,15 +93,18 @@ end
 
 ---@param world cullis.World
 ---@param list cullis.List
+---@param layers? cullis.Layers Of a list of items, only those that are in these when their turn comes.
+---@param surplus? any The argument after `layers`.
 ---@return function iterator, integer state
-function lists.loop(world, list)
+function lists.loop(world, list, layers, surplus)
   check.handle(world)
+  local mask = masks.of_loop(world, layers, surplus)
   if list.step ~= world._steps then list.count, list.step = list.load(list, list.owner), world._steps end
   local cursors = world._cursors
   local lent = cursors.lent + 1
   local cursor = cursors[lent] or new_cursor(world)
   cursors[lent], cursors.lent = cursor, lent
-  return cursor.start(list)
+  return cursor.start(list, mask)
 end
 
 ---Ends every loop that is still open.

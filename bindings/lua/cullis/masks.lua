@@ -3,6 +3,7 @@
 local check = require("cullis.check")
 local scratch = require("cullis.scratch")
 local Struct = require("cullis.struct")
+local transport = require("cullis.transport")
 
 ---A layer's name, a list of names, or true for every layer, later ones too.
 ---@alias cullis.Layers string|string[]|true
@@ -37,6 +38,40 @@ function masks.encode(world, layers)
     local bit = masks.layer(world, layers[i]).bit
     if not Struct.has_bit(mask, bit) then mask = mask + bit end
   end
+  return mask
+end
+
+---Makes the registry of items keep each one's layer from now on.
+---@param world cullis.World
+local function keep_layer_bits(world)
+  local registry, ids = world._objects, {}
+  local buffer = scratch.results:reserve(world:count())
+  registry.layer_bits = {}
+  -- Holes would turn the array into a hash.
+  for index = 1, #registry.live do
+    registry.layer_bits[index] = 1
+  end
+  for _, layer in ipairs(world._layer_list) do
+    check.read(world, transport.objects_list(world._handle, layer.bit, buffer, scratch.results.words, scratch.number))
+    local count = transport.first_u32(scratch.number)
+    transport.read_u32(buffer, 0, 1, count, ids)
+    for i = 1, count do
+      registry:set_layer_bit(ids[i], layer.bit)
+    end
+  end
+end
+
+---As `encode`, for a loop that tests its items against the registry's `layer_bits`.
+---@param world cullis.World
+---@param layers? cullis.Layers
+---@param surplus any The argument after `layers`.
+---@return integer? mask Nil for all layers.
+function masks.of_loop(world, layers, surplus)
+  if layers == nil then return nil end
+  if world._layers[surplus] then check.raise("several layers go in one list, as in { a, b } (got also %q)", surplus) end
+  local mask = masks.encode(world, layers)
+  if mask == ALL then return nil end
+  if not world._objects.layer_bits then keep_layer_bits(world) end
   return mask
 end
 

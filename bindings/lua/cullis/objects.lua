@@ -13,7 +13,8 @@ local words = require("cullis.words")
 local World = require("cullis.class")
 
 local floats, number, results = scratch.floats, scratch.number, scratch.results
-local first_u32, put_floats, object_move = transport.first_u32, transport.put_floats, transport.object_move
+local first_u32, put_floats = transport.first_u32, transport.put_floats
+local object_move, object_move_2d = transport.object_move, transport.object_move_2d
 local SHAPE = abi.Shape.fields
 local RESTARTS, EVERY_RESTART = words.constants("RESTART_"), { "sight", "time", "history" }
 
@@ -35,6 +36,8 @@ local function new_options(world, layer, options)
   options_struct:encode(world, options)
   -- The argument wins, so that what `get_options` gave can be passed on.
   options_struct:set("layer", layer_number)
+  world._added = world._added + 1
+  options_struct:set("user_data", world._added)
   return options_struct.buffer
 end
 
@@ -68,7 +71,7 @@ function World:add_sphere(item, layer, x, y, z, radius, options)
   if transport.object_add_sphere(self._handle, floats, buffer, number) ~= 0 then
     check.failed(self, scratch.SPHERE, x, y, z, radius)
   end
-  self._objects:add(item, first_u32(number))
+  self._objects:add(item, first_u32(number), self._layers[layer].bit)
 end
 
 ---As `add_sphere`, for a box with half extents and a quaternion. Without a quaternion, `options` may take its place.
@@ -94,18 +97,22 @@ function World:add_box(item, layer, x, y, z, half_x, half_y, half_z, qx, qy, qz,
   if transport.object_add_box(self._handle, floats, buffer, number) ~= 0 then
     check.failed(self, scratch.BOX, x, y, z, half_x, half_y, half_z, qx, qy, qz, qw)
   end
-  self._objects:add(item, first_u32(number))
+  self._objects:add(item, first_u32(number), self._layers[layer].bit)
 end
 
 ---Moves an item's centre.
 ---@param item any
 ---@param x number
 ---@param y number
----@param z number
+---@param z? number Default: as it is.
 function World:move(item, x, y, z)
   local objects = self._objects
   local id = objects.ids[item] or objects:id(item)
-  if object_move(self._handle, id, x, y, z) ~= 0 then check.failed(self, "x y z", x, y, z) end
+  if z == nil then
+    if object_move_2d(self._handle, id, x, y) ~= 0 then check.failed(self, "x y", x, y) end
+  elseif object_move(self._handle, id, x, y, z) ~= 0 then
+    check.failed(self, "x y z", x, y, z)
+  end
 end
 
 ---Makes an item this sphere, whatever it was.
@@ -153,6 +160,9 @@ function World:set_options(item, options)
   -- A loop must not go on to hand out an item that has left its layer, or is now disabled.
   give_back_layer_of(self, id)
   check.changed(self, transport.object_set_options(self._handle, id, options_struct:encode(self, options)))
+  if self._objects.layer_bits then
+    self._objects:set_layer_bit(id, self._layer_list[options_struct:get("layer") + 1].bit)
+  end
 end
 
 ---@param world cullis.World

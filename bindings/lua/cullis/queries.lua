@@ -178,6 +178,30 @@ function World:query_ray_all(items, x, y, z, dx, dy, dz, max_distance, layers, d
   return World.query_ray_all(self, items, x, y, z, dx, dy, dz, max_distance, layers, distances)
 end
 
+---Checks the arguments that the queries for pairs share.
+---@param world cullis.World
+---@param firsts any[]
+---@param seconds any[]
+---@param first_layers? cullis.Layers
+---@param second_layers? cullis.Layers
+---@return integer first, integer second
+local function pair_masks(world, firsts, seconds, first_layers, second_layers)
+  check.type("the list for the results", firsts, "table")
+  check.type("the list for the results", seconds, "table")
+  if rawequal(firsts, seconds) then check.raise("firsts and seconds must be two tables") end
+  local first = mask_of(world, first_layers)
+  return first, second_layers == nil and first or mask_of(world, second_layers)
+end
+
+---@param world cullis.World
+---@param firsts any[]
+---@param seconds any[]
+---@return integer count
+local function get_pairs(world, firsts, seconds)
+  get_items(firsts, world._objects, PAIR.fields.first.word, PAIR.words)
+  return get_items(seconds, world._objects, PAIR.fields.second.word, PAIR.words)
+end
+
 ---Finds each pair of items whose bounding spheres have a gap of at most `distance`, once, in no set order.
 ---@param firsts any[]
 ---@param seconds any[]
@@ -187,14 +211,32 @@ end
 ---@return integer count
 function World:query_pairs(firsts, seconds, distance, first_layers, second_layers)
   check.number("distance", distance)
-  if firsts ~= nil and rawequal(firsts, seconds) then check.raise("firsts and seconds must be two tables") end
-  local first = mask_of(self, first_layers)
-  local second = second_layers == nil and first or mask_of(self, second_layers)
+  local first, second = pair_masks(self, firsts, seconds, first_layers, second_layers)
   local status = transport.query_pairs(self._handle, first, second, distance, results.buffer, room_for(PAIR), number)
-  if status == 0 then
-    get_items(firsts, self._objects, PAIR.fields.first.word, PAIR.words)
-    return get_items(seconds, self._objects, PAIR.fields.second.word, PAIR.words)
-  end
+  if status == 0 then return get_pairs(self, firsts, seconds) end
   if not scratch.grew(status, PAIR.words) then check.failed_read(self, status, "distance", distance) end
   return World.query_pairs(self, firsts, seconds, distance, first_layers, second_layers)
 end
+
+-- luacheck: push no max comment line length
+---@alias cullis.QueryOverlaps fun(self: cullis.World, firsts: any[], seconds: any[], first_layers?: cullis.Layers, second_layers?: cullis.Layers): integer
+-- luacheck: pop
+
+---@param call fun(...): integer
+---@return cullis.QueryOverlaps
+local function overlap_finder(call)
+  local function find(world, firsts, seconds, first_layers, second_layers)
+    local handle, first, second = check.handle(world), pair_masks(world, firsts, seconds, first_layers, second_layers)
+    local status = call(handle, first, second, results.buffer, room_for(PAIR), number)
+    if status == 0 then return get_pairs(world, firsts, seconds) end
+    if not scratch.grew(status, PAIR.words) then check.failed_read(world, status) end
+    return find(world, firsts, seconds, first_layers, second_layers)
+  end
+  return find
+end
+
+---Finds each pair of items whose shapes touch, once, in no set order. `second_layers` defaults to `first_layers`.
+---@type cullis.QueryOverlaps
+World.query_overlaps = overlap_finder(transport.query_overlaps)
+
+return { room_for = room_for, get_hits = get_hits, overlap_finder = overlap_finder }

@@ -12,6 +12,7 @@ local INDEX_RANGE = abi.ID_INDEX_MASK + 1
 ---@field items any[] By dense index.
 ---@field live integer[] The id that has each dense index, or 0. It tells a stale id from its successor.
 ---@field muted integer[] The dense indices whose ids are negated in `live`, so that loops over lists skip them.
+---@field layer_bits integer[]? By dense index. It is only kept once a loop has asked for some layers.
 local Registry = {}
 Registry.__index = Registry
 
@@ -22,13 +23,20 @@ function Registry.new(world, noun)
   return setmetatable({ world = world, noun = noun, ids = {}, items = {}, live = {}, muted = {} }, Registry)
 end
 
+---What the error for an unknown item ends with. A host may replace it.
+---@param _ any The item.
+---@return string
+function Registry.advice(_)
+  return ""
+end
+
 ---@param item any
 ---@return integer
 function Registry:id(item)
   local id = self.ids[item]
   if not id then
     check.handle(self.world)
-    check.raise("unknown %s %s: it was never added, or was removed", self.noun, check.show(item))
+    check.raise("unknown %s %s: it was never added, or was removed%s", self.noun, check.show(item), self.advice(item))
   end
   return id
 end
@@ -49,9 +57,17 @@ end
 
 ---@param item any
 ---@param id integer
-function Registry:add(item, id)
+---@param layer_bit? integer
+function Registry:add(item, id, layer_bit)
   local index = id % INDEX_RANGE
   self.ids[item], self.items[index], self.live[index] = id, item, id
+  if self.layer_bits then self.layer_bits[index] = layer_bit end
+end
+
+---@param id integer
+---@param layer_bit integer
+function Registry:set_layer_bit(id, layer_bit)
+  self.layer_bits[id % INDEX_RANGE] = layer_bit
 end
 
 ---@param id integer

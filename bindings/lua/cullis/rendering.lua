@@ -10,9 +10,18 @@ local views = require("cullis.view")
 ---@class cullis.View
 local View = views.View
 
--- There is none by user data, which is the binding's own.
----@alias cullis.DrawOrder "any"|"near_first"|"far_first"
-local ORDERS = { any = abi.ORDER_ANY, near_first = abi.ORDER_NEAR_FIRST, far_first = abi.ORDER_FAR_FIRST }
+---"y" is by the shapes' greatest y, rising, and "-y" by their least, falling. Equals are in the order of adding.
+---@alias cullis.DrawOrder "any"|"added"|"y"|"-y"|"near_first"|"far_first"
+
+-- An item's user data is its turn in the order of adding.
+local ORDERS = {
+  any = abi.ORDER_ANY,
+  added = abi.ORDER_USER_DATA,
+  y = abi.ORDER_RISING_Y,
+  ["-y"] = abi.ORDER_FALLING_Y,
+  near_first = abi.ORDER_NEAR_THEN_USER_DATA,
+  far_first = abi.ORDER_FAR_THEN_USER_DATA,
+}
 
 local number, results = scratch.number, scratch.results
 local WORDS, FIELDS = abi.DrawItem.words, abi.DrawItem.fields
@@ -43,10 +52,10 @@ local function get_column(list, read, field, count)
 end
 
 ---Fills a list with what the view saw in the latest step, less what was removed since. Bands and the camera are that
----step's; shapes are the present ones. Items at one depth keep their order from step to step.
+---step's; shapes are the present ones.
 ---@param items any[]
 ---@param layers? cullis.Layers
----@param order? cullis.DrawOrder By depth. Default: "any", which is the quickest.
+---@param order? cullis.DrawOrder Default: "any", which is the quickest.
 ---@param bands? integer[] This and the next three are filled like `items`.
 ---@param distances? number[]
 ---@param screen_sizes? number[]

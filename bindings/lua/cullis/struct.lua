@@ -5,7 +5,7 @@ local transport = require("cullis.transport")
 
 local READERS =
   { u32 = transport.read_u32, u64 = transport.read_u64, f32 = transport.read_f32, f64 = transport.read_f64 }
-local WRITERS = { u32 = transport.write_u32, f32 = transport.write_f32 }
+local WRITERS = { u32 = transport.write_u32, u64 = transport.write_u64, f32 = transport.write_f32 }
 
 ---How a field differs in Lua. Without `encode`, the option is not a field, and the struct's owner sees to it.
 ---@class cullis.Conversion

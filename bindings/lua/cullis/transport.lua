@@ -12,7 +12,7 @@ local version = require("cullis.version")
 ---@alias cullis.CopyColumn fun(buffer: cullis.Buffer, first: integer, stride: integer, count: integer, list: table)
 
 ---A transport also has each call of `abi.calls`, which takes numbers, buffers and a handle, and returns the status.
----Where a float is written, and in `object_move`, anything that is not a number becomes NaN.
+---Where a float is written, and in the two `object_move` calls, anything that is not a number becomes NaN.
 ---@class cullis.Transport
 ---@field name "ffi"|"c"
 ---@field version integer The CULLIS_VERSION that it offers.
@@ -29,6 +29,7 @@ local version = require("cullis.version")
 ---@field read_f32 cullis.CopyColumn
 ---@field read_f64 cullis.CopyColumn
 ---@field write_u32 cullis.CopyColumn
+---@field write_u64 cullis.CopyColumn
 ---@field write_f32 cullis.CopyColumn
 ---Reads a column of ids, and gives for each what `at` has for its dense index.
 ---@field read_items fun(buffer: cullis.Buffer, first: integer, stride: integer, count: integer, list: any[], at: any[])

@@ -149,13 +149,18 @@ end
 ---@param min_y number
 ---@param max_x number
 ---@param max_y number
-function View:set_camera_2d(min_x, min_y, max_x, max_y)
+---@param angle? number In radians about its centre, from +x towards +y. Default: 0.
+function View:set_camera_2d(min_x, min_y, max_x, max_y, angle)
   local handle, id = unwrap(self)
   check.number("min_x", min_x)
   check.number("min_y", min_y)
   check.number("max_x", max_x)
   check.number("max_y", max_y)
-  check.changed(self._world, transport.view_set_camera_2d(handle, id, min_x, min_y, max_x, max_y))
+  if angle == nil then
+    return check.changed(self._world, transport.view_set_camera_2d(handle, id, min_x, min_y, max_x, max_y))
+  end
+  check.number("angle", angle)
+  check.changed(self._world, transport.view_set_camera_2d_turned(handle, id, min_x, min_y, max_x, max_y, angle))
 end
 
 ---Sets the point from which the view measures distances and looks into zones.
@@ -187,17 +192,21 @@ function View:set_clip_planes(planes)
 end
 
 ---Loops over the items that the view saw in the latest step, in no set order.
+---@param layers? cullis.Layers
 ---@return fun(state: integer): any
 ---@return integer
-function View:visible()
+function View:visible(layers, ...)
   unwrap(self)
-  return lists.loop(self._world, self._visible)
+  return lists.loop(self._world, self._visible, layers, ...)
 end
 
 ---Fills a list with what `visible` gives, which is quicker for many items.
 ---@param items any[]
+---@param layers? cullis.Layers
+---@param order? cullis.DrawOrder Default: "any", which may change from step to step.
 ---@return integer count
-function View:list_visible(items)
+function View:list_visible(items, layers, order)
+  if layers ~= nil or order ~= nil then return View.draw_list(self, items, layers, order) end
   borrow_visible(self)
   local world = self._world
   if world._removed_at ~= world._steps then return scratch.get_items(items, world._objects, 0, 1) end

@@ -43,7 +43,8 @@ end
 local function new(options)
   local handle, status = transport.create(nil)
   if status ~= 0 then check.raise("%s", transport.status_message(status)) end
-  local world = setmetatable({ _handle = handle, _steps = 0, _removed_at = -1, _cursors = { lent = 0 } }, World)
+  local world = setmetatable({ _handle = handle, _steps = 0, _added = 0, _removed_at = -1 }, World)
+  world._cursors = { lent = 0 }
   world._views, world._layers, world._layer_list, world._lists = {}, {}, {}, {}
   world._objects = Registry.new(world, "item")
   world._occluders = Registry.new(world, "occluder")
@@ -157,7 +158,7 @@ World.set_camera_pose = of_main_view("set_camera_pose")
 ---@type fun(self: cullis.World, items: any[], layers?: cullis.Layers, order?: cullis.DrawOrder, bands?: integer[], distances?: number[], screen_sizes?: number[], depths?: number[]): integer
 World.draw_list = of_main_view("draw_list")
 -- luacheck: pop
----@type fun(self: cullis.World, min_x: number, min_y: number, max_x: number, max_y: number)
+---@type fun(self: cullis.World, min_x: number, min_y: number, max_x: number, max_y: number, angle?: number)
 World.set_camera_2d = of_main_view("set_camera_2d")
 ---@type fun(self: cullis.World, x: number, y: number, z: number)
 World.set_focus = of_main_view("set_focus")
@@ -165,9 +166,9 @@ World.set_focus = of_main_view("set_focus")
 World.reset_focus = of_main_view("reset_focus")
 ---@type fun(self: cullis.World, planes: number[])
 World.set_clip_planes = of_main_view("set_clip_planes")
----@type fun(self: cullis.World): (fun(state: integer): any), integer
+---@type fun(self: cullis.World, layers?: cullis.Layers): (fun(state: integer): any), integer
 World.visible = of_main_view("visible")
----@type fun(self: cullis.World, items: any[]): integer
+---@type fun(self: cullis.World, items: any[], layers?: cullis.Layers, order?: cullis.DrawOrder): integer
 World.list_visible = of_main_view("list_visible")
 ---@type fun(self: cullis.World, item: any): boolean
 World.is_visible = of_main_view("is_visible")

@@ -157,6 +157,7 @@ READER(read_f32, float, lua_pushnumber)
 READER(read_f64, double, lua_pushnumber)
 READER(copy_items, CullisId, push_item)
 WRITER(write_u32, uint32_t, to_u32)
+WRITER(write_u64, uint64_t, lua_tonumber)
 WRITER(write_f32, float, to_real)
 
 static int read_items(lua_State *L) {
@@ -255,7 +256,8 @@ static int update_reader(lua_State *L) {
 static const luaL_Reg functions[] = {
     OWN(create) OWN(destroy) OWN(last_error) OWN(status_message)
     OWN(buffer) OWN(first_u32) OWN(put_floats) OWN(copy_borrowed) OWN(update_reader)
-    OWN(read_u32) OWN(read_u64) OWN(read_f32) OWN(read_f64) OWN(read_items) OWN(write_u32) OWN(write_f32)
+    OWN(read_u32) OWN(read_u64) OWN(read_f32) OWN(read_f64) OWN(read_items)
+    OWN(write_u32) OWN(write_u64) OWN(write_f32)
 #include "cullis_lua_calls.h"
     {NULL, NULL}};
 

@@ -83,6 +83,15 @@ function support.crowd(count)
   return world
 end
 
+-- Gives a function for whole numbers from 0 to below its limit, which are the same on every Lua.
+function support.dice()
+  local seed = 1
+  return function(limit)
+    seed = seed * 48271 % 2147483647
+    return seed % limit
+  end
+end
+
 function support.range(first, last, step)
   local numbers = {}
   for i = first, last, step or 1 do

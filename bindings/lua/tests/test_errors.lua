@@ -76,7 +76,7 @@ test("each argument that is not a number is named, and nothing changes", functio
     { "add_zone", box, 1 },
     { "shift_origin", "x y z" },
     { "set_focus", "x y z" },
-    { "set_camera_2d", "min_x min_y max_x max_y" },
+    { "set_camera_2d", "min_x min_y max_x max_y angle" },
     { "set_camera_pose", "x y z qx qy qz qw vertical_fov aspect near far" },
     { "report_cost", "seconds", "a" },
     { "set_bands", "hysteresis", "a", { 1 } },
@@ -85,6 +85,14 @@ test("each argument that is not a number is named, and nothing changes", functio
     { "query_nearest", "x y z k max_distance", {} },
     { "query_ray", "x y z dx dy dz max_distance" },
     { "query_ray_all", "x y z dx dy dz max_distance", {} },
+    { "move", "x y", 1 },
+    { "add_circle", "x y radius", 2, "a" },
+    { "add_rect", "left top width height", 2, "a" },
+    { "set_rect", "left top width height angle", 1 },
+    { "query_circle", "x y radius", {} },
+    { "query_rect", "left top width height", {} },
+    { "query_point", "x y", {} },
+    { "query_segment", "x1 y1 x2 y2", {} },
     { "query_pairs", "distance", {}, {} },
   }
   for _, call in ipairs(calls) do
@@ -101,7 +109,7 @@ test("each argument that is not a number is named, and nothing changes", functio
       arguments[at] = 1
     end
   end
-  raises("z must be a number (got nil)", world.move, world, 1, 5, 5)
+  raises("y must be a number (got nil)", world.move, world, 1, 5)
   raises("radius must be a number (got nil)", world.query_sphere, world, {}, 5, 5, 5)
   raises("view_matrix[16] must be a number (got nil)", world.set_camera, world, t.range(1, 15), t.range(1, 16))
   raises("edges[2] must be a number (got NaN)", world.set_bands, world, "a", { 1, NAN })

@@ -3,6 +3,7 @@ local t = require("support")
 local test, same = t.test, t.same
 
 local LOOPS = { "events", "band_changes", "zone_events", "visible", "combined_visible", "combined_events" }
+local ORDERS = { "added", "y", "-y", "near_first", "far_first" }
 
 local function collect()
   collectgarbage()
@@ -31,6 +32,7 @@ local function busy_frame()
     world:step(1 / 60)
     for _, loop in ipairs(LOOPS) do
       for _ in world[loop](world) do turns = turns + 1 end
+      for _ in world[loop](world, layers) do turns = turns + 1 end
     end
     for item in view:visible() do
       if item > 3 then break end
@@ -59,6 +61,16 @@ local function busy_frame()
     world:query_ray_all(hits, x, 0, 0, 1, 0, 0, 20)
     world:query_ray(x, 9, 0, 0, -1, 0)
     world:query_pairs(hits, others, 0)
+    world:query_overlaps(hits, others, layers)
+    world:query_overlaps_2d(hits, others)
+    world:query_circle(hits, x, 0, 10, layers)
+    world:query_rect(hits, 0, 0, x, 1, "a")
+    world:query_point(hits, x, 0)
+    world:query_segment(hits, x, 0, 20, 1, nil, others)
+    world:move(8, 8, frame % 2)
+    world:set_rect(9, 8.1, -1, 2, 2, x)
+    sun:set_camera_2d(-9, -9, 9, 9, x)
+    for _, order in ipairs(ORDERS) do world:list_visible(hits, layers, order) end
     world:is_visible(1)
     world:get_shape(3)
     world:get_stats(stats)

@@ -62,6 +62,15 @@ test("no result is too large", function()
     function(hits) return world:query_planes(hits, { 1, 0, 0, 0 }) end,
     function(hits) return world:query_nearest(hits, 0, 0, 0, 4000) end,
     function(hits) return world:query_ray_all(hits, 0, 0, 0, 1, 0, 0) end,
+    function(hits) return world:query_circle(hits, 0, 0, 4000) end,
+    function(hits) return world:query_rect(hits, 0, 0, 4000, 0) end,
+    function(hits) return world:query_segment(hits, 0, 0, 4000, 0) end,
+    function(hits)
+      world:add_rect("floor", "a", 0, 0, 4000, 1)
+      local count = world:query_overlaps(hits, {})
+      world:remove("floor")
+      return count
+    end,
     function(hits) return world:query_pairs(hits, {}, 0.5) + 1 end,
   }
   for _, query in ipairs(queries) do

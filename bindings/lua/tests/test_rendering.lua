@@ -107,7 +107,7 @@ end)
 test("a draw list names a bad argument, and writes nothing", function()
   local world, items, other = t.crowd(3), { "old" }, {}
   local view, list = world.main_view, world.main_view.draw_list
-  raises('unknown order "user_data"; the orders are any, far_first, near_first', list, view, items, nil, "user_data")
+  raises('unknown order "user_data"; the orders are -y, added, any, far_first', list, view, items, nil, "user_data")
   raises("unknown order false", list, view, items, nil, false)
   raises('unknown layer "c"', list, view, items, "c")
   raises("the list for the results must be a table", list, view)

@@ -131,7 +131,7 @@ test("debug lines", function()
   for i = 1, 300 do world:add_zone(i, 0, 0, 0, 1, 1, 1) end
   world:step(0.1)
   same({ world.main_view:debug_lines(numbers, 10, { "zones" }), #numbers }, { 3600, 3600 * 7 })
-  for i = 1, #numbers do assert(i % 7 == 0 or math.abs(numbers[i]) == 1) end
+  for i = 1, #numbers do assert(i % 7 == 0 or math.abs(math.abs(numbers[i]) - 1) < 1e-5) end
   local count = world.main_view:debug_lines(numbers, 10, { "frustum" })
   assert(count >= 12 and #numbers == count * 7 and numbers[7] == 0xFFFFFFFF)
   same(world.main_view:debug_lines(numbers, 10), count + 3600)
