@@ -6,6 +6,7 @@ if not package.loaded["cullis.engine"] then
 end
 
 require("cullis.defold_tracking")
+require("cullis.defold_urls")
 require("cullis.defold_vectors")
 
 return require("cullis.api")

@@ -1,6 +1,9 @@
 -- Items that follow game objects, and leave the world with them.
 
 local check = require("cullis.check")
+local masks = require("cullis.masks")
+local Registry = require("cullis.registry")
+local Struct = require("cullis.struct")
 local engine = package.loaded["cullis.engine"]
 
 ---@class cullis.World
@@ -8,6 +11,7 @@ local engine = package.loaded["cullis.engine"]
 local World = require("cullis.api").World
 
 local DEFAULT_BUDGET = 4096
+local options = {}
 
 ---@class cullis.Tracking
 ---@field tracker userdata
@@ -15,14 +19,18 @@ local DEFAULT_BUDGET = 4096
 ---@field ids integer[] Of the items whose game objects were found gone.
 ---@field deleted any[] The items removed for that reason.
 ---@field places table<any, integer> Each of them in `deleted`.
+---@field layer_bits integer[] The layer that each of them was in.
+---@field loops table<integer, function> By mask of layers.
 ---@field is_reported boolean Whether a step has ended since the last was added.
 
 ---@param world cullis.World
 ---@return cullis.Tracking
 local function tracking_of(world)
   check.handle(world)
-  world._tracking = world._tracking
-    or { tracker = engine.new_tracker(), budget = DEFAULT_BUDGET, ids = {}, deleted = {}, places = {} }
+  world._tracking = world._tracking or {
+    tracker = engine.new_tracker(), budget = DEFAULT_BUDGET,
+    ids = {}, deleted = {}, places = {}, layer_bits = {}, loops = {},
+  }
   return world._tracking
 end
 
@@ -30,13 +38,24 @@ end
 ---@param item any
 ---@param game_object? hash|string|url Default: the item itself.
 function World:track(item, game_object)
-  local tracking, id = tracking_of(self), self:get_id(item)
+  local tracking = tracking_of(self)
+  if not self:has(item) then
+    check.raise("unknown item %s: add it to the world before you track it%s", check.show(item), Registry.advice(item))
+  end
   if game_object == nil then game_object = item end
   if type(game_object) ~= "userdata" and type(game_object) ~= "string" then
-    check.raise("a game object is named by a hash, a string or a URL (got %s)", check.show(game_object))
+    check.raise("a game object is named by a hash, a string or a URL (got %s); pass its id after the item, as in "
+      .. "world:track(item, go.get_id())", check.show(game_object))
   end
-  local found, problem = pcall(engine.track, tracking.tracker, self._handle, id, game_object)
-  if problem or not found then check.raise("cannot track %s: %s", check.show(game_object), tostring(problem)) end
+  local found, problem = pcall(engine.track, tracking.tracker, self._handle, self:get_id(item), game_object)
+  if found and not problem then return end
+  if not pcall(engine.check_script) then
+    problem = "this script has no game object; call track from a script or GUI script of the object's collection"
+  elseif not found then
+    problem = ("found no such game object in this script's collection (%s); pass an id from factory.create or "
+      .. "go.get_id, of an object that still exists"):format(tostring(problem))
+  end
+  check.raise("cannot track %s: %s", check.show(game_object), problem)
 end
 
 ---Leaves an item where it is, and in the world whatever becomes of its game object.
@@ -57,20 +76,27 @@ function World:get_tracking_budget()
   return tracking_of(self).budget
 end
 
----@param tracking cullis.Tracking
----@param previous any
----@return any
-local function next_deleted(tracking, previous)
-  local place = previous == nil and 0 or tracking.places[previous]
-  if not place then check.raise("the world was stepped inside a loop over its results") end
-  return tracking.deleted[place + 1]
+---@param mask integer
+---@return fun(tracking: cullis.Tracking, previous: any): any
+local function new_loop(mask)
+  return function(tracking, previous)
+    local place = previous == nil and 0 or tracking.places[previous]
+    if not place then check.raise("the world was stepped inside a loop over its results") end
+    for at = place + 1, #tracking.deleted do
+      if Struct.has_bit(mask, tracking.layer_bits[at]) then return tracking.deleted[at] end
+    end
+    return nil
+  end
 end
 
----`for item in world:deleted()`: the items that the latest step removed, because their game objects were gone.
+---`for item in world:deleted(layers)`: the items that the latest step removed, because their game objects were gone.
+---@param layers? cullis.Layers
 ---@return fun(tracking: cullis.Tracking, previous: any): any
 ---@return cullis.Tracking
-function World:deleted()
-  return next_deleted, tracking_of(self)
+function World:deleted(layers)
+  local tracking, mask = tracking_of(self), masks.encode(self, layers)
+  tracking.loops[mask] = tracking.loops[mask] or new_loop(mask)
+  return tracking.loops[mask], tracking
 end
 
 ---@param world cullis.World
@@ -85,9 +111,13 @@ local function follow(world, tracking)
     tracking.is_reported = false
   end
 
-  local problem, refused = engine.follow(tracking.tracker, world._handle, tracking.budget, ids)
+  local has_run, problem, refused = pcall(engine.follow, tracking.tracker, world._handle, tracking.budget, ids)
+  if not has_run and not pcall(engine.check_script) then
+    problem = "this script has no game object; step the world from a script or GUI script of the collection it tracks"
+  end
   for i = 1, #ids do
     local item = world:get_item(ids[i])
+    tracking.layer_bits[#deleted + 1] = masks.encode(world, world:get_options(item, options).layer)
     world:remove(item)
     deleted[#deleted + 1], places[item], ids[i] = item, #deleted + 1, nil
   end

@@ -15,6 +15,9 @@ local PATTERNS = {
   [World] = {
     add_sphere = "---v",
     add_box = "-" .. BOX,
+    add_circle = "---p",
+    add_rect = "---p-p",
+    set_rect = "--p-p",
     set_sphere = "--v",
     set_box = BOX,
     add_occluder = BOX,
@@ -27,6 +30,10 @@ local PATTERNS = {
     query_nearest = "--v",
     query_ray = "-v--v",
     query_ray_all = "--v--v",
+    query_circle = "--p",
+    query_rect = "--p-p",
+    query_point = "--p",
+    query_segment = "--p-p",
   },
   [View] = { set_camera_pose = "-v--q", set_camera_2d = "-p-p", set_focus = "-v" },
 }

@@ -25,8 +25,12 @@ function hash(text)
   return hashes[text]
 end
 
+local function to_hash(name)
+  return type(name) == "string" and hash(name) or name
+end
+
 local function number_of(name)
-  return about[type(name) == "string" and hash(name) or name].number
+  return about[to_hash(name)].number
 end
 
 local objects, doomed, spawned, current = {}, {}, 0, nil
@@ -118,9 +122,16 @@ function factory.create(_, position)
   return id
 end
 
-function msg.url(socket, path)
-  local url = newproxy()
-  about[url] = { socket = socket and number_of(socket), number = number_of(path) }
+-- As in Defold, each call makes a new URL, and those with the same parts are equal.
+local any_url = newproxy(true)
+local url_type = getmetatable(any_url)
+function url_type.__index(url, key) return about[url].parts[key] end
+function url_type.__eq(a, b) return a.socket == b.socket and a.path == b.path and a.fragment == b.fragment end
+function url_type.__tostring() return "url: [stand-in]" end
+
+function msg.url(socket, path, fragment)
+  local url, parts = newproxy(any_url), { socket = to_hash(socket), path = to_hash(path), fragment = to_hash(fragment) }
+  about[url] = { socket = socket and number_of(socket), number = number_of(path), parts = parts }
   return url
 end
 

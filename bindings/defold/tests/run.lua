@@ -9,6 +9,7 @@ require("engine")
 require("cullis.defold")
 require("test_vectors")
 require("test_tracking")
+require("test_urls")
 
 if stand_in.snippets[1] then
   require("test_project")

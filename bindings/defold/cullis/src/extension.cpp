@@ -25,7 +25,11 @@ void add_profiler_scopes(lua_State *L) {
     PROFILE_CALL(query_nearest, "CullisQuery");
     PROFILE_CALL(query_ray, "CullisQuery");
     PROFILE_CALL(query_ray_all, "CullisQuery");
+    PROFILE_CALL(query_circle, "CullisQuery");
+    PROFILE_CALL(query_segment_2d, "CullisQuery");
     PROFILE_CALL(query_pairs, "CullisPairs");
+    PROFILE_CALL(query_overlaps, "CullisPairs");
+    PROFILE_CALL(query_overlaps_2d, "CullisPairs");
 }
 
 // Defold's `require` ignores package.preload, so the modules are stored as already loaded.

@@ -1,11 +1,10 @@
-// Moves objects to where their game objects are. Every call to dmGameObject is in this file.
+// Moves objects to where their game objects are.
 // An instance can be deleted and a collection unloaded at any time, so neither is kept: only their names are.
-#include "glue.h"
-
-#include <dmsdk/gameobject/gameobject.h>
-#include <dmsdk/gamesys/script.h>
+#include "game_objects.h"
 
 #include <new>
+
+using namespace cullis_defold;
 
 namespace {
 
@@ -76,14 +75,10 @@ Tracker &check_tracker(lua_State *L) { return *static_cast<Tracker *>(luaL_check
 
 CullisId check_id(lua_State *L, int index) { return static_cast<CullisId>(luaL_checknumber(L, index)); }
 
-dmGameObject::HCollection check_collection(lua_State *L) {
-    return dmGameObject::GetCollection(dmScript::CheckGOInstance(L));
-}
-
-CullisStatus move_to(CullisWorld *world, CullisId id, dmGameObject::HInstance instance) {
+CullisStatus move_to(CullisWorld *world, CullisId id, Collection collection, GameObject instance) {
     // The engine works world positions out after the scripts, so they are a frame old. Only a child needs one.
-    const dmVMath::Point3 position = dmGameObject::GetParent(instance) ? dmGameObject::GetWorldPosition(instance)
-                                                                       : dmGameObject::GetPosition(instance);
+    const dmVMath::Point3 position =
+        parent_of(collection, instance) ? world_position_of(collection, instance) : position_of(collection, instance);
     return cullis_object_move(world, id, position.getX(), position.getY(), position.getZ());
 }
 
@@ -92,7 +87,16 @@ int push_problem(lua_State *L, const char *problem) {
     return 1;
 }
 
-const char OTHER_COLLECTION[] = "the world tracks the game objects of another collection";
+int push_refusal(lua_State *L, const CullisWorld *world) {
+    lua_pushfstring(L, "%s; give the game object a position that the world can hold", cullis_world_last_error(world));
+    return 1;
+}
+
+// check_script(): raises the engine's error in a script that has no game object.
+int check_script(lua_State *L) {
+    check_collection(L);
+    return 0;
+}
 
 // track(tracker, handle, id, game_object): gives nothing, or what went wrong.
 int track(lua_State *L) {
@@ -100,13 +104,14 @@ int track(lua_State *L) {
     CullisWorld *world = cullis_lua_to_world(L, 2);
     const CullisId id = check_id(L, 3);
     // First, since the call with an index crashes in a script that has no game object.
-    const dmMessage::HSocket collection_name = dmGameObject::GetMessageSocket(check_collection(L));
-    const dmGameObject::HInstance instance = dmScript::CheckGOInstance(L, 4);
+    const Collection collection = check_collection(L);
+    const dmMessage::HSocket collection_name = dmGameObject::GetMessageSocket(collection);
+    const GameObject instance = dmScript::CheckGOInstance(L, 4);
     if (collection_name != tracker.collection_name && tracker.has_objects(world))
-        return push_problem(L, OTHER_COLLECTION);
-    if (move_to(world, id, instance) != CULLIS_OK) return push_problem(L, cullis_world_last_error(world));
+        return push_problem(L, "the world tracks the game objects of another collection; make a world for each");
+    if (move_to(world, id, collection, instance) != CULLIS_OK) return push_refusal(L, world);
     tracker.collection_name = collection_name;
-    tracker.link(id, dmGameObject::GetIdentifier(instance));
+    tracker.link(id, identifier_of(collection, instance));
     return 0;
 }
 
@@ -124,27 +129,28 @@ int follow(lua_State *L) {
     const lua_Number budget = luaL_checknumber(L, 3);
     luaL_checktype(L, 4, LUA_TTABLE);
     if (!tracker.has_objects(world)) return 0;
-    const dmGameObject::HCollection collection = check_collection(L);
-    if (dmGameObject::GetMessageSocket(collection) != tracker.collection_name) return push_problem(L, OTHER_COLLECTION);
+    const Collection collection = check_collection(L);
+    if (dmGameObject::GetMessageSocket(collection) != tracker.collection_name)
+        return push_problem(L, "the world tracks the game objects of another collection; step it from a script there");
 
     DM_PROFILE("CullisTracking");
     CullisId refused = 0;
     const uint32_t turns = budget < tracker.size() ? static_cast<uint32_t>(budget) : tracker.size();
     for (uint32_t turn = 0; turn < turns; turn++) {
         const Link link = tracker.next();
-        const dmGameObject::HInstance instance = dmGameObject::GetInstanceFromIdentifier(collection, link.game_object);
+        const GameObject instance = dmGameObject::GetInstanceFromIdentifier(collection, link.game_object);
         if (!cullis_object_is_tracked(world, link.id)) {
             tracker.unlink(link.id);
         } else if (!instance) {
             tracker.unlink(link.id);
             lua_pushnumber(L, link.id);
             lua_rawseti(L, 4, static_cast<int>(lua_objlen(L, 4)) + 1);
-        } else if (move_to(world, link.id, instance) != CULLIS_OK) {
+        } else if (move_to(world, link.id, collection, instance) != CULLIS_OK) {
             refused = link.id;
         }
     }
     if (!refused) return 0;
-    lua_pushstring(L, cullis_world_last_error(world));
+    push_refusal(L, world);
     lua_pushnumber(L, refused);
     return 2;
 }
@@ -172,7 +178,8 @@ void cullis_defold::add_tracking(lua_State *L) {
     lua_setfield(L, -2, "__gc");
     lua_pop(L, 1);
 
-    static const luaL_Reg functions[] = {
-        {"new_tracker", new_tracker}, {"track", track}, {"untrack", untrack}, {"follow", follow}, {nullptr, nullptr}};
+    static const luaL_Reg functions[] = {{"new_tracker", new_tracker}, {"check_script", check_script},
+                                         {"track", track},             {"untrack", untrack},
+                                         {"follow", follow},           {nullptr, nullptr}};
     luaL_register(L, nullptr, functions);
 }

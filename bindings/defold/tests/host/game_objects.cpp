@@ -4,57 +4,82 @@
 #include <cstdlib>
 #include <map>
 
-namespace dmGameObject {
+struct Collection;
 
 struct Instance {
-    HCollection collection;
+    Collection *collection;
     dmhash_t identifier;
-    HInstance parent;
+    Instance *parent;
     dmVMath::Point3 position, world_position;
 };
 
-struct CollectionHandle {
+struct Collection {
     dmMessage::HSocket socket;
     std::map<dmhash_t, Instance> instances;
+
+    Instance *find(dmhash_t identifier) {
+        const auto found = instances.find(identifier);
+        return found == instances.end() ? nullptr : &found->second;
+    }
 };
 
-HCollection GetCollection(HInstance instance) { return instance->collection; }
-dmMessage::HSocket GetMessageSocket(HCollection collection) { return collection->socket; }
-dmhash_t GetIdentifier(HInstance instance) { return instance->identifier; }
-HInstance GetParent(HInstance instance) { return instance->parent; }
-dmVMath::Point3 GetPosition(HInstance instance) { return instance->position; }
-dmVMath::Point3 GetWorldPosition(HInstance instance) { return instance->world_position; }
-
-HInstance GetInstanceFromIdentifier(HCollection collection, dmhash_t identifier) {
-    const auto found = collection->instances.find(identifier);
-    return found == collection->instances.end() ? nullptr : &found->second;
-}
-
-} // namespace dmGameObject
-
-using namespace dmGameObject;
-
-static std::map<dmMessage::HSocket, CollectionHandle> collections;
+static std::map<dmMessage::HSocket, Collection> collections;
 // Of the script that is running. A render script has none.
-static HInstance running;
+static Instance *running;
+
+using dmGameObject::HCollection;
+using dmGameObject::HInstance;
+
+#ifdef STAND_IN_COMING_SDK
+// Handles are numbers, and a game object's only means something in its collection.
+static HCollection handle_of(Collection *collection) { return static_cast<HCollection>(collection->socket); }
+static HInstance handle_of(Instance *instance) { return instance ? instance->identifier : 0; }
+static Collection &resolve(HCollection collection) { return collections.find(collection)->second; }
+#define GAME_OBJECT HCollection collection, HInstance instance
+#define INSTANCE resolve(collection).find(instance)
+#else
+static HCollection handle_of(Collection *collection) { return reinterpret_cast<HCollection>(collection); }
+static HInstance handle_of(Instance *instance) { return reinterpret_cast<HInstance>(instance); }
+static Collection &resolve(HCollection collection) { return *reinterpret_cast<Collection *>(collection); }
+#define GAME_OBJECT HInstance instance
+#define INSTANCE reinterpret_cast<::Instance *>(instance)
+HCollection dmGameObject::GetCollection(GAME_OBJECT) { return handle_of(INSTANCE->collection); }
+#endif
+
+dmMessage::HSocket dmGameObject::GetMessageSocket(HCollection collection) { return resolve(collection).socket; }
+dmhash_t dmGameObject::GetIdentifier(GAME_OBJECT) { return INSTANCE->identifier; }
+HInstance dmGameObject::GetParent(GAME_OBJECT) { return handle_of(INSTANCE->parent); }
+dmVMath::Point3 dmGameObject::GetPosition(GAME_OBJECT) { return INSTANCE->position; }
+dmVMath::Point3 dmGameObject::GetWorldPosition(GAME_OBJECT) { return INSTANCE->world_position; }
+
+HInstance dmGameObject::GetInstanceFromIdentifier(HCollection collection, dmhash_t identifier) {
+    return handle_of(resolve(collection).find(identifier));
+}
 
 // The instance that a socket and an identifier on the stack name.
-static HInstance find(lua_State *L, int index) {
+static Instance *find(lua_State *L, int index) {
     const auto found = collections.find(lua_tointeger(L, index));
-    return found == collections.end() ? nullptr
-                                      : GetInstanceFromIdentifier(&found->second, lua_tointeger(L, index + 1));
+    return found == collections.end() ? nullptr : found->second.find(lua_tointeger(L, index + 1));
 }
 
-static HInstance check_instance(lua_State *L, int index) {
-    HInstance instance = find(L, index);
+static Instance *check_instance(lua_State *L, int index) {
+    Instance *instance = find(L, index);
     if (!instance) luaL_error(L, "no such instance");
     return instance;
 }
 
 HInstance dmScript::CheckGOInstance(lua_State *L) {
-    if (!running) luaL_error(L, "the script has no game object");
-    return running;
+    if (!running) luaL_error(L, "no instance in the script's environment");
+    return handle_of(running);
 }
+
+// The headers of 2022 lack it, and the glue then does without.
+namespace dmScript {
+HCollection CheckCollection(lua_State *L) {
+    CheckGOInstance(L);
+    return handle_of(running->collection);
+}
+} // namespace dmScript
 
 HInstance dmScript::CheckGOInstance(lua_State *L, int index) {
     // The engine follows a null pointer here.
@@ -63,10 +88,10 @@ HInstance dmScript::CheckGOInstance(lua_State *L, int index) {
     lua_getfield(L, -1, "resolve");
     lua_pushvalue(L, index);
     lua_call(L, 1, 2);
-    HInstance instance = check_instance(L, -2);
+    Instance *instance = check_instance(L, -2);
     if (instance->collection != running->collection) luaL_error(L, "the instance is in another collection");
     lua_pop(L, 3);
-    return instance;
+    return handle_of(instance);
 }
 
 static dmVMath::Point3 to_point(lua_State *L, int index) {
@@ -78,9 +103,9 @@ static dmVMath::Point3 to_point(lua_State *L, int index) {
 static int create(lua_State *L) {
     const dmMessage::HSocket socket = luaL_checkinteger(L, 1);
     const dmhash_t identifier = luaL_checkinteger(L, 2);
-    CollectionHandle &collection = collections[socket];
+    Collection &collection = collections[socket];
     collection.socket = socket;
-    HInstance parent = GetInstanceFromIdentifier(&collection, lua_tointeger(L, 4));
+    Instance *parent = collection.find(lua_tointeger(L, 4));
     const dmVMath::Point3 position = to_point(L, 3);
     collection.instances[identifier] = Instance{&collection, identifier, parent, position, position};
     return 0;
@@ -94,7 +119,7 @@ static int set_position(lua_State *L) {
 
 // delete(socket, identifier), for an instance without children.
 static int delete_instance(lua_State *L) {
-    HInstance instance = check_instance(L, 1);
+    Instance *instance = check_instance(L, 1);
     instance->collection->instances.erase(dmhash_t{instance->identifier});
     return 0;
 }
@@ -116,7 +141,7 @@ static int update_transforms(lua_State *) {
         for (auto &entry : collection.second.instances) {
             Instance &instance = entry.second;
             instance.world_position = instance.position;
-            for (HInstance above = instance.parent; above; above = above->parent)
+            for (Instance *above = instance.parent; above; above = above->parent)
                 instance.world_position += dmVMath::Vector3(above->position);
         }
     }
