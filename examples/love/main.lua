@@ -1,18 +1,23 @@
 -- 60,000 fish, of which Cullis updates those in view, within a time budget, and the nearest most often.
+-- A query finds those in the net around the pointer.
 
 local cullis = require("cullis")
 local panel = require("panel")
 local sea = require("sea")
 
 local ONLY_TIME = { "time" }
+local NET_RADIUS = 110
 
 ---@class Demo
 local demo = {
   x = 0, y = 0, zoom = 0.8,
   uses_cullis = true, is_smooth = true, shows_heat = true, shows_voxels = false,
   budget = 0.001,
+  -- On the screen.
+  pointer_x = 860, pointer_y = 260,
   -- What the latest frame did.
   seconds = 0, updated = 0, drawn = 0,
+  net = { x = 0, y = 0, radius = NET_RADIUS, fishes = {} },
 }
 
 local world = cullis.new({
@@ -26,7 +31,7 @@ local fishes, visible, lines, voxel_lines = sea.populate(60000), {}, {}, { "voxe
 local time = 0
 
 for _, fish in ipairs(fishes) do
-  world:add_sphere(fish, "fish", fish.x, fish.y, 0, sea.FISH_RADIUS)
+  world:add_circle(fish, "fish", fish.x, fish.y, sea.FISH_RADIUS)
 end
 
 ---@param dt number
@@ -39,10 +44,15 @@ local function update_with_cullis(dt)
   local updated = 0
   for fish in world:updates("fish") do
     sea.swim(fish, time)
-    world:move(fish, fish.x, fish.y, 0)
+    world:move(fish, fish.x, fish.y)
     updated = updated + 1
   end
-  world:list_visible(visible)
+  -- In the order of adding, so that fish that cross never swap places.
+  world:list_visible(visible, "fish", "added")
+  local net = demo.net
+  net.x = demo.x + demo.pointer_x / demo.zoom - half_width
+  net.y = demo.y + demo.pointer_y / demo.zoom - half_height
+  world:query_circle(net.fishes, net.x, net.y, net.radius, "fish")
   return updated
 end
 
@@ -60,6 +70,14 @@ end
 local function place(fish)
   local ahead = demo.uses_cullis and demo.is_smooth and world:get_elapsed(fish) or 0
   return fish.x + fish.velocity_x * ahead, fish.y + fish.velocity_y * ahead
+end
+
+local function draw_net()
+  local net = demo.net
+  love.graphics.setColor(0.03, 0.04, 0.08, 0.7)
+  love.graphics.circle("fill", net.x, net.y, net.radius)
+  sea.draw(net.fishes, place, false)
+  love.graphics.circle("line", net.x, net.y, net.radius)
 end
 
 ---@param less string
@@ -94,6 +112,7 @@ function love.draw()
   love.graphics.scale(demo.zoom)
   love.graphics.translate(-demo.x, -demo.y)
   sea.draw(demo.uses_cullis and visible or fishes, place, demo.shows_heat and panel.heat)
+  if demo.uses_cullis then draw_net() end
   if demo.uses_cullis and demo.shows_voxels then
     love.graphics.setColor(1, 1, 1, 0.2)
     for at = 0, 7 * world.main_view:debug_lines(lines, 1, voxel_lines) - 1, 7 do
@@ -109,7 +128,7 @@ function love.keypressed(key)
     demo.uses_cullis = not demo.uses_cullis
     -- The world was told of no move or update while it was off.
     for _, fish in ipairs(fishes) do
-      world:move(fish, fish.x, fish.y, 0)
+      world:move(fish, fish.x, fish.y)
       world:restart(fish, ONLY_TIME)
     end
   elseif key == "m" then
@@ -126,7 +145,8 @@ function love.keypressed(key)
   end
 end
 
-function love.mousemoved(_, _, dx, dy)
+function love.mousemoved(x, y, dx, dy)
+  demo.pointer_x, demo.pointer_y = x, y
   if love.mouse.isDown(1) then demo.x, demo.y = demo.x - dx / demo.zoom, demo.y - dy / demo.zoom end
 end
 

@@ -94,10 +94,11 @@ function panel.draw(demo, total)
   row(62, "fish in the sea", tostring(total))
   row(82, "budget for updates", ("%g ms"):format(demo.budget * 1000))
   row(102, "smooth motion", demo.is_smooth and "on" or "off")
+  row(122, "in the net (a query)", demo.uses_cullis and tostring(#demo.net.fishes) or "")
   for i, graph in ipairs(GRAPHS) do
-    draw_graph(36 + 104 * i, graph)
+    draw_graph(58 + 100 * i, graph)
   end
-  draw_scale(456)
+  draw_scale(460)
   for i, key in ipairs(KEYS) do
     row(526 + 22 * i, key[1], key[2])
   end

@@ -41,6 +41,17 @@ end
 
 ---@param demo Demo
 ---@param world cullis.World
+local function check_net(demo, world)
+  local net, fishes, surely, maybe = demo.net, {}, 0, 0
+  for i = 1, world:list(fishes) do
+    local gap = math.sqrt((fishes[i].x - net.x) ^ 2 + (fishes[i].y - net.y) ^ 2) - net.radius - sea.FISH_RADIUS
+    surely, maybe = surely + (gap < -0.01 and 1 or 0), maybe + (gap < 0.01 and 1 or 0)
+  end
+  assert(surely > 0 and surely <= #net.fishes and #net.fishes <= maybe, "the net should hold the fish that touch it")
+end
+
+---@param demo Demo
+---@param world cullis.World
 ---@param path string
 local function tour(demo, world, path)
   compare_motion(world)
@@ -55,7 +66,9 @@ local function tour(demo, world, path)
   wait(20)
   local all = demo.updated
   love.keypressed("c")
+  love.mousemoved(860, 260, 0, 0)
   wait(88)
+  check_net(demo, world)
   assert(demo.updated > 0 and demo.updated <= demo.drawn and demo.drawn < all / 4, "Cullis should spare most fish")
   love.graphics.captureScreenshot(function(image)
     local file = assert(io.open(path, "wb"))
