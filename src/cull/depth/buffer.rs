@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 
 use glam::{DMat3, Vec3};
 
-use super::box_raster::{Outline, ScreenBox};
+use super::box_raster::{BoxSpans, ScreenBox};
 use super::horizon::Horizon;
 use super::lens::{Lens, Patch, SkewBox, WIDTH};
 use super::pixels::{OPEN, Pixels, Tiles};
@@ -89,10 +89,10 @@ impl DepthBuffer {
 
     /// `patch` is the box's own.
     pub(in crate::cull) fn draw_box(&mut self, solid: &ScreenBox, patch: &Patch, is_terrain: bool) {
-        if let Some(outline) = Outline::new(&self.lens, solid, patch) {
+        if let Some(spans) = BoxSpans::new(&self.lens, solid, patch) {
             self.pixels_to_draw();
             let barred = if is_terrain { &self.barred } else { &Tiles::NONE };
-            vectorized!(self.vectors, simd => outline.draw(simd, &mut self.pixels, patch, barred));
+            vectorized!(self.vectors, simd => spans.draw(simd, &mut self.pixels, patch, barred));
         }
     }
 
