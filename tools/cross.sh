@@ -3,16 +3,21 @@
 
 cache=${CULLIS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cullis}
 cross_dir=$target_dir/cross
+dist=${CULLIS_DIST:-$target_dir/dist}
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 # The archives rebuild `core` with unstable options, so the compiler is pinned.
 cross_rust_version=1.95.0
 emscripten_version=4.0.9
 
 defold_platforms=(x86_64-linux arm64-linux x86_64-osx arm64-osx x86_64-win32 arm64-ios arm64_sim-ios
     armv7-android arm64-android x86_64-android wasm-web wasm_pthread-web)
+sdk_platforms=("${defold_platforms[@]}" wasm_simd-web)
+love_platforms=(x86_64-linux arm64-linux x86_64-osx arm64-osx x86_64-win32)
 
-# select_platform NAME: sets $rust_target, $rust_flags, $archive_name and $archive. Names are Defold's, and
-# wasm_simd-web is for other web hosts.
+# select_platform NAME [GOAL]: sets $rust_target, $rust_flags, $archive_name and $archive. Names are Defold's;
+# wasm_simd-web is for other web hosts, and x86_64_gnu-win32 for MinGW. The goal is `size`, or else `speed`.
 select_platform() {
+    goal=${2:-size}
     rust_flags="-Zunstable-options -Cpanic=immediate-abort"
     archive_name=libcullis.a
     case $1 in
@@ -21,6 +26,7 @@ select_platform() {
     x86_64-osx) rust_target=x86_64-apple-darwin ;;
     arm64-osx) rust_target=aarch64-apple-darwin ;;
     x86_64-win32) rust_target=x86_64-pc-windows-msvc archive_name=cullis.lib ;;
+    x86_64_gnu-win32) rust_target=x86_64-pc-windows-gnu rust_flags+=" -Zfunction-sections=yes" ;;
     arm64-ios) rust_target=aarch64-apple-ios ;;
     arm64_sim-ios) rust_target=aarch64-apple-ios-sim ;;
     armv7-android) rust_target=armv7-linux-androideabi ;;
@@ -30,13 +36,15 @@ select_platform() {
     wasm-web) rust_flags+=" -Ctarget-cpu=mvp -Ctarget-feature=+mutable-globals" ;;
     wasm_pthread-web) rust_flags+=" -Ctarget-cpu=mvp -Ctarget-feature=+mutable-globals,+atomics,+bulk-memory" ;;
     wasm_simd-web) rust_flags+=" -Ctarget-feature=+simd128" ;;
-    *) fail "unknown platform $1; choose from: ${defold_platforms[*]}" ;;
+    *) fail "unknown platform $1; choose from: ${sdk_platforms[*]}" ;;
     esac
     [[ $1 != *-web ]] || rust_target=wasm32-unknown-emscripten
     # Nothing unwinds through the library, so the tables would only serve stack traces, as frame pointers do for
     # far fewer bytes. Windows insists on them.
     [[ $1 == *-win32 || $1 == *-web ]] || rust_flags+=" -Cforce-unwind-tables=no -Cforce-frame-pointers=yes"
-    archive=$cross_dir/lib/$1/$archive_name
+    # The helpers for atomics are missing from the compilers of older Linux systems.
+    [[ $1-$goal != arm64-linux-speed ]] || rust_flags+=" -Ctarget-feature=-outline-atomics"
+    archive=$cross_dir/$goal/$1/$archive_name
 }
 
 # conda_environment NAME PACKAGE...: installs packages of conda-forge into $cache/NAME, once.
@@ -76,17 +84,18 @@ need_emscripten() {
 }
 
 # cross_staticlib CARGO_ARGUMENT...: builds a static library for the selected platform, into $cross_output.
-# Engines count their bytes, so it is optimised for size.
 cross_staticlib() {
+    local tuning=(-Zbuild-std-features=optimize_for_size --config 'profile.engine.opt-level="s"')
+    [[ $goal == size ]] || tuning=(-Zbuild-std-features=)
     cross_output=$cross_dir/$rust_target/engine
     PATH=$cross_rust/bin:$PATH RUSTC_BOOTSTRAP=1 RUSTFLAGS=$rust_flags cargo rustc --quiet --locked \
-        -Zbuild-std=core,alloc -Zbuild-std-features=optimize_for_size --profile engine --crate-type staticlib \
-        --config 'profile.engine.opt-level="s"' --target "$rust_target" --target-dir "$cross_dir" "$@"
+        -Zbuild-std=core,alloc "${tuning[@]}" --profile engine --crate-type staticlib \
+        --target "$rust_target" --target-dir "$cross_dir" "$@"
 }
 
-# build_archive PLATFORM: selects the platform, and builds its $archive.
+# build_archive PLATFORM [GOAL]: selects the platform, and builds its $archive.
 build_archive() {
-    select_platform "$1"
+    select_platform "$@"
     cross_staticlib --package cullis-c --no-default-features
     # Only the library's own object ships. Rust's copies of memcpy and fmod would replace the engine's.
     local built=$cross_output/$archive_name folder=${archive%/*} member format=gnu
@@ -97,6 +106,18 @@ build_archive() {
     "$llvm/llvm-ar" p "$built" "$member" >"$folder/cullis.o"
     "$llvm/llvm-ar" rcsD --format="$format" "$archive" "$folder/cullis.o"
     rm "$folder/cullis.o"
+}
+
+# Prints the name of this machine's platform.
+host_platform() {
+    uname -ms | sed -E -e 's/^Darwin (.*)/\1-osx/' -e 's/^Linux (.*)/\1-linux/' -e s/aarch64/arm64/
+}
+
+# symbols_of PLATFORM FILE NM_OPTION...: prints the file's symbols as C names them.
+symbols_of() {
+    local prefix=
+    [[ $1 != *-osx && $1 != *-ios ]] || prefix=_
+    "$llvm/llvm-nm" --just-symbol-name "${@:3}" "$2" | sed -e '/^$/d' -e '/:$/d' -e "s/^$prefix//" | sort
 }
 
 # crate_source NAME VERSION: prints the folder of a crate that carries C sources, after Cargo has fetched it.
@@ -112,6 +133,21 @@ crate_source() {
     echo "$folder"
 }
 
+# is_among WORD CHOICE...
+is_among() {
+    [[ " ${*:2} " == *" $1 "* ]]
+}
+
+# unpack_package ZIP FOLDER: unpacks a zip, which must hold that one folder, and sets $package to it.
+unpack_package() {
+    [[ $1 == /* && -f $1 ]] || fail "the first argument must be the absolute path of a package's zip (got '$1')"
+    need_command unzip
+    make_scratch
+    unzip -q "$1" -d "$scratch/unpacked"
+    [[ $(ls -A "$scratch/unpacked") == "$2" ]] || fail "${1##*/} must hold the one folder $2"
+    package=$scratch/unpacked/$2
+}
+
 # unpack_extension ZIP: unpacks a zip of bindings/defold/package into $project, whose library is $extension.
 unpack_extension() {
     local zip=$1
@@ -122,4 +158,20 @@ unpack_extension() {
     unzip -q "$zip" -d "$scratch"
     project=$scratch/cullis-defold
     extension=$project/cullis
+}
+
+# need_emulator PLATFORM: sets the array $emulator to what runs that platform's programs on x86-64 Linux.
+need_emulator() {
+    case $1 in
+    x86_64-linux) emulator=(env) ;;
+    arm64-linux)
+        need_packages qemu-user libc6-dev-arm64-cross
+        emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+        ;;
+    x86_64-win32)
+        need_packages wine wine64
+        emulator=(env "WINEPREFIX=$cache/wine" WINEDEBUG=-all LC_ALL=C.UTF-8 wine)
+        ;;
+    *) fail "nothing here runs programs for $1" ;;
+    esac
 }

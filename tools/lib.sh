@@ -74,9 +74,31 @@ make_scratch() {
     trap 'rm -rf "$scratch"' EXIT
 }
 
+# quietly COMMAND...: shows its output only if it fails. It needs $scratch.
+quietly() {
+    "$@" >"$scratch/log" 2>&1 || { cat "$scratch/log" && fail "failed: $*"; }
+}
+
+# refused WORDS COMMAND...: it must fail, and say these words, on however many lines. It needs $scratch.
+refused() {
+    ! "${@:2}" >"$scratch/log" 2>&1 || fail "${*:2} worked, and should have said: $1"
+    [[ $(tr -s ' \r\n' ' ' <"$scratch/log") == *"$1"* ]] || { cat "$scratch/log" && fail "${*:2} should have said: $1"; }
+}
+
+# Takes Rust off the PATH, as on the machine of a package's user.
+hide_rust() {
+    local folder folders kept=
+    IFS=: read -ra folders <<<"$PATH"
+    for folder in "${folders[@]}"; do
+        [[ -x $folder/cargo && ! -x $folder/env ]] || kept+=${kept:+:}$folder
+    done
+    PATH=$kept
+    ! command -v cargo >/dev/null || skip "hiding cargo" "it is among the system's own programs"
+}
+
 # Prints the name of each function in the header, sorted.
 declared_functions() {
-    grep -v '^ *//' include/cullis.h | grep -o 'cullis_[a-z0-9_]*(' | tr -d '(' | sort
+    grep -v '^ *//' "$root/include/cullis.h" | grep -o 'cullis_[a-z0-9_]*(' | tr -d '(' | sort
 }
 
 # memcheck PROGRAM: runs it under valgrind, and fails on any bad access or leak.
