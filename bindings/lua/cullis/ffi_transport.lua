@@ -32,17 +32,18 @@ local function declare(ffi)
 end
 
 ---@param ffi table
+---@param bundled string?
 ---@return string[]
-local function library_paths(ffi)
+local function library_paths(ffi, bundled)
   local chosen = os.getenv("CULLIS_LIBRARY")
   if chosen and chosen ~= "" then return { chosen } end
 
   local file = ({ Windows = "cullis.dll", OSX = "libcullis.dylib" })[ffi.os] or "libcullis.so"
-  local paths = {}
+  local paths = { bundled }
   local love = package.loaded.love
   if love and love.filesystem then
-    paths[1] = love.filesystem.getSource() .. "/" .. file
-    paths[2] = love.filesystem.getSourceBaseDirectory() .. "/" .. file
+    paths[#paths + 1] = love.filesystem.getSource() .. "/" .. file
+    paths[#paths + 1] = love.filesystem.getSourceBaseDirectory() .. "/" .. file
   end
   for template in package.cpath:gmatch("[^;]+") do
     local folder = template:match("^(.*)%?%.%w+$")
@@ -212,8 +213,9 @@ local function open(ffi, path)
 end
 
 ---@param notes string[] Gets a line for each place that was tried in vain.
+---@param bundled string? The library that came with these files.
 ---@return cullis.Transport?
-local function load(notes)
+local function load(notes, bundled)
   -- Not a literal in a `require`, which Defold would try to bundle as a file.
   local has_ffi, ffi = pcall(require, "ffi")
   if not has_ffi then
@@ -221,7 +223,7 @@ local function load(notes)
     return nil
   end
   declare(ffi)
-  for _, path in ipairs(library_paths(ffi)) do
+  for _, path in ipairs(library_paths(ffi, bundled)) do
     local is_open, result = pcall(open, ffi, path)
     if is_open then return result end
     local reason = tostring(result):gsub("^.-%.lua:%d+: ", "")

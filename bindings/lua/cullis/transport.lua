@@ -38,13 +38,28 @@ local version = require("cullis.version")
 ---@field update_reader fun(...): cullis.NextUpdate, fun(): integer
 ---@field [string] fun(...): integer
 
--- Not a literal in a `require`, which Defold would try to bundle as a file.
-local C_MODULE = "cullis.native"
+-- Not literals in a `require`, which Defold would try to bundle as files. Only the LÖVE package has the second.
+local C_MODULE, BUNDLED = "cullis.native", "cullis.bundled"
 
----@param notes string[] Gets a line for each place that was tried in vain.
+local is_given_by_host = package.loaded[C_MODULE] or package.preload[C_MODULE]
+
+---@param notes string[]
+---@return string? path Of the library that came with these files, which serves both transports.
+local function find_bundled(notes)
+  if is_given_by_host then return nil end
+  local is_package, locate = pcall(require, BUNDLED)
+  if not is_package then return nil end
+  local path, problem = locate()
+  notes[#notes + 1] = problem
+  return path
+end
+
+---@param notes string[]
+---@param open fun(name: string): cullis.Transport
+---@param name string
 ---@return cullis.Transport?
-local function load_c_module(notes)
-  local found, module = pcall(require, C_MODULE)
+local function try_c_module(notes, open, name)
+  local found, module = pcall(open, name)
   local problem = module
   if found then problem = version.mismatch(module.version) end
   if not problem then return module end
@@ -52,11 +67,26 @@ local function load_c_module(notes)
   return nil
 end
 
+---@param path string
+---@return cullis.Transport
+local function open_bundled(path)
+  local open, problem = package.loadlib(path, "luaopen_cullis_bundled")
+  if not open then error(path .. ": " .. problem, 0) end
+  return open()
+end
+
+---@param notes string[] Gets a line for each place that was tried in vain.
+---@param bundled string?
+---@return cullis.Transport?
+local function load_c_module(notes, bundled)
+  return bundled and try_c_module(notes, open_bundled, bundled) or try_c_module(notes, require, C_MODULE)
+end
+
 local LOADERS = { c = load_c_module, ffi = ffi_transport.load }
 
 ---@return string[]
 local function preferences()
-  if package.loaded[C_MODULE] or package.preload[C_MODULE] then return { "c" } end
+  if is_given_by_host then return { "c" } end
   local forced = os.getenv("CULLIS_TRANSPORT")
   if forced and forced ~= "" then
     if not LOADERS[forced] then error(('cullis: CULLIS_TRANSPORT must be ffi or c (got %q)'):format(forced), 0) end
@@ -69,8 +99,9 @@ local function preferences()
 end
 
 local notes = {}
+local bundled = find_bundled(notes)
 for _, name in ipairs(preferences()) do
-  local transport = LOADERS[name](notes)
+  local transport = LOADERS[name](notes, bundled)
   if transport then return transport end
 end
 error(("cullis: found no library of version %s. Tried:\n  %s"):format(

@@ -1,0 +1,1 @@
+#define NAN __builtin_nanf("")

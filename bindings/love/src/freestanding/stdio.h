@@ -1,0 +1,2 @@
+typedef struct __sFILE FILE;
+#define BUFSIZ 1024
