@@ -10,7 +10,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(CULLIS_SHARED "Use the shared library instead of the static one" ${BUILD_SHARED_LIBS})
 option(CULLIS_NO_STD "Leave out Rust's standard library: smaller, and links beside other Rust archives" OFF)
 option(CULLIS_INSTALL "Add the install rules" ${is_top_level})
-set(CULLIS_RUST_TARGET "" CACHE STRING "The Rust target to build for, if it is not the host")
+set(CULLIS_RUST_TARGET "" CACHE STRING "The Rust target to build for, instead of the one that fits the toolchain")
 
 set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
 if(IS_ABSOLUTE "$ENV{CARGO_TARGET_DIR}")
@@ -22,8 +22,19 @@ find_program(CULLIS_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/
 if(NOT CULLIS_CARGO)
     message(FATAL_ERROR "Building Cullis needs cargo. Install Rust from https://rustup.rs, or set CULLIS_CARGO.")
 endif()
-if(CMAKE_CROSSCOMPILING AND NOT CULLIS_RUST_TARGET)
-    message(FATAL_ERROR "To cross-compile Cullis, set CULLIS_RUST_TARGET, such as aarch64-linux-android.")
+
+include(cmake/rust-target.cmake)
+set(rust_target "${CULLIS_RUST_TARGET}")
+if(NOT rust_target)
+    execute_process(COMMAND "${CULLIS_CARGO}" -vV OUTPUT_VARIABLE about ERROR_VARIABLE about
+        WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    if(NOT about MATCHES "host: ([^\r\n]+)")
+        message(FATAL_ERROR "${CULLIS_CARGO} does not work. Mend it, or set CULLIS_CARGO. It said: ${about}")
+    endif()
+    cullis_rust_target(rust_target "${CMAKE_MATCH_1}")
+endif()
+if(rust_target)
+    message(STATUS "Cullis builds for the Rust target ${rust_target}")
 endif()
 
 # The names that Cargo gives the library, and the system libraries that an archive needs.
@@ -36,7 +47,7 @@ if(CULLIS_SHARED)
     if(WIN32)
         set(library_name cullis.dll)
         set(import_name libcullis.dll.a)
-        if(MSVC)
+        if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL "MSVC")
             set(import_name cullis.dll.lib)
         endif()
     else()
@@ -63,27 +74,32 @@ else()
 endif()
 
 # The library is optimised in every configuration: a debug build of a game wants it fast too.
+set(profile release)
+set(cargo_arguments --crate-type ${crate_type})
 if(CULLIS_NO_STD)
     set(profile engine)
-    set(cargo_arguments rustc --no-default-features --crate-type ${crate_type})
-else()
-    set(profile release)
-    set(cargo_arguments build)
+    list(APPEND cargo_arguments --no-default-features)
 endif()
-if(CULLIS_RUST_TARGET)
-    # Cargo would otherwise link the shared library with the host's compiler.
-    list(APPEND cargo_arguments --target ${CULLIS_RUST_TARGET})
-    if(NOT MSVC)
-        list(APPEND cargo_arguments --config "target.${CULLIS_RUST_TARGET}.linker='${CMAKE_C_COMPILER}'")
+if(rust_target)
+    list(APPEND cargo_arguments --target ${rust_target})
+    if(CULLIS_SHARED)
+        cullis_rustc_link_options(link_options)
+        list(APPEND cargo_arguments -- ${link_options})
     endif()
 endif()
-get_filename_component(built "${CULLIS_CARGO_TARGET_DIR}/${CULLIS_RUST_TARGET}/${profile}" ABSOLUTE)
+set(environment "")
+if(CMAKE_OSX_DEPLOYMENT_TARGET AND CMAKE_SYSTEM_NAME STREQUAL "Darwin")
+    set(environment MACOSX_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET})
+elseif(CMAKE_OSX_DEPLOYMENT_TARGET AND CMAKE_SYSTEM_NAME STREQUAL "iOS")
+    set(environment IPHONEOS_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET})
+endif()
+get_filename_component(built "${CULLIS_CARGO_TARGET_DIR}/${rust_target}/${profile}" ABSOLUTE)
 
 set(products ${library_name} ${import_name})
 list(TRANSFORM products PREPEND "${built}/")
 add_custom_target(cullis_cargo ALL
-    COMMAND "${CULLIS_CARGO}" ${cargo_arguments} --locked --package cullis-c --profile ${profile}
-        --target-dir "${CULLIS_CARGO_TARGET_DIR}"
+    COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${CULLIS_CARGO}" rustc --locked --package cullis-c
+        --profile ${profile} --target-dir "${CULLIS_CARGO_TARGET_DIR}" ${cargo_arguments}
     BYPRODUCTS ${products}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)

@@ -53,7 +53,8 @@ conda_environment() {
     shift
     [[ ! -f $prefix/.complete ]] || return 0
     echo "installing $* into $prefix" >&2
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null ||
+        fail "micromamba could not install $*"
     touch "$prefix/.complete"
 }
 
@@ -70,6 +71,20 @@ need_cross_rust() {
         fail "building for other platforms needs rustup or micromamba, to install Rust $cross_rust_version"
     fi
     llvm=$(dirname "$("$cross_rust/bin/rustc" --print target-libdir)")/bin
+}
+
+# need_rust_target NAME TARGET: puts a Rust with that target's standard library on the PATH, or returns 1.
+need_rust_target() {
+    local oldest
+    [[ ! -d $(rustc --print target-libdir --target "$2") ]] || return 0
+    if command -v micromamba >/dev/null; then
+        # conda-forge's targets only fit its own compiler. The oldest that the crate supports gets a test this way.
+        oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+        conda_environment "rust-$oldest-$1" "rust=$oldest" "rust-std-$2=$oldest"
+        PATH=$cache/rust-$oldest-$1/bin:$PATH
+    else
+        command -v rustup >/dev/null && rustup target add "$2"
+    fi
 }
 
 # Defines `emscripten COMMAND...`, which runs emcc, em++ or node. An emcc on the PATH is used as it is.

@@ -1,0 +1,62 @@
+# cmake -P: the Rust target for each toolchain, from the variables that CMake would set for it. No compiler runs.
+cmake_minimum_required(VERSION 3.16)
+include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/rust-target.cmake")
+
+# expect(TARGET HOST NAME=VALUE...), where CMAKE_ is left off each name. The target `host` means no --target.
+function(expect expected host)
+    set(CMAKE_C_COMPILER_LOADED ON)
+    set(CMAKE_CROSSCOMPILING ON)
+    foreach(setting IN LISTS ARGN)
+        string(REGEX MATCH "^([^=]+)=(.*)" _ "${setting}")
+        set(CMAKE_${CMAKE_MATCH_1} "${CMAKE_MATCH_2}")
+    endforeach()
+    cullis_rust_target(target ${host})
+    if(NOT target)
+        set(target host)
+    endif()
+    if(NOT target STREQUAL expected)
+        message(SEND_ERROR "${ARGN} on ${host} gave ${target}, not ${expected}")
+    endif()
+endfunction()
+
+set(windows x86_64-pc-windows-msvc)
+set(msvc ${windows} CROSSCOMPILING=OFF SYSTEM_NAME=Windows SYSTEM_PROCESSOR=AMD64 C_SIMULATE_ID=MSVC)
+expect(host ${msvc} VS_PLATFORM_NAME=x64)
+expect(i686-pc-windows-msvc ${msvc} VS_PLATFORM_NAME=Win32)
+expect(aarch64-pc-windows-msvc ${msvc} VS_PLATFORM_NAME=ARM64)
+expect(i686-pc-windows-msvc ${msvc} C_COMPILER_ARCHITECTURE_ID=X86)
+
+set(mingw CROSSCOMPILING=OFF SYSTEM_NAME=Windows SYSTEM_PROCESSOR=AMD64)
+expect(x86_64-pc-windows-gnu ${windows} ${mingw})
+expect(i686-pc-windows-gnu ${windows} ${mingw} SIZEOF_VOID_P=4)
+expect(host x86_64-pc-windows-gnullvm ${mingw})
+expect(aarch64-pc-windows-gnullvm ${windows} ${mingw} C_COMPILER_TARGET=aarch64-w64-mingw32)
+
+set(mac aarch64-apple-darwin HOST_SYSTEM_PROCESSOR=arm64)
+set(macos ${mac} CROSSCOMPILING=OFF SYSTEM_NAME=Darwin SYSTEM_PROCESSOR=arm64)
+expect(host ${macos})
+expect(x86_64-apple-darwin ${macos} OSX_ARCHITECTURES=x86_64)
+expect(aarch64-apple-ios ${mac} SYSTEM_NAME=iOS)
+expect(aarch64-apple-ios-sim ${mac} SYSTEM_NAME=iOS OSX_SYSROOT=iphonesimulator)
+expect(x86_64-apple-ios ${mac} SYSTEM_NAME=iOS OSX_SYSROOT=/SDKs/iPhoneSimulator.sdk OSX_ARCHITECTURES=x86_64)
+
+set(linux x86_64-unknown-linux-gnu)
+expect(aarch64-linux-android ${linux} SYSTEM_NAME=Android ANDROID_ARCH_ABI=arm64-v8a)
+expect(armv7-linux-androideabi ${linux} SYSTEM_NAME=Android ANDROID_ARCH_ABI=armeabi-v7a)
+expect(i686-linux-android ${linux} SYSTEM_NAME=Android ANDROID_ARCH_ABI=x86)
+expect(x86_64-linux-android ${linux} SYSTEM_NAME=Android ANDROID_ARCH_ABI=x86_64)
+expect(wasm32-unknown-emscripten ${linux} SYSTEM_NAME=Emscripten SYSTEM_PROCESSOR=x86)
+
+expect(aarch64-unknown-linux-gnu ${linux} SYSTEM_NAME=Linux SYSTEM_PROCESSOR=aarch64)
+expect(aarch64-unknown-linux-musl ${linux} SYSTEM_NAME=Linux C_COMPILER_TARGET=aarch64-linux-musl)
+expect(arm-unknown-linux-gnueabihf ${linux} SYSTEM_NAME=Linux C_COMPILER_TARGET=arm-linux-gnueabihf)
+expect(armv7-unknown-linux-gnueabihf ${linux} SYSTEM_NAME=Linux SYSTEM_PROCESSOR=armv7l
+    C_COMPILER_TARGET=arm-linux-gnueabihf)
+# The same machine, but another sysroot.
+expect(${linux} ${linux} SYSTEM_NAME=Linux SYSTEM_PROCESSOR=x86_64)
+
+set(native CROSSCOMPILING=OFF SYSTEM_NAME=Linux SYSTEM_PROCESSOR=x86_64)
+expect(host ${linux} ${native})
+expect(host x86_64-alpine-linux-musl ${native})
+expect(i686-unknown-linux-gnu ${linux} ${native} SIZEOF_VOID_P=4)
+expect(host x86_64-unknown-freebsd CROSSCOMPILING=OFF SYSTEM_NAME=FreeBSD SYSTEM_PROCESSOR=amd64)
