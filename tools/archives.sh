@@ -57,16 +57,18 @@ check_glibc() {
 # check_shared PLATFORM FILE [EXPORT]: it exports the header's functions and that one, and has only system libraries
 # and LÖVE's Lua to load.
 check_shared() {
-    local exports foreign
+    local exports needed foreign
     case $1 in
     *-win32) exports=$("$llvm/llvm-readobj" --coff-exports "$2" | sed -n 's/^ *Name: //p') ;;
     *-osx) exports=$(symbols_of "$1" "$2" --extern-only --defined-only) ;;
     *) exports=$(symbols_of "$1" "$2" --dynamic --defined-only) ;;
     esac
-    diff <(printf '%s\n' $(declared_functions) "${@:3}" | sort) <(sort <<<"$exports") ||
+    diff <({ declared_functions && echo "${3:-}"; } | grep . | sort) <(sort <<<"$exports") ||
         fail "$1: the header (<) and the exports of ${2##*/} (>) differ"
-    foreign=$("$llvm/llvm-readobj" --needed-libs "$2" | sed -n '/^NeededLibraries/,/^]/s/^  *//p' |
-        grep -Eivx 'lib[cm]\.so(\.6)?|(kernel32|msvcrt|lua51)\.dll|/usr/lib/libSystem\.B\.dylib|@rpath/'"${2##*/}" || true)
+    needed=$("$llvm/llvm-readobj" --needed-libs "$2" | sed -n '/^NeededLibraries/,/^]/s/^  *//p')
+    [[ -n $needed ]] || fail "$1: ${2##*/} does not load the C library"
+    foreign=$(grep -Eivx -e 'lib[cm]\.so(\.6)?|(kernel32|msvcrt|lua51)\.dll|/usr/lib/libSystem\.B\.dylib' \
+        -e "@rpath/${2##*/}" <<<"$needed" || true)
     [[ -z $foreign ]] || fail "$1: ${2##*/} needs" $foreign
     [[ $1 != *-linux ]] || check_glibc "$2"
     if [[ $1 == *-android ]]; then

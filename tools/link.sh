@@ -11,26 +11,14 @@ shared_name() {
     esac
 }
 
-# need_gcc PLATFORM: sets $gcc to a C compiler for Linux or MinGW, and $gxx to the C++ one, which need_gxx installs.
+# need_gcc PLATFORM: sets $gcc to a C compiler for Linux or MinGW.
 need_gcc() {
     case $1 in
-    "$(host_platform)") gcc=$CC gxx=$CXX ;;
-    x86_64-linux) cross_gcc x86_64-linux-gnu x86-64-linux-gnu libc6-dev-amd64-cross ;;
-    arm64-linux) cross_gcc aarch64-linux-gnu aarch64-linux-gnu libc6-dev-arm64-cross ;;
-    x86_64-win32) cross_gcc x86_64-w64-mingw32 mingw-w64-x86-64-win32 ;;
+    "$(host_platform)") gcc=$CC && need_command "$gcc" gcc ;;
+    x86_64-linux) gcc=x86_64-linux-gnu-gcc && need_packages gcc-x86-64-linux-gnu libc6-dev-amd64-cross ;;
+    arm64-linux) gcc=aarch64-linux-gnu-gcc && need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+    x86_64-win32) gcc=x86_64-w64-mingw32-gcc && need_packages gcc-mingw-w64-x86-64-win32 ;;
     esac
-}
-
-# cross_gcc TRIPLE PACKAGE_SUFFIX [PACKAGE]
-cross_gcc() {
-    gcc=$1-gcc gxx=$1-g++ gxx_package=g++-$2
-    need_packages "gcc-$2" "${@:3}"
-}
-
-need_gxx() {
-    gxx_package=g++
-    need_gcc "$1"
-    need_command "$gxx" "$gxx_package"
 }
 
 # import_library DLL OUTPUT: makes a library in Microsoft's format, which MinGW reads too, of the names on stdin.

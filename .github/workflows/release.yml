@@ -19,13 +19,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: tools/test-platforms
-      - run: mkdir packaged && cp target/cullis-defold.zip target/cross/conformance/x86_64-linux.txt packaged
+      - run: cp -R target/dist packaged && cp target/cross/conformance/x86_64-linux.txt packaged
       - uses: actions/upload-artifact@v4
         with:
           name: packaged
           path: packaged
 
-  # The zip's own archives, on the real systems, must give the digests that Linux gave.
+  # The packages' own libraries, on the real systems, must give the digests that Linux gave.
   run-archives:
     needs: package
     strategy:
@@ -33,20 +33,34 @@ jobs:
       matrix:
         include:
           - os: macos-latest
-            archive: arm64-osx/libcullis.a
+            platform: arm64-osx
+            archive: libcullis.a
           - os: windows-latest
-            archive: x86_64-win32/cullis.lib
+            platform: x86_64-win32
+            archive: cullis.lib
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           name: packaged
-      - run: unzip -q cullis-defold.zip
-      - run: >
-          clang -O1 -ffp-contract=off -Iinclude tests/conformance/*.c
-          cullis-defold/cullis/lib/${{ matrix.archive }} -o conformance.exe
-      - run: ./conformance.exe | tr -d '\r' | diff x86_64-linux.txt -
+      - run: unzip -q cullis-defold.zip && unzip -q cullis-sdk-${{ matrix.platform }}.zip
+      - name: Conformance
+        run: |
+          for folder in cullis-defold/cullis/lib/${{ matrix.platform }} cullis-sdk/lib; do
+            clang -O1 -ffp-contract=off -Iinclude tests/conformance/*.c "$folder/${{ matrix.archive }}" -o conformance.exe
+            ./conformance.exe | tr -d '\r' | diff x86_64-linux.txt -
+          done
+      - name: The SDK with the system's compiler, on /MD, on /MT, and shared
+        run: |
+          export PATH=$PWD/cullis-sdk/bin:$PATH
+          for option in CULLIS_SHARED=OFF CMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded CULLIS_SHARED=ON; do
+            rm -rf build
+            cmake -S cullis-sdk/examples -B build "-D$option" -DCMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE="$PWD/build" \
+              -DCMAKE_BUILD_TYPE=Release
+            cmake --build build --config Release
+            build/engine
+          done
 
   publish:
     if: github.ref_type == 'tag'
@@ -58,6 +72,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: packaged
-      - run: gh release create "$GITHUB_REF_NAME" cullis-defold.zip --repo "$GITHUB_REPOSITORY" --generate-notes
+      - run: sha256sum --check SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" cullis-*.zip SHA256SUMS --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

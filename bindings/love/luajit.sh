@@ -23,7 +23,7 @@ need_luajit() {
         need_command make
         rm -rf "$folder"
         cp -R "$(luajit_sources)" "$folder"
-        make -s -C "$folder/src" HOST_CC="$CC" CROSS="${gcc%gcc}" CCOPT=-O1 "${options[@]}" >&2
+        quietly make -C "$folder/src" HOST_CC="$CC" CROSS="${gcc%gcc}" CCOPT=-O1 "${options[@]}"
     fi
     luajit=("${emulator[@]}" "$folder/src/$program")
 }

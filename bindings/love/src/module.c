@@ -30,5 +30,4 @@ static void *check_own_userdata(lua_State *L, int index, const char *name) {
 #define luaL_getmetatable get_own_metatable
 #define luaL_newmetatable new_own_metatable
 #define luaL_checkudata check_own_userdata
-#define luaopen_cullis_native luaopen_cullis_bundled
 #include "cullis_lua.c"

@@ -1,5 +1,5 @@
 -- A game that plays with each copy of Cullis that COPIES names, on the transport EXPECTED. With JIT=off the JIT is off.
--- It runs in LÖVE and in plain LuaJIT.
+-- OUTSIDE names a module that may come from outside the copies. It runs in LÖVE and in plain LuaJIT.
 
 if os.getenv("JIT") == "off" then jit.off() end
 
@@ -25,7 +25,9 @@ end
 package.loaded.worlds = seen
 
 if not package.loaded.cullis then
-  for name in pairs(package.loaded) do assert(not name:find("^cullis%."), name .. " was loaded") end
+  for name in pairs(package.loaded) do
+    assert(not name:find("^cullis%.") or name == os.getenv("OUTSIDE"), name .. " was loaded")
+  end
 end
 print("played")
 if love and love.event then love.event.quit() end

@@ -70,7 +70,7 @@ end
 ---@param path string
 ---@return cullis.Transport
 local function open_bundled(path)
-  local open, problem = package.loadlib(path, "luaopen_cullis_bundled")
+  local open, problem = package.loadlib(path, "luaopen_cullis_native")
   if not open then error(path .. ": " .. problem, 0) end
   return open()
 end
