@@ -60,6 +60,7 @@ end
 ---@return cullis.Transport?
 local function try_c_module(notes, open, name)
   local found, module = pcall(open, name)
+  ---@type any
   local problem = module
   if found then problem = version.mismatch(module.version) end
   if not problem then return module end
