@@ -29,5 +29,11 @@ if not package.loaded.cullis then
     assert(not name:find("^cullis%.") or name == os.getenv("OUTSIDE"), name .. " was loaded")
   end
 end
+if love and love.thread then
+  local thread = love.thread.newThread("require(...).new():step(1)\n")
+  thread:start(os.getenv("COPIES"):match("%S+"))
+  thread:wait()
+  assert(not thread:getError(), thread:getError())
+end
 print("played")
 if love and love.event then love.event.quit() end
