@@ -112,25 +112,29 @@ impl Job<'_> {
             rest = &rest[buckets.len()..];
             vectorized!(self.index.vectors, simd => {
                 // SAFETY: as the caller promises.
-                let (count, listed) = unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
+                let (count, listed) =
+                    unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
                 objects += listed;
-            for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
-                let mut batch = Batch { job: self, items, homes, rows: &mut rows };
-                if alarm.is_some() {
-                    batch.prefetch(!viewers.is_empty());
-                }
-                batch.find_weights(simd, &rule, viewers);
-                // SAFETY: the batch holds only the caller's voxels.
-                unsafe {
-                    match (alarm, scoring) {
-                        (None, _) => {}
-                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
-                        _ => batch.advance_wake_times(simd, &rule, out.wake_times),
+                for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
+                    let mut batch = Batch { job: self, items, homes, rows: &mut rows };
+                    if alarm.is_some() {
+                        batch.prefetch(!viewers.is_empty());
                     }
+                    batch.find_weights(simd, &rule, viewers);
+                    // SAFETY: the batch holds only the caller's voxels.
+                    unsafe {
+                        match (alarm, scoring) {
+                            (None, _) => {}
+                            (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
+                            _ => batch.advance_wake_times(simd, &rule, out.wake_times),
+                        }
+                    }
+                    let count = match alarm {
+                        Some(_) => batch.sift::<_, true>(simd, sieve, &mut passed),
+                        None => batch.sift::<_, false>(simd, sieve, &mut passed),
+                    };
+                    len = passed.judge(simd, count, &sieve, self.carries, &mut out.columns, len);
                 }
-                let count = if alarm.is_some() { batch.sift::<_, true>(simd, sieve, &mut passed) } else { batch.sift::<_, false>(simd, sieve, &mut passed) };
-                len = passed.judge(simd, count, &sieve, self.carries, &mut out.columns, len);
-            }
             });
         }
         if scoring == Scoring::Hidden {
@@ -144,7 +148,7 @@ impl Job<'_> {
     ///
     /// # Safety
     /// As for `run`.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     unsafe fn list_items<S: Simd>(
         &self,
         simd: S,
@@ -233,7 +237,7 @@ impl Batch<'_> {
     }
 
     /// Sets each row to weights. Without viewers, all weigh the same.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn find_weights<S: Simd>(&mut self, simd: S, rule: &Rule, viewers: &[Viewer]) {
         let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
@@ -270,7 +274,7 @@ impl Batch<'_> {
     }
 
     /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     fn sift<S: Simd, const IS_LONG: bool>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
         let (blocks, mut len) = (self.job.index.blocks.as_ref(), 0);
         for (&item, row) in self.items.iter().zip(&*self.rows) {
@@ -288,7 +292,7 @@ impl Batch<'_> {
     ///
     /// # Safety
     /// As for `Job::run`.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
         let time = self.job.time;
         let zero = f32x8::splat(simd, 0.0);
@@ -317,7 +321,7 @@ impl Batch<'_> {
     ///
     /// # Safety
     /// As for `Job::run`.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
         let time = self.job.time;
         for i in 0..self.len() {

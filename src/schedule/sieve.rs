@@ -78,7 +78,7 @@ impl Passed {
 
     /// Appends those of the first `count` that are above the cut-off to columns of urgencies, ids and places, which
     /// hold `len`. Returns the new length.
-    #[inline(always)]
+    #[cfg_attr(not(all(target_family = "wasm", debug_assertions)), inline(always))]
     pub fn judge<S: Simd>(
         &self,
         simd: S,
