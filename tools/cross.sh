@@ -42,6 +42,8 @@ select_platform() {
     # Nothing unwinds through the library, so the tables would only serve stack traces, as frame pointers do for
     # far fewer bytes. Windows insists on them.
     [[ $1 == *-win32 || $1 == *-web ]] || rust_flags+=" -Cforce-unwind-tables=no -Cforce-frame-pointers=yes"
+    # Otherwise a build for size still inlines whatever is marked as worth it for speed, and has each kernel twice.
+    [[ $goal != size ]] || rust_flags+=" -Cllvm-args=-inlinehint-threshold=60 --cfg=cullis_without_avx2"
     # The helpers for atomics are missing from the compilers of older Linux systems.
     [[ $1-$goal != arm64-linux-speed ]] || rust_flags+=" -Ctarget-feature=-outline-atomics"
     archive=$cross_dir/$goal/$1/$archive_name
@@ -96,6 +98,12 @@ need_emscripten() {
         emscripten_path=$cache/emscripten-$emscripten_version/bin:$PATH
     fi
     emscripten() { PATH=$emscripten_path "$@"; }
+}
+
+# Sets $wasm_opt to the optimiser that comes with Emscripten.
+need_wasm_opt() {
+    need_emscripten
+    wasm_opt=$(emscripten em-config BINARYEN_ROOT)/bin/wasm-opt
 }
 
 # cross_staticlib CARGO_ARGUMENT...: builds a static library for the selected platform, into $cross_output.

@@ -38,7 +38,7 @@ impl Verdicts {
         vectorized!(index.vectors, simd => self.judge_with(simd, index, node, tests, margins));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn judge_with<S: Simd>(
         &mut self,
         simd: S,

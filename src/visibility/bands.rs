@@ -110,7 +110,7 @@ impl Bands {
     }
 
     /// A bit for each threshold that is less than `distance`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn below<S: Simd>(&self, simd: S, distance: f32) -> u32 {
         let mut thresholds = 0;
         for octet in 0..2 * INWARD / 8 {
