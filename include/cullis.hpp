@@ -104,6 +104,21 @@ template <class T> struct Strided {
     uint32_t stride;
 };
 
+// A mesh's indices, of 16 or 32 bits: an array, a container with data() and size(), or a pointer and a count.
+struct Indices {
+    template <class Index>
+    Indices(const Index *start, size_t length)
+        : first(start), index_size(sizeof(Index)), count(length < UINT32_MAX ? uint32_t(length) : UINT32_MAX) {
+        static_assert(std::is_integral<Index>::value && (sizeof(Index) == 2 || sizeof(Index) == 4),
+                      "an index is an integer of 16 or 32 bits");
+    }
+    template <class Index, size_t N> Indices(const Index (&array)[N]) : Indices(array, N) {}
+    template <class Container, class = decltype(std::declval<const Container &>().data())>
+    Indices(const Container &container) : Indices(container.data(), container.size()) {}
+    const void *first;
+    uint32_t index_size, count;
+};
+
 // One member of each element of an array, as in column(bodies.data(), &Body::bounds).
 template <class Row, class T, class Owner> Strided<T> column(Row *rows, T Owner::*member) {
     return {rows ? &(rows->*member) : nullptr, sizeof(Row)};
@@ -586,6 +601,19 @@ public:
         return cullis_occluder_set_box(world_, to_bits(id), &box);
     }
     Result<Box> occluder_box(OccluderId id) const { return get<Box>(cullis_occluder_get_box, to_bits(id)); }
+    // A vertex is three floats. A matrix is sixteen, or null for the identity.
+    Result<OccluderId> add_occluder_mesh(Strided<const float> vertices, uint32_t vertex_count, Indices indices,
+                                         const float *matrix = nullptr) {
+        return add<OccluderId>(cullis_occluder_add_mesh, vertices.first, vertices.stride, vertex_count, indices.first,
+                               indices.index_size, indices.count, matrix);
+    }
+    Result<OccluderId> add_occluder_heightfield(Strided<const float> heights, uint32_t columns, uint32_t rows,
+                                                const float *matrix = nullptr) {
+        return add<OccluderId>(cullis_occluder_add_heightfield, heights.first, heights.stride, columns, rows, matrix);
+    }
+    Status set_occluder_transform(OccluderId id, const float *matrix) {
+        return cullis_occluder_set_transform(world_, to_bits(id), matrix);
+    }
     Status remove_occluder(OccluderId id) { return cullis_occluder_remove(world_, to_bits(id)); }
 
     Result<ZoneId> add_zone(const Box &box, uint64_t user_data = 0) {
@@ -651,6 +679,9 @@ public:
     }
     List<Line> debug_lines(ViewId view, uint32_t flags, float max_distance, Buffer<Line> lines) const {
         return copy(lines, cullis_view_debug_lines, to_bits(view), flags, max_distance);
+    }
+    List<float> depth_buffer(ViewId view, Buffer<float> depths) const {
+        return copy(depths, cullis_view_depth_buffer, to_bits(view));
     }
 
 private:

@@ -1,13 +1,6 @@
 // Least sizes, size bands, draw lists and shadow views.
 #include "scene.hpp"
 
-// With a right angle of view, a screen size is the radius over the distance.
-static World perspective_world() {
-    World world = flat_world();
-    MUST(world.set_camera_pose(main_view, {{0, 0, 0}, {0, 0, 0, 1}, 1.5707964f, 1, 0.1f, INFINITY}));
-    return world;
-}
-
 static bool is_near(float value, float wanted) { return fabsf(value - wanted) <= 1e-5f * wanted; }
 
 static std::vector<Id> listed(const World &world, ViewId view, DrawOrder order) {

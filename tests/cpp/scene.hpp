@@ -25,6 +25,13 @@ inline World flat_world() {
     return world;
 }
 
+// With a right angle of view, a screen size is the radius over the distance.
+inline World perspective_world() {
+    World world = flat_world();
+    MUST(world.set_camera_pose(main_view, {{0, 0, 0}, {0, 0, 0, 1}, 1.5707964f, 1, 0.1f, INFINITY}));
+    return world;
+}
+
 inline Id ball_at(World &world, float x, float y, float z) { return value_of(world.add_sphere({{x, y, z}, 1})); }
 
 inline bool has_only(const List<Id> &list, const std::set<Id> &ids) {
