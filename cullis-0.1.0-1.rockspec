@@ -38,6 +38,7 @@ build = {
       ["cullis.scenery"] = "bindings/lua/cullis/scenery.lua",
       ["cullis.scratch"] = "bindings/lua/cullis/scratch.lua",
       ["cullis.struct"] = "bindings/lua/cullis/struct.lua",
+      ["cullis.surfaces"] = "bindings/lua/cullis/surfaces.lua",
       ["cullis.transport"] = "bindings/lua/cullis/transport.lua",
       ["cullis.types"] = "bindings/lua/cullis/types.lua",
       ["cullis.version"] = "bindings/lua/cullis/version.lua",

@@ -79,6 +79,32 @@ function World:set_transforms(items, bounds, matrices)
   return set_transforms(self, items, bounds, flat_matrices)
 end
 
+local add_mesh, add_heightfield = World.add_occluder_mesh, World.add_occluder_heightfield
+local set_occluder_transform = World.set_occluder_transform
+
+---@param item any
+---@param vertices number[]
+---@param indices integer[]
+---@param matrix? matrix4|number[]
+function World:add_occluder_mesh(item, vertices, indices, matrix)
+  return add_mesh(self, item, vertices, indices, flatten(matrix, flat_matrix))
+end
+
+---@param item any
+---@param heights number[]
+---@param columns integer
+---@param rows integer
+---@param matrix? matrix4|number[]
+function World:add_occluder_heightfield(item, heights, columns, rows, matrix)
+  return add_heightfield(self, item, heights, columns, rows, flatten(matrix, flat_matrix))
+end
+
+---@param item any
+---@param matrix? matrix4|number[]
+function World:set_occluder_transform(item, matrix)
+  return set_occluder_transform(self, item, flatten(matrix, flat_matrix))
+end
+
 local set_camera = View.set_camera
 local flat_view, flat_projection = {}, {}
 

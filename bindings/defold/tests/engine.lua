@@ -13,6 +13,10 @@ for _, kind in ipairs({ "vector3", "vector4", "quat", "matrix4" }) do
   vmath[kind] = function(...) return stand_in.new_value(kind, ...) end
 end
 
+function vmath.matrix4_translation(offset)
+  return vmath.matrix4(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, offset.x, offset.y, offset.z, 1)
+end
+
 -- Hashes and URLs are userdata too, and `about` has what each stands for.
 local hashes, about, hash_count = {}, setmetatable({}, { __mode = "k" }), 0
 
@@ -144,7 +148,7 @@ engine.HALF_WIDTH, engine.HALF_HEIGHT = 480, 320
 
 function camera.get_view(name)
   local object = object_of(name)
-  return vmath.matrix4(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -object.drawn_x, -object.drawn_y, 0, 1)
+  return vmath.matrix4_translation(vmath.vector3(-object.drawn_x, -object.drawn_y, 0))
 end
 
 function camera.get_projection()

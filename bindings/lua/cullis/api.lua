@@ -14,6 +14,7 @@ require("cullis.objects")
 require("cullis.queries")
 require("cullis.rendering")
 require("cullis.scenery")
+require("cullis.surfaces")
 
 return {
   new = require("cullis.world").new,

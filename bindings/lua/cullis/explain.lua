@@ -16,11 +16,12 @@ local LINE_KINDS = words.constants("LINES_")
 LINE_KINDS.all = nil
 
 local number, results, culprit_out = scratch.number, scratch.results, transport.buffer(1)
-local LINE = abi.Line
+local LINE, PIXELS = abi.Line, abi.DEPTH_BUFFER_WIDTH * abi.DEPTH_BUFFER_HEIGHT
 local column = {}
 
 ---Says what hides an item, or nil if nothing does. The culprit is the occluder, the zone, the name of a camera's
 ---plane such as "left", or the number of a clip plane, from 1. A reason that only a later library knows is "other".
+---Behind a mesh, a heightfield or boxes that only hide it together, the reason is "occluder" and the culprit is nil.
 ---@param item any
 ---@return ("no_camera"|"disabled"|"layer"|"plane"|"distance"|"occluder"|"zone"|"size"|"receiver"|"other")? reason
 ---@return any culprit
@@ -63,4 +64,18 @@ function View:debug_lines(numbers, max_distance, kinds)
   end
   scratch.truncate(numbers, count * 7)
   return count
+end
+
+---Fills a flat list with the depth buffer that the view drew in the latest step, in rows from the top left. A pixel
+---has the depth behind which all of it is hidden, or math.huge.
+---@param depths number[]
+---@return integer width, integer height
+function View:depth_buffer(depths)
+  local handle, id = views.unwrap(self)
+  check.type("the list for the results", depths, "table")
+  local buffer = results:reserve(PIXELS)
+  check.read(self._world, transport.view_depth_buffer(handle, id, buffer, PIXELS, number))
+  transport.read_f32(buffer, 0, 1, PIXELS, depths)
+  scratch.truncate(depths, PIXELS)
+  return abi.DEPTH_BUFFER_WIDTH, abi.DEPTH_BUFFER_HEIGHT
 end

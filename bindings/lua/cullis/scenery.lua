@@ -32,7 +32,12 @@ end
 ---@return fun(self: cullis.World, item: any): x: number, y: number, z: number, ...: number
 local function getter(registry, call)
   return function(world, item)
-    check.read(world, call(world._handle, world[registry]:id(item), floats))
+    local status = call(world._handle, world[registry]:id(item), floats)
+    -- The library keeps no message for a call that only reads.
+    if status == abi.ERROR_INVALID_ARGUMENT then
+      check.raise("occluder %s is a mesh or a heightfield, and not a box", check.show(item))
+    end
+    check.read(world, status)
     return scratch.get_box(BOX.center.word, BOX.half_extents.word)
   end
 end

@@ -51,14 +51,15 @@
 ---@field drives_updates? boolean View flag, on by default: what the view sees is queued for updates. Turn it off for a shadow view.
 ---@field occlusion? boolean View flag, on by default: occluders hide what is behind them.
 ---@field zones? boolean View flag, on by default: zones hide what cannot be seen from the zones around the eye.
+---@field fuse_occluders? boolean View flag, off by default: boxes hide together what none hides alone. It needs CULLIS_VIEW_OCCLUSION.
 
 ---@class cullis.ViewStats
 ---@field visible number Visible objects.
 ---@field visible_cost number The sum of their costs.
 ---@field regions_tested number Voxels and buckets whose bounds were tested.
 ---@field regions_proven number Voxels and buckets whose verdict a proof settled.
----@field regions_fallback number Voxels counted as visible because `search_budget` had ended.
----@field occluders number Occluders that cast a shadow.
+---@field regions_fallback number Voxels counted as visible because `search_budget` had ended, and 1 more if it left occluders undrawn.
+---@field occluders number Boxes that cast a shadow of their own.
 ---@field reused number 1 if nothing had changed and the step kept the result before, else 0.
 ---@field render_distance number The render distance that the step used.
 ---@field load number The load that set it: it shrinks above 1 and grows below 0.6. 0 for a fixed distance.

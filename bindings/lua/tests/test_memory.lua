@@ -18,8 +18,9 @@ local function busy_frame()
   local view, frame, turns, what = world:add_view(), 0, 0, { "time" }
   local planes, placed, bounds = { 1, 0, 0, -20, -1, 0, 0, 30 }, { 7 }, { 6, 0, 0, 8, 1, 1 }
   world:set_bands("a", { 50 })
-  local sun, bands, sizes, depths = world:add_view(), {}, {}, {}
+  local sun, bands, sizes, depths, pixels = world:add_view(), {}, {}, {}, {}
   world:add_zone("zone", 0, 0, 0, 1, 1, 1)
+  world:add_occluder_mesh("sail", { 0, 50, 0, 9, 50, 0, 0, 59, 0 }, { 1, 2, 3 })
   for i = 1, 200 do world:add_sphere(i, "a", i, 0, 0, 1) end
   return function()
     frame = frame + 1
@@ -51,6 +52,8 @@ local function busy_frame()
     world:set_box(3, 3, 0, 0, 1, 1, 1)
     world:set_transforms(placed, bounds, identity)
     world:set_options(4, options)
+    world:set_occluder_transform("sail", identity)
+    view:depth_buffer(pixels)
     world:list_visible(hits)
     world:draw_list(hits, layers, "far_first", bands, others, sizes, depths)
     sun:draw_list(hits)
