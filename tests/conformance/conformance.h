@@ -48,7 +48,13 @@ void digest_add(Digest *digest, uint32_t value);
 void check_set(const Scene *scene, const CullisId *ids, uint32_t count, const Verdict *verdicts, Digest *digest);
 void print_digest(const char *name, Digest digest);
 
+// How far a point is inside a shadow, or at most 0 if it is outside. Below 0 it must be in sight.
+typedef double (*ShadowDepth)(double x, double y, double ahead);
+// Looks down -Z from the origin.
+void check_shadow(Scene *scene, const char *name, ShadowDepth depth_at);
+
 void check_visibility(void);
+void check_occluders(void);
 void check_queries(void);
 void check_schedule(void);
 void check_sharing(void);

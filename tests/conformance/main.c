@@ -4,6 +4,7 @@
 int main(void) {
     CHECK(cullis_library_version() == CULLIS_VERSION);
     check_visibility();
+    check_occluders();
     check_queries();
     check_schedule();
     check_sharing();

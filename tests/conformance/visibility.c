@@ -1,4 +1,4 @@
-// Visible sets under drifting and cutting cameras, with zones and with an occluder.
+// Visible sets under drifting and cutting cameras, with zones and in a shadow.
 #include "oracle.h"
 
 #define FRAMES 40
@@ -95,26 +95,32 @@ static void check_zones(Scene *scene) {
     for (int i = 0; i < 2; i++) OK(cullis_zone_remove(scene->world, zones[i]));
 }
 
-// What is clear of the wall's shadow is visible, and what is deep inside it is not.
-static void check_occluder(Scene *scene) {
-    CullisBox wall = {{0, 0, -51}, {25, 25, 1}, {0, 0, 0, 1}};
-    CullisOccluderId occluder;
-    OK(cullis_occluder_add(scene->world, &wall, &occluder));
-
+// What is clear of the shadow is visible, and what is deep inside it is not.
+void check_shadow(Scene *scene, const char *name, ShadowDepth depth_at) {
     Digest digest = {0, 0};
-    Verdict verdicts[OBJECTS];
+    Verdict in_view[OBJECTS], verdicts[OBJECTS];
     uint32_t shadowed = 0;
-    judge_frustum(scene, &PERSPECTIVE, verdicts);
+    judge_frustum(scene, &PERSPECTIVE, in_view);
     for (uint32_t i = 0; i < OBJECTS; i++) {
-        Vector center = vector(scene->objects[i].box.center);
-        double depth = fmin(-center.z - 50, -center.z / 2 - fmax(fabs(center.x), fabs(center.y)));
-        if (depth < -ROUNDING || verdicts[i] == NO) continue;
+        const Vector center = vector(scene->objects[i].box.center);
+        const double depth = depth_at(center.x, center.y, -center.z);
+        // Of an object whose centre is off the screen, all that is on it may be in the shadow.
+        const bool is_on_screen = -center.z > 1 && fmax(fabs(center.x), 1.5 * fabs(center.y)) < -center.z;
+        verdicts[i] = in_view[i];
+        if ((depth < -ROUNDING && is_on_screen) || verdicts[i] == NO) continue;
         verdicts[i] = depth > 2 * bounding_radius(&scene->objects[i]) + 5 ? NO : EITHER;
         shadowed += verdicts[i] == NO;
     }
-    CHECK(shadowed > 20);
     check_view(scene, &PERSPECTIVE, verdicts, &digest);
-    print_digest("occluder", digest);
+    CHECK(shadowed > 20 && digest.results > 20);
+
+    // The oracle leaves the shadow's rim open, but every platform must decide it alike.
+    for (uint32_t i = 0; i < OBJECTS; i++) {
+        bool is_visible;
+        OK(cullis_view_is_visible(scene->world, CULLIS_MAIN_VIEW, scene->objects[i].id, &is_visible));
+        if (is_visible && in_view[i] == YES && verdicts[i] == EITHER) digest_add(&digest, i);
+    }
+    print_digest(name, digest);
 }
 
 void check_visibility(void) {
@@ -122,6 +128,5 @@ void check_visibility(void) {
     check_flight(scene, "perspective", PERSPECTIVE);
     check_flight(scene, "orthographic", ORTHOGRAPHIC);
     check_zones(scene);
-    check_occluder(scene);
     destroy_scene(scene);
 }
