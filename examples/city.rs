@@ -1,10 +1,10 @@
-//! Walks a camera through a city of walled districts, and shows what each way of hiding saved.
+//! Walks a camera through a hilly city of walled districts, and shows what each way of hiding saved.
 
 mod common;
 
 use common::{Picture, Stopwatch, row};
 use cullis::*;
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat4, Quat, Vec2, Vec3, Vec3Swizzles};
 
 const FRAMES: usize = 600;
 const FAR: f32 = 480.0;
@@ -15,31 +15,49 @@ const BLOCK: f32 = 60.0;
 const DISTRICT: f32 = 3.0 * BLOCK;
 const CITY: Vec2 = Vec2::new(DISTRICTS[0] as f32 * DISTRICT, DISTRICTS[1] as f32 * DISTRICT);
 
+/// The centre, radius and height of each.
+const HILLS: [(Vec2, f32, f32); 3] = [
+    (Vec2::new(320.0, 215.0), 45.0, 12.0),
+    (Vec2::new(470.0, 300.0), 110.0, 45.0),
+    (Vec2::new(150.0, 430.0), 90.0, 30.0),
+];
+const TERRAIN_CELL: f32 = 4.0;
+
 const PROPS: u32 = 0;
 const LITTER: u32 = 1;
 
 /// What becomes of an object, in the order in which the reasons apply.
-const FATES: [(&str, u32); 5] = [
+const FATES: [(&str, u32); 6] = [
     ("outside the frustum", 0x394252ff),
     ("too far for its layer", 0x3f72e8ff),
-    ("behind an occluder", 0xc2453fff),
+    ("behind one box", 0xc2453fff),
+    ("behind fused occluders", 0xf0a030ff),
     ("in a hidden zone", 0xb083f5ff),
     ("visible", 0x6cf08aff),
 ];
 
 fn fate(world: &World, id: Id) -> Result<usize, Error> {
     Ok(match world.why_hidden(MAIN_VIEW, id)? {
-        None => 4,
-        Some(Hidden::Zone(_)) => 3,
+        None => 5,
+        Some(Hidden::Zone(_)) => 4,
+        Some(Hidden::FusedOccluders) => 3,
         Some(Hidden::Occluder(_)) => 2,
         Some(Hidden::Distance) => 1,
         Some(_) => 0,
     })
 }
 
+/// The point that is `height` above the ground.
+fn above(place: Vec2, height: f32) -> Vec3 {
+    let rise = |(center, radius, top): (Vec2, f32, f32)| {
+        top * (1.0 - place.distance_squared(center) / radius.powi(2)).max(0.0).powi(2)
+    };
+    place.extend(height + HILLS.map(rise).iter().sum::<f32>()).xzy()
+}
+
 fn standing(center: Vec2, half: Vec2, height: f32) -> OrientedBox {
     // It reaches below the ground, so that nothing shows beneath it.
-    OrientedBox::at(center.extend(0.0).xzy(), half.extend(height).xzy())
+    OrientedBox::at(above(center, 0.0), half.extend(height).xzy())
 }
 
 fn grid(columns: usize, rows: usize) -> impl Iterator<Item = Vec2> + Clone {
@@ -47,7 +65,9 @@ fn grid(columns: usize, rows: usize) -> impl Iterator<Item = Vec2> + Clone {
 }
 
 fn build_city() -> Result<World, Error> {
-    let (mut world, mut rng) = (World::new(&WorldConfig::new())?, fastrand::Rng::with_seed(4));
+    // A step that runs out of time hides less, which would make the picture depend on the machine.
+    let config = WorldConfig::new().with_search_budget(f32::INFINITY);
+    let (mut world, mut rng) = (World::new(&config)?, fastrand::Rng::with_seed(4));
     let mut solids = Vec::new();
     for block in grid(3 * DISTRICTS[0], 3 * DISTRICTS[1]) {
         // The other blocks are parks.
@@ -64,6 +84,11 @@ fn build_city() -> Result<World, Error> {
         }
     }
     solids.iter().try_for_each(|&solid| world.add_occluder(solid).map(drop))?;
+
+    let [columns, rows] = (CITY / TERRAIN_CELL + 1.0).to_array().map(|side| side as usize);
+    let heights: Vec<_> = grid(columns, rows).map(|sample| above(sample * TERRAIN_CELL, 0.0).y).collect();
+    let cell_to_world = Mat4::from_scale(Vec3::new(TERRAIN_CELL, 1.0, TERRAIN_CELL)).to_cols_array();
+    world.add_occluder_heightfield(&heights, columns as u32, rows as u32, Some(&cell_to_world))?;
 
     let mut zones = Vec::new();
     for district in districts {
@@ -82,13 +107,16 @@ fn build_city() -> Result<World, Error> {
         };
         if !solids.iter().any(holds) {
             let (layer, radius) = if rng.f32() < 0.3 { (LITTER, 0.3) } else { (PROPS, 1.0) };
-            let sphere = Sphere::at(place.extend(radius).xzy(), radius);
+            let sphere = Sphere::at(above(place, radius), radius);
             world.add_sphere(sphere, &ObjectOptions::new().with_layer(layer))?;
         }
     }
 
     world.set_layer_config(LITTER, &LayerConfig::new().with_max_distance(110.0))?;
-    world.set_view_config(MAIN_VIEW, &ViewConfig::new().with_max_occluders(8))?;
+    world.set_view_config(
+        MAIN_VIEW,
+        &ViewConfig::new().with_flags(ViewFlags::default() | ViewFlags::FUSE_OCCLUDERS),
+    )?;
     Ok(world)
 }
 
@@ -96,8 +124,16 @@ fn build_city() -> Result<World, Error> {
 fn camera(frame: usize) -> CameraPose {
     let seconds = frame as f32 / 60.0;
     CameraPose::perspective(0.7, 16.0 / 9.0, 0.1, FAR)
-        .with_position(Vec3::new(60.0 + 10.0 * seconds, 1.8, 4.0 * BLOCK + 4.0))
+        .with_position(above(Vec2::new(125.0 + 10.0 * seconds, 4.0 * BLOCK + 4.0), 1.8))
         .with_rotation(Quat::from_rotation_y(-1.6 + 0.3 * (0.65 * seconds).sin()))
+}
+
+/// Grey, and lighter if it is nearer. Where nothing hides, it is the sky's blue.
+fn shade(depth: f32) -> u32 {
+    match depth {
+        f32::INFINITY => 0x14294dff,
+        _ => 0x01010100 * (40.0 + 215.0 * 80.0 / (80.0 + depth)) as u32 + 0xff,
+    }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -117,6 +153,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let mut picture = Picture::new(Vec2::splat(-10.0), CITY + 10.0);
+    for (center, radius, _) in HILLS {
+        [1.0, 0.75, 0.5, 0.25].iter().for_each(|share| picture.dot(center, share * radius, 0xd8c8a018));
+    }
     for id in world.list_objects(u32::MAX) {
         let center = Vec3::from(world.shape(id)?.bounding_sphere().center);
         picture.dot(center.xz(), 0.95, FATES[fate(&world, id)?].1);
@@ -130,7 +169,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ] {
         picture.outline(&world, kinds, FAR, 1, width)?;
     }
+    let depths: Vec<_> = world.depth_buffer(MAIN_VIEW)?.map(shade).collect();
+    picture.image_beside("The view's depth buffer: nearer is lighter", &depths, DEPTH_BUFFER_WIDTH as usize);
     let title =
-        "A city from above, with the view's debug lines: voxels, shadows, zones, occluders and frustum";
+        "A hilly city from above, with the view's debug lines: voxels, shadows, zones, occluders and frustum";
     Ok(picture.save("city", title, &FATES)?)
 }

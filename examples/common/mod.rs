@@ -9,6 +9,7 @@ use glam::Vec2;
 
 const WIDTH: f32 = 960.0;
 const LEGEND_HEIGHT: f32 = 64.0;
+const PANEL_MARGIN: f32 = 16.0;
 
 /// Colours are 0xRRGGBBAA, and later marks cover earlier ones.
 pub struct Picture {
@@ -16,13 +17,16 @@ pub struct Picture {
     pixels_a_unit: f32,
     height: f32,
     marks: String,
+    panel: String,
+    panel_width: f32,
 }
 
 impl Picture {
     /// Shows the rectangle from `low`, at the top left, to `high`.
     pub fn new(low: Vec2, high: Vec2) -> Self {
         let pixels_a_unit = WIDTH / (high.x - low.x);
-        Self { low, pixels_a_unit, height: ((high.y - low.y) * pixels_a_unit).round(), marks: String::new() }
+        let height = ((high.y - low.y) * pixels_a_unit).round();
+        Self { low, pixels_a_unit, height, marks: String::new(), panel: String::new(), panel_width: 0.0 }
     }
 
     fn pixel(&self, point: Vec2) -> Vec2 {
@@ -60,16 +64,41 @@ impl Picture {
         Ok(())
     }
 
+    /// Shows an image to the right of the scene, at twice its size. `colors` go row by row.
+    #[allow(dead_code, reason = "not every example has one")]
+    pub fn image_beside(&mut self, caption: &str, colors: &[u32], columns: usize) {
+        self.panel_width = 2.0 * (columns as f32 + PANEL_MARGIN);
+        let (width, height, left) = (self.panel_width, self.height, WIDTH + PANEL_MARGIN);
+        let top = (height / 2.0).round() - (colors.len() / columns) as f32;
+        self.panel = format!(
+            r##"<rect x="{WIDTH}" width="{width}" height="{height}" fill="#1c2330"/>
+<text x="{left}" y="{}" font-size="13" fill="#c9d1d9">{caption}</text>
+<g transform="translate({left} {top}) scale(2)" shape-rendering="crispEdges">
+"##,
+            top - 10.0,
+        );
+        for (y, row) in colors.chunks(columns).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(u32::eq) {
+                let (width, fill) = (run.len(), paint("fill", run[0]));
+                let _ = writeln!(self.panel, r#"<rect x="{x}" y="{y}" width="{width}" height="1" {fill}/>"#);
+                x += width;
+            }
+        }
+        self.panel += "</g>\n";
+    }
+
     /// Writes `<name>.svg` into the target folder, with a title and a legend below the scene.
     pub fn save(&self, name: &str, title: &str, legend: &[(&str, u32)]) -> std::io::Result<()> {
-        let (top, full) = (self.height, self.height + LEGEND_HEIGHT);
+        let (top, full, width) = (self.height, self.height + LEGEND_HEIGHT, WIDTH + self.panel_width);
         let mut svg = format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{full}" font-family="sans-serif" stroke="none">
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{full}" font-family="sans-serif" stroke="none">
 <rect width="{WIDTH}" height="{full}" fill="#0d1117"/>
-{}<rect y="{top}" width="{WIDTH}" height="{LEGEND_HEIGHT}" fill="#1c2330"/>
+{}{}<rect y="{top}" width="{width}" height="{LEGEND_HEIGHT}" fill="#1c2330"/>
 <text x="16" y="{}" font-size="16" fill="#ffffff">{title}</text>
 "##,
             self.marks,
+            self.panel,
             top + 25.0,
         );
         let mut x = 22.0;
