@@ -49,13 +49,26 @@ pub struct Side {
     found: usize,
     proven: u64,
     tested: u64,
+    note: Option<String>,
 }
 
 pub fn side<C: Contender + 'static>(contender: C, lap: impl FnMut(&mut C, usize) -> Lap + 'static) -> Side {
-    Side { runner: Box::new((contender, lap)), microseconds: Vec::new(), found: 0, proven: 0, tested: 0 }
+    Side {
+        runner: Box::new((contender, lap)),
+        microseconds: Vec::new(),
+        found: 0,
+        proven: 0,
+        tested: 0,
+        note: None,
+    }
 }
 
 impl Side {
+    /// Gives the table a line to print below the row.
+    pub fn with_note(self, note: String) -> Self {
+        Self { note: Some(note), ..self }
+    }
+
     /// The first turn only warms up, so it is dropped from the table.
     fn take_turn(&mut self, frames: usize) -> Duration {
         let mut total = Duration::ZERO;
@@ -206,6 +219,9 @@ fn describe(name: &str, rules: Rules, sides: &[Side; 2]) -> String {
     }
     if !rules.same_answers {
         row += &format!("  finds {:.0}% of the rival's", 100.0 * share_found);
+    }
+    for note in sides.iter().filter_map(|side| side.note.as_ref()) {
+        row += &format!("\n    {note}");
     }
     row
 }

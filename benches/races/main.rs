@@ -7,6 +7,7 @@ mod cliffs;
 mod common;
 mod grid;
 mod harness;
+mod occlusion;
 mod ours;
 mod pool;
 mod rendering;
@@ -56,6 +57,7 @@ fn main() {
         crowds,
         proofs,
         walls,
+        occlusion::all,
         ageing,
         workers,
     ] {

@@ -49,6 +49,12 @@ impl Sweep {
         }
     }
 
+    /// The numbers of the objects in the frustum, rising.
+    pub fn visible(&mut self, camera: &Camera) -> &[u32] {
+        let count = self.cull(camera);
+        &self.visible[..count]
+    }
+
     /// Lists the visible objects. With `SCORES` it also scores them, and sets their bits.
     #[inline(always)]
     fn sweep<S: Simd, const SCORES: bool>(&mut self, simd: S, camera: &Camera) -> usize {
