@@ -160,8 +160,8 @@ impl Horizon {
             (right * over_near).max(right * over_far) * COLUMN_ANGLE.recip() as f32 + (MIDDLE as f32 + 1e-3);
         let is_valid =
             near.simd_gt(1e-30) & near.simd_lt(1e30) & left.simd_ge(0.0) & right.simd_lt(2.0 * MIDDLE as f32);
-        let two = i32x8::splat(simd, 2);
-        let quadrant = is_along_z.select(two, two - two) + ahead.simd_lt(0.0).select(two >> 1, two - two);
+        let zero = i32x8::splat(simd, 0);
+        let quadrant = is_along_z.select(zero + 2, zero) + ahead.simd_lt(0.0).select(zero + 1, zero);
         let Quadrants { to_first_line, first_row, last_row, first_column, columns, start } = &self.quadrants;
         let beyond = near - each(simd, to_first_line.map(f32::to_bits), quadrant).bitcast::<f32x8<S>>();
         // As `row_of_line`, which keeps six digits after the first, as a float does before its last 17.
@@ -172,8 +172,9 @@ impl Horizon {
         let (left, right) =
             (left.to_int::<i32x8<S>>() - first_column, right.to_int::<i32x8<S>>() - first_column);
         let columns = each(simd, *columns, quadrant);
-        let is_valid =
-            is_valid & beyond.simd_gt(0.0) & (row | left | columns - right - 1 | right - left).simd_gt(-1);
+        let is_valid = is_valid
+            & beyond.simd_gt(0.0)
+            & (row | left | (columns - right - 1) | (right - left)).simd_gt(-1);
         let row_start = each(simd, *start, quadrant) + row.min(each(simd, *last_row, quadrant)) * columns;
         let (firsts, more) = ((row_start + left).to_array(), (right - left).to_array());
         let (slopes, mut hidden) = ((top * over_near).max(top * over_far).to_array(), 0);

@@ -32,7 +32,7 @@ pub(super) fn draw(mesh: &Mesh, placement: &Placement, canvas: &mut Canvas) -> A
     scratch.edge_sides.try_extend_to(mesh.edge_count, || [0; 2])?;
     scratch.drawn_parts.try_room(mesh.parts.len())?;
 
-    let (to_screen, viewpoint) = (placement.to_screen(lens), placement.viewpoint(lens));
+    let (to_screen, viewpoint) = (placement.matrix_to_screen(lens), placement.viewpoint(lens));
     canvas.buffer.thicken_skin(placement.skin);
     MeshDrawing { mesh, placement, to_screen, viewpoint, least_w, corners: [Corner::default(); _] }
         .visit(0, canvas);

@@ -51,7 +51,7 @@ impl Placement {
     }
 
     /// From the surface's own space to the screen's.
-    pub(super) fn to_screen(&self, lens: &Lens) -> DMat4 {
+    pub(super) fn matrix_to_screen(&self, lens: &Lens) -> DMat4 {
         let translation = self.to_world.translation - lens.eye;
         lens.to_screen * DMat4::from(DAffine3 { translation, ..self.to_world })
     }
