@@ -15,6 +15,7 @@ mod endurance;
 mod events;
 mod every_step;
 mod fixed_rates;
+mod fused_rays;
 mod layout;
 mod limits;
 mod long_waits;

@@ -16,6 +16,7 @@ pub mod plain_rule;
 pub mod plain_scheduler;
 pub mod play;
 pub mod property;
+pub mod rays;
 pub mod script;
 pub mod service;
 pub mod solid;
