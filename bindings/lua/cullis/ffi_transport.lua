@@ -32,17 +32,18 @@ local function declare(ffi)
 end
 
 ---@param ffi table
+---@param bundled string?
 ---@return string[]
-local function library_paths(ffi)
+local function library_paths(ffi, bundled)
   local chosen = os.getenv("CULLIS_LIBRARY")
   if chosen and chosen ~= "" then return { chosen } end
 
   local file = ({ Windows = "cullis.dll", OSX = "libcullis.dylib" })[ffi.os] or "libcullis.so"
-  local paths = {}
+  local paths = { bundled }
   local love = package.loaded.love
   if love and love.filesystem then
-    paths[1] = love.filesystem.getSource() .. "/" .. file
-    paths[2] = love.filesystem.getSourceBaseDirectory() .. "/" .. file
+    paths[#paths + 1] = love.filesystem.getSource() .. "/" .. file
+    paths[#paths + 1] = love.filesystem.getSourceBaseDirectory() .. "/" .. file
   end
   for template in package.cpath:gmatch("[^;]+") do
     local folder = template:match("^(.*)%?%.%w+$")
@@ -127,6 +128,14 @@ local function add_buffers(transport, ffi)
     for i = 0, count - 1 do buffer[first + i * stride] = list[i + 1] end
   end
 
+  function transport.write_u64(buffer, first, stride, count, list)
+    local low, high = first, first + 1
+    if not is_little_endian then low, high = high, low end
+    for i = 0, count - 1 do
+      buffer[low + i * stride], buffer[high + i * stride] = list[i + 1] % 2 ^ 32, math.floor(list[i + 1] / 2 ^ 32)
+    end
+  end
+
   function transport.write_f32(buffer, first, stride, count, list)
     local floats = floats_of[buffer]
     for i = 0, count - 1 do floats[first + i * stride] = real(rawget(list, i + 1)) end
@@ -183,6 +192,12 @@ local function open(ffi, path)
     return status
   end
 
+  local object_move_2d = transport.object_move_2d
+  function transport.object_move_2d(handle, id, x, y)
+    local status = object_move_2d(handle, id, real(x), real(y))
+    return status
+  end
+
   -- As a closure over `library`, this keeps it loaded for as long as any world lives.
   local function free(handle)
     library[PREFIX .. "world_destroy"](handle)
@@ -212,8 +227,9 @@ local function open(ffi, path)
 end
 
 ---@param notes string[] Gets a line for each place that was tried in vain.
+---@param bundled string? The library that came with these files.
 ---@return cullis.Transport?
-local function load(notes)
+local function load(notes, bundled)
   -- Not a literal in a `require`, which Defold would try to bundle as a file.
   local has_ffi, ffi = pcall(require, "ffi")
   if not has_ffi then
@@ -221,7 +237,7 @@ local function load(notes)
     return nil
   end
   declare(ffi)
-  for _, path in ipairs(library_paths(ffi)) do
+  for _, path in ipairs(library_paths(ffi, bundled)) do
     local is_open, result = pcall(open, ffi, path)
     if is_open then return result end
     local reason = tostring(result):gsub("^.-%.lua:%d+: ", "")

@@ -20,7 +20,7 @@ pub(crate) struct ScreenBox<'a> {
 }
 
 /// The pixels that a box covers whole, and its least nearness in each.
-pub(super) struct Outline {
+pub(super) struct BoxSpans {
     /// Each gives a bound on a row's columns, as the row times the first number plus the second.
     lefts: [[f32; 2]; MOST_EDGES],
     rights: [[f32; 2]; MOST_EDGES],
@@ -29,11 +29,11 @@ pub(super) struct Outline {
     fronts: [Vec3; 3],
 }
 
-impl Outline {
+impl BoxSpans {
     /// `None` if the box covers nothing.
     #[inline(never)]
     pub fn new(lens: &Lens, solid: &ScreenBox, patch: &Patch) -> Option<Self> {
-        let mut outline = Self {
+        let mut spans = Self {
             lefts: [[0.0; 2]; _],
             rights: [[0.0; 2]; _],
             counts: [0; 2],
@@ -49,19 +49,19 @@ impl Outline {
             faces[2 * axis + 1] = unit * high[axis] - coordinate;
             if let Some(front) = (2 * axis..2 * axis + 2).find(|&face| faces[face].w < 0.0) {
                 let deepest = faces[front] - unit * (solid.skin[axis] - inset[axis]);
-                outline.fronts[axis] = least_in_pixel(deepest.xyz() / -deepest.w)?;
+                spans.fronts[axis] = least_in_pixel(deepest.xyz() / -deepest.w)?;
                 fronts |= 1 << front;
             }
         }
         for back in bits::ones(!fronts & bits::first(6)) {
             for front in bits::ones(fronts & !(1 << (back ^ 1))) {
-                outline.add_edge(faces[front], faces[back])?;
+                spans.add_edge(faces[front], faces[back])?;
             }
         }
         for &cut in lens.cuts_across(patch) {
-            bits::ones(!fronts & bits::first(6)).try_for_each(|back| outline.add_edge(cut, faces[back]))?;
+            bits::ones(!fronts & bits::first(6)).try_for_each(|back| spans.add_edge(cut, faces[back]))?;
         }
-        (fronts != 0).then_some(outline)
+        (fronts != 0).then_some(spans)
     }
 
     /// Keeps the sightlines that enter `front` before they leave `back`.
