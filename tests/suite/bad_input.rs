@@ -13,7 +13,7 @@ use crate::support::*;
 const NAN: f32 = f32::NAN;
 const BALL: Sphere = Sphere::new([0.0, 0.0, -10.0], 1.0);
 const CUBE: OrientedBox = OrientedBox::aligned([0.0, 0.0, -10.0], [1.0; 3]);
-const BAD_COORDINATES: [(f32, ErrorKind); 4] =
+pub const BAD_COORDINATES: [(f32, ErrorKind); 4] =
     [(NAN, NotFinite), (INF, NotFinite), (-INF, NotFinite), (-2e12, Limit)];
 const BAD_SIZES: [(f32, ErrorKind); 4] =
     [(NAN, NotFinite), (INF, NotFinite), (-1.0, Negative), (2e12, Limit)];
@@ -52,7 +52,7 @@ struct Live {
 }
 
 #[track_caller]
-fn refused<T: Debug>(result: Result<T, Error>, kind: ErrorKind, subject: &str) -> Error {
+pub fn refused<T: Debug>(result: Result<T, Error>, kind: ErrorKind, subject: &str) -> Error {
     let error = result.unwrap_err();
     assert!(
         error.kind() == kind && error.to_string().contains(subject),
@@ -62,7 +62,7 @@ fn refused<T: Debug>(result: Result<T, Error>, kind: ErrorKind, subject: &str) -
 }
 
 #[track_caller]
-fn refused_at<T: Debug>(result: Result<T, Error>, kind: ErrorKind, subject: &str, index: usize) {
+pub fn refused_at<T: Debug>(result: Result<T, Error>, kind: ErrorKind, subject: &str, index: usize) {
     let error = refused(result, kind, subject);
     assert!(
         error.batch_index() == Some(index) && error.to_string().ends_with(&format!("index {index}")),

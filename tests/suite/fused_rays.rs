@@ -13,6 +13,7 @@ use crate::support::solid::{Solid, narrow};
 use crate::support::*;
 
 const ALL: [Kind; 3] = [Kind::Boxes, Kind::Meshes, Kind::Fields];
+const MIXES: [&[Kind]; 4] = [&[Kind::Boxes], &[Kind::Meshes], &[Kind::Fields], &ALL];
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Role {
@@ -82,9 +83,12 @@ fn check_step(scene: &mut Scene, targets: &[Target], tally: &mut Tally) {
     let (visible, viewer, margin) = (scene.world.see(), scene.viewer(), f64::from(scene.config.margin));
     let caster = Caster::new(&viewer, &scene.blockers, scene.shifted);
     let depths: Vec<_> = scene.world.depth_buffer(MAIN_VIEW).unwrap().collect();
+    assert_eq!(scene.world.self_check(), Ok(()));
+    let is_spent = scene.world.view_stats(MAIN_VIEW).unwrap().regions_fallback > 0;
     for &Target { id, point, role } in targets {
         let (why, shape) = (scene.world.why_hidden(MAIN_VIEW, id).unwrap(), scene.world.shape(id).unwrap());
-        assert_eq!(why.is_none(), visible.binary_search(&id).is_ok(), "{why:?} for {shape:?}");
+        let is_visible = visible.binary_search(&id).is_ok();
+        assert!(why.is_none() == is_visible || is_spent && is_visible, "{why:?} for {shape:?}");
         check_depth(scene, &caster, &depths, viewer.place_of(point));
         let is_occluded = matches!(why, Some(Hidden::Occluder(_) | Hidden::FusedOccluders));
         let witness = match role {
@@ -97,7 +101,8 @@ fn check_step(scene: &mut Scene, targets: &[Target], tally: &mut Tally) {
             _ => nearest_point(shape, margin, point),
         };
         if is_occluded {
-            let others = Solid::from(shape).samples().step_by(2).filter(|_| role != Role::Laid);
+            let solid = Solid::from(shape);
+            let others = solid.samples().step_by(2).filter(|_| role != Role::Laid);
             let seen = others.chain([witness]).find(|&point| caster.sees(point) == Some(true));
             assert!(
                 seen.is_none(),
@@ -112,29 +117,31 @@ fn check_step(scene: &mut Scene, targets: &[Target], tally: &mut Tally) {
     }
 }
 
-/// Each scene is seen from three cameras, with edits or a shift of the origin between them.
-fn assert_sound(cases: u32, kinds: &[Kind], least_share_hidden: f64) {
-    let tallies = check(cases, any::<u64>().no_shrink(), |seed| {
-        let (mut scene, mut tally) = (Scene::new(seed, kinds), Tally::default());
-        for _ in 0..3 {
-            let mut targets = add_targets(&mut scene);
+/// The scene is seen from three cameras, with edits or a shift of the origin between them.
+fn play(seed: u64, kinds: &[Kind]) -> Tally {
+    let (mut scene, mut tally) = (Scene::new(seed, kinds), Tally::default());
+    for _ in 0..3 {
+        let mut targets = add_targets(&mut scene);
+        check_step(&mut scene, &targets, &mut tally);
+        if scene.dice.chance(0.2) {
+            let offset = scene.shift_origin();
+            targets.iter_mut().for_each(|target| target.point += offset);
             check_step(&mut scene, &targets, &mut tally);
-            if scene.dice.chance(0.2) {
-                let offset = scene.shift_origin();
-                targets.iter_mut().for_each(|target| target.point += offset);
-                check_step(&mut scene, &targets, &mut tally);
-            }
-            scene.world.clear_objects(u32::MAX);
-            scene.edit();
-            if scene.dice.chance(0.3) {
-                let targets = add_targets(&mut scene);
-                check_step(&mut scene, &targets, &mut tally);
-                scene.world.clear_objects(u32::MAX);
-            }
-            scene.cut();
         }
-        tally
-    });
+        scene.world.clear_objects(u32::MAX);
+        scene.edit();
+        if scene.dice.chance(0.3) {
+            let targets = add_targets(&mut scene);
+            check_step(&mut scene, &targets, &mut tally);
+            scene.world.clear_objects(u32::MAX);
+        }
+        scene.cut();
+    }
+    tally
+}
+
+fn assert_sound(cases: u32, kinds: &[Kind], least_share_hidden: f64) {
+    let tallies = check(cases, any::<u64>().no_shrink(), |seed| play(seed, kinds));
     let sum = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>() as f64;
     let share = sum(|tally| tally.behind_and_hidden) / sum(|tally| tally.behind);
     println!("share {share} hard {}", sum(|tally| tally.hard_and_seen) / tallies.len() as f64);
@@ -165,7 +172,7 @@ fn all_kinds_together_hide_nothing_that_a_ray_reaches() {
 #[test]
 fn every_pixel_of_the_depth_buffer_is_blocked_by_its_depth() {
     let finite = check(40, any::<u64>().no_shrink(), |seed| {
-        let mut scene = Scene::new(seed, [&ALL[..1], &ALL[1..2], &ALL[2..], &ALL][seed as usize % 4]);
+        let mut scene = Scene::new(seed, MIXES[seed as usize % 4]);
         scene.world.see();
         let (viewer, depths) =
             (scene.viewer(), scene.world.depth_buffer(MAIN_VIEW).unwrap().collect::<Vec<_>>());
@@ -178,4 +185,28 @@ fn every_pixel_of_the_depth_buffer_is_blocked_by_its_depth() {
         depths.iter().filter(|depth| depth.is_finite()).count()
     });
     assert!(finite.iter().sum::<usize>() > 5000 * finite.len(), "few pixels were covered");
+}
+
+#[test]
+fn a_spent_budget_hides_less_and_never_more() {
+    let cut_short = check(60, any::<u64>().no_shrink(), |seed| {
+        let mut scene = Scene::new(seed, MIXES[seed as usize % 4]);
+        let (targets, clock) = (add_targets(&mut scene), MadeUpClock::install(&mut scene.world, 0.0));
+        let (fewest, mut cut_short) = (scene.world.see(), 0);
+        clock.charge_each_reading(1e-6);
+        for readings in [0.0, 3.0, 4.0, 6.0, 12.0] {
+            scene.world.set_config(&with!(unbudgeted(), search_budget = readings * 1e-6)).unwrap();
+            scene.stir();
+            check_step(&mut scene, &targets, &mut Tally::default());
+            let visible = sorted(scene.world.visible(MAIN_VIEW).unwrap());
+            assert!(fewest.iter().all(|id| visible.binary_search(id).is_ok()), "in {readings} readings");
+            let is_spent = scene.world.view_stats(MAIN_VIEW).unwrap().regions_fallback > 0;
+            assert!(is_spent || visible == fewest, "less is hidden, and the stats do not say why");
+            let has_drawn = scene.world.depth_buffer(MAIN_VIEW).unwrap().any(f32::is_finite);
+            cut_short += usize::from(has_drawn && visible != fewest);
+        }
+        cut_short
+    });
+    let times = cut_short.iter().sum::<usize>();
+    assert!(times > cut_short.len() / 2, "drawing ended half way only {times} times");
 }

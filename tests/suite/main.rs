@@ -5,6 +5,7 @@
 mod support;
 
 mod bad_input;
+mod bad_occluders;
 mod bands;
 mod budgets;
 mod cameras;
@@ -15,6 +16,7 @@ mod endurance;
 mod events;
 mod every_step;
 mod fixed_rates;
+mod fused_occluders;
 mod fused_rays;
 mod layout;
 mod limits;

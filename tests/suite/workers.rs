@@ -9,6 +9,10 @@ use glam::DVec3;
 use crate::support::camera::Camera;
 use crate::support::director::{Act, Edits, Motion};
 use crate::support::play::{Play, Setting};
+use crate::support::rays::blocker::Caster;
+use crate::support::rays::samples::fusing_view;
+use crate::support::rays::scene::{Kind, Scene};
+use crate::support::solid::{narrow, wide};
 use crate::support::*;
 
 #[derive(Clone, Default)]
@@ -48,6 +52,47 @@ fn results_are_identical_for_any_number_of_workers() {
         }
     }
     assert!(pools.iter().all(|pool| pool.runs.load(Relaxed) >= 12), "the job system was hardly used");
+}
+
+/// A dense crowd among occluders of all kinds. A second view takes it all in, so that the workers always wake.
+fn crowded_scene(pool: &Threads, workers: u32) -> (Scene, ViewId, Vec<Id>) {
+    let mut scene = Scene::new(2, &[Kind::Boxes, Kind::Meshes, Kind::Fields]);
+    let Scene { world, dice, site, .. } = &mut scene;
+    let add = |_| world.ball(narrow(site.origin + dice.in_cube(40.0) * site.scale), 0.2 * site.scale as f32);
+    let ids = (0..150_000).map(add).collect();
+    let overview = world.add_view(&fusing_view()).unwrap();
+    let [min, max] = [-41.0, 41.0].map(|side| (site.origin + side * site.scale).truncate().as_vec2());
+    world.set_camera_2d_between(overview, min, max).unwrap();
+    world.set_job_system(pool.clone(), workers).unwrap();
+    (scene, overview, ids)
+}
+
+#[test]
+fn fused_occluders_hide_the_same_for_any_number_of_workers() {
+    let (pool, mut fused) = (Threads::default(), 0);
+    let mut scenes = [1, 2, MAX_WORKERS].map(|workers| crowded_scene(&pool, workers));
+    for _ in 0..10 {
+        let [alone, few, most] = scenes.each_mut().map(|(scene, overview, _)| {
+            scene.cut();
+            scene.stir();
+            scene.world.step(FRAME).unwrap();
+            [MAIN_VIEW, *overview].map(|view| scene.world.visible(view).unwrap().to_vec())
+        });
+        assert!(alone == few && alone == most, "the visible lists differ");
+        let (scene, _, ids) = &scenes[2];
+        // In so dense a crowd, whole regions are hidden at once.
+        let viewer = scene.viewer();
+        let caster = Caster::new(&viewer, &scene.blockers, 0.0);
+        for &id in ids.iter().step_by(20) {
+            let why = scene.world.why_hidden(MAIN_VIEW, id).unwrap();
+            assert_eq!(Ok(why.is_none()), scene.world.is_visible(MAIN_VIEW, id), "{why:?}");
+            let center = wide(scene.world.shape(id).unwrap().bounding_sphere().center);
+            assert!(why.is_none() || caster.sees(center) != Some(true), "{why:?} hides {center}");
+            fused += usize::from(why == Some(Hidden::FusedOccluders));
+        }
+    }
+    let runs = pool.runs.load(Relaxed);
+    assert!(fused > 1000 && runs >= 10, "{fused} were hidden, in {runs} runs of the workers");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! An occluder of any kind, as the numbers that a host passes, and where sightlines meet a set of them.
 
 use cullis::{OccluderId, OrientedBox, World};
-use glam::{DAffine3, DMat4, DQuat, DVec3, Mat4};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::ground::Ground;
 use super::viewer::{Sightline, Viewer};
@@ -33,8 +33,7 @@ impl From<OrientedBox> for Blocker {
 impl Blocker {
     /// Rounds the matrix as passing it does.
     pub fn new(form: Form, to_world: DAffine3) -> Self {
-        let matrix = Self { form: Form::Mesh(Vec::new(), Vec::new()), to_world }.matrix();
-        Self { form, to_world: DAffine3::from_mat4(Mat4::from_cols_array(&matrix).as_dmat4()) }
+        Self { form, to_world: DAffine3::from_mat4(DMat4::from(to_world).as_mat4().as_dmat4()) }
     }
 
     pub fn matrix(&self) -> [f32; 16] {
@@ -46,7 +45,7 @@ impl Blocker {
         match &self.form {
             Form::Box(shape) => world.add_occluder(*shape),
             Form::Mesh(vertices, indices) => world.add_occluder_mesh(vertices, indices, matrix),
-            Form::Field(Ground { heights, columns, rows }) => {
+            Form::Field(Ground { heights, columns, rows, .. }) => {
                 world.add_occluder_heightfield(heights, *columns as u32, *rows as u32, matrix)
             }
         }
@@ -62,10 +61,10 @@ struct Block {
 }
 
 impl Block {
-    fn stretch_of(&self, line: &Sightline, pad: f64) -> Option<[f64; 2]> {
+    fn stretch_of(&self, line: &Sightline, pad: f64, from: f64) -> Option<[f64; 2]> {
         let (origin, way) = (self.to_local.transform_point3(line.origin), self.to_local.matrix3 * line.way);
         let [a, b] = [-1.0, 1.0].map(|side| ((self.half + pad) * side - origin) / way);
-        let stretch = [a.min(b).max_element().max(line.kept[0]), a.max(b).min_element()];
+        let stretch = [a.min(b).max_element().max(from), a.max(b).min_element()];
         (stretch[0] <= stretch[1]).then_some(stretch)
     }
 }
@@ -124,7 +123,8 @@ impl<'a> Caster<'a> {
                 Form::Box(shape) => {
                     let half = wide(shape.half_extents);
                     let size = to_world.translation.length() + shifted + 2.0 * half.element_sum();
-                    let seam = (2.0 * f64::from(f32::EPSILON) * size).min(2e-5 * half.max_element());
+                    // A gap, and a neighbour out of line, may each be 1e-5 of the length.
+                    let seam = (6.0 * f64::from(f32::EPSILON) * size).min(4e-5 * half.max_element());
                     if !eyes.any(|eye| (eye.abs() - half).max_element() < -1e-13 * size) {
                         caster.blocks.push(Block { to_local, half, seam });
                     }
@@ -149,8 +149,10 @@ impl<'a> Caster<'a> {
     pub fn hit(&self, line: &Sightline) -> f64 {
         let (mut hit, mut grazed) = (f64::INFINITY, Vec::<[f64; 2]>::new());
         for block in &self.blocks {
-            let Some(near) = block.stretch_of(line, block.seam) else { continue };
-            hit = block.stretch_of(line, 0.0).map_or(hit, |[entry, _]| hit.min(entry));
+            let Some(near) = block.stretch_of(line, block.seam, line.kept[0]) else { continue };
+            // A neighbour may stand in for it, and so reach as much further past a cut.
+            hit =
+                block.stretch_of(line, 0.0, line.start).map_or(hit, |[entry, _]| hit.min(entry.max(near[0])));
             // Close to two boxes at once is in a seam.
             for other in grazed.iter().filter(|other| other[0] <= near[1] && near[0] <= other[1]) {
                 hit = hit.min(near[0].max(other[0]));

@@ -9,6 +9,7 @@ pub struct Ground {
     pub heights: Vec<f32>,
     pub columns: usize,
     pub rows: usize,
+    lowest: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +22,11 @@ enum Passage {
 }
 
 impl Ground {
+    pub fn new(heights: Vec<f32>, columns: usize, rows: usize) -> Self {
+        let lowest = heights.iter().copied().fold(f32::INFINITY, f32::min).into();
+        Self { heights, columns, rows, lowest }
+    }
+
     fn cell_of(&self, point: DVec3) -> [usize; 2] {
         [(point.x as usize).min(self.columns - 2), (point.z as usize).min(self.rows - 2)]
     }
@@ -68,7 +74,9 @@ impl Ground {
             let [first, last] = [from, to]
                 .map(|depth| origin + way * depth)
                 .map(|point| self.heights_in(cell, point).map(|height| point.y - height));
-            for split in 0..2 {
+            // A hole is no way in for a line that stays below all the ground.
+            let is_deep = [from, to].iter().all(|depth| origin.y + way.y * depth < self.lowest);
+            for split in (0..2).filter(|&split| !(is_deep && first[split].is_nan())) {
                 let hit = passages[split].follow([from, to], [first[split], last[split]], line.kept[0]);
                 hits[split] = hits[split].min(hit);
             }

@@ -178,7 +178,7 @@ pub fn mesh(dice: &mut Dice, site: Site) -> Blocker {
 }
 
 pub fn field(dice: &mut Dice, site: Site) -> Blocker {
-    let most = dice.pick(&[4.0, 20.0, 70.0, 70.0, 700.0]);
+    let most = dice.pick(&[4.0, 4.0, 20.0, 20.0, 20.0, 70.0, 70.0, 70.0, 70.0, 500.0]);
     let [columns, rows] = [(); 2].map(|()| 2 + dice.between(most / 5.0, most) as usize);
     let (tall, rough) = (dice.pick(&[0.0, 2.0, 5.0, 5.0]), dice.pick(&[0.0, 0.0, 0.1, 2.0]));
     let [east, north, phase] = [(); 3].map(|()| dice.between(3.0, 20.0));
@@ -200,7 +200,7 @@ pub fn field(dice: &mut Dice, site: Site) -> Blocker {
     let turn = DAffine3::from_quat(turns[dice.pick(&[0, 0, 0, 1, 1, 1, 2])]);
     let grid = DAffine3::from_scale_rotation_translation(cell, DQuat::IDENTITY, corner);
     Blocker::new(
-        Form::Field(Ground { heights, columns, rows }),
+        Form::Field(Ground::new(heights, columns, rows)),
         site.to_world() * turn * any_warp(dice) * grid,
     )
 }

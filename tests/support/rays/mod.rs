@@ -3,6 +3,7 @@
 pub mod blocker;
 pub mod ground;
 pub mod makers;
+pub mod samples;
 pub mod scene;
 pub mod targets;
 pub mod viewer;

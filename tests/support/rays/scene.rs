@@ -122,9 +122,10 @@ impl Scene {
         self.sight = aim(&mut self.world, &self.config, &self.rig, self.rectangle);
     }
 
-    /// Gives another world the same view.
-    pub fn aim(&self, world: &mut World) {
-        aim(world, &self.config, &self.rig, self.rectangle);
+    /// Makes the next step search anew, though nothing has changed.
+    pub fn stir(&mut self) {
+        let passing = self.world.add_occluder(OrientedBox::aligned([0.0; 3], [0.0; 3])).unwrap();
+        self.world.remove_occluder(passing).unwrap();
     }
 
     /// Nudges, turns or removes a few occluders.
