@@ -79,6 +79,17 @@ fn a_panel_that_moves_or_goes_opens_the_wall_in_the_next_step() {
 }
 
 #[test]
+fn a_short_panel_leaves_its_gap_open_far_from_the_origin() {
+    let (mut world, height, gap) = (fusing_world(), 4096.0, 1.0 / 1024.0);
+    world.look([0.0, height + gap / 2.0, 0.0], 0.0);
+    add_box_between(&mut world, [-5.0, height - 5.0, -20.0], [0.0, height + gap, -20.0]);
+    add_box_between(&mut world, [0.0, height - 5.0, -20.0], [5.0, height, -20.0]);
+    add_box_between(&mut world, [-5.0, height + gap, -20.0], [5.0, height + 5.0, -20.0]);
+    let ids = [6.0, -6.0].map(|x| world.ball([x, height, -50.0], 1.0));
+    assert_eq!(world.see(), ids[..1]);
+}
+
+#[test]
 fn a_mesh_hides_from_both_sides_without_the_flag() {
     let (matrix, soup) = (moved([0.0, 0.0, -20.0]), SQUARE_INDICES.map(|index| SQUARE[index as usize]));
     let adds: [&dyn Fn(&mut World) -> Result<OccluderId, Error>; 4] = [

@@ -84,12 +84,9 @@ fn surroundings(occluder: &Occluder, reach: f32) -> Aabb {
 fn weld(occluders: &Occluders, occluder: &Occluder) -> Welded {
     let (solid, own) = (&occluder.solid, Extents::of(occluder));
     let mut skin = occluder.skin.across(solid);
-    let mut around = Neighbours {
-        extents: [own; _],
-        count: 0,
-        flush: skin,
-        seam: (skin / 2.0).min(DVec3::splat(2.0 * WIDEST_SEAM * solid.half.max_element())),
-    };
+    let widest = DVec3::splat(2.0 * WIDEST_SEAM * solid.half.max_element());
+    let mut around =
+        Neighbours { extents: [own; _], count: 0, flush: skin.min(widest), seam: (skin / 2.0).min(widest) };
     occluders.tree().for_each_near(surroundings(occluder, 1.0), |position| {
         let other = &occluders[position];
         let turn = (solid.axes.transpose() * other.solid.axes).abs();
@@ -119,7 +116,7 @@ fn weld(occluders: &Occluders, occluder: &Occluder) -> Welded {
 struct Neighbours {
     extents: [Extents; MOST_NEIGHBOURS],
     count: usize,
-    /// A neighbour may fall this short of an outer side. Drawing leaves out as much.
+    /// A neighbour may fall this short of a side. A later stretch may make that a seam, so it has the same limit.
     flush: DVec3,
     /// The widest gap that is none.
     seam: DVec3,
