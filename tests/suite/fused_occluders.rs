@@ -79,6 +79,19 @@ fn a_panel_that_moves_or_goes_opens_the_wall_in_the_next_step() {
 }
 
 #[test]
+fn a_small_box_beside_a_long_one_hides_nothing_once_it_is_removed() {
+    let mut world = fusing_world();
+    world.look([0.0, 0.0, 5.0], 0.0);
+    // The long one's rounding explains the gap, and the small one's does not.
+    add_box_between(&mut world, [-4096.0, -1.0, -1.0], [0.0, 1.0, 1.0]);
+    let small = add_box_between(&mut world, [7e-4, -1.0, -1.0], [2.0, 1.0, 1.0]);
+    let ids = [0.0, 3.0].map(|x| world.ball([x, 0.0, -10.0], 0.5));
+    assert_eq!(world.see(), ids[..1]);
+    world.remove_occluder(small).unwrap();
+    assert_eq!(world.see(), ids);
+}
+
+#[test]
 fn a_short_panel_leaves_its_gap_open_far_from_the_origin() {
     let (mut world, height, gap) = (fusing_world(), 4096.0, 1.0 / 1024.0);
     world.look([0.0, height + gap / 2.0, 0.0], 0.0);

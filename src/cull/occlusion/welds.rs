@@ -96,6 +96,8 @@ fn weld(occluders: &Occluders, occluder: &Occluder) -> Welded {
         let center = solid.local(other.solid.center - solid.center);
         let is_neighbour = other.surface.is_none()
             && other.id != occluder.id
+            // Or its leaving would not undo the weld.
+            && surroundings(other, 2.0).touches(&solid.bounds())
             && turn.abs_diff_eq(square, 1e-6)
             && (center.abs() - half - solid.half).cmple(around.seam).all();
         if is_neighbour && around.count < MOST_NEIGHBOURS {
