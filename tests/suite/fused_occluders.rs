@@ -186,6 +186,20 @@ fn no_terrain_hides_from_an_eye_under_one_but_a_mesh_does() {
 }
 
 #[test]
+fn a_terrain_that_is_cut_away_hides_nothing_from_an_eye_beyond_its_rim() {
+    let mut world = plain_world();
+    world.add_occluder_heightfield(&[9.0; 41 * 9], 41, 9, Some(&moved([-20.0, 0.0, -18.0]))).unwrap();
+    let id = world.ball([0.0, 0.0, -60.0], 1.0);
+    assert_eq!(world.see(), []);
+    world.set_clip_planes(MAIN_VIEW, &[[0.0, 0.0, -1.0, -30.0]]).unwrap();
+    world.set_camera_pose(MAIN_VIEW, &CameraPose { vertical_fov: 0.5, ..POSE }).unwrap();
+    assert_eq!(world.see(), [id]);
+    world.set_clip_planes(MAIN_VIEW, &[]).unwrap();
+    world.set_camera_pose(MAIN_VIEW, &CameraPose { vertical_fov: 0.5, near_distance: 30.0, ..POSE }).unwrap();
+    assert_eq!(world.see(), [id]);
+}
+
+#[test]
 fn a_new_matrix_or_a_removal_counts_in_the_next_step() {
     let walls: [fn(&mut World) -> OccluderId; 2] = [
         |world| world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, None).unwrap(),

@@ -42,7 +42,7 @@ pub(crate) struct Patch {
 
 impl Patch {
     /// For what reaches behind the eye.
-    const EVERYWHERE: Self = Self {
+    pub const EVERYWHERE: Self = Self {
         left: 0,
         right: WIDTH - 1,
         top: 0,

@@ -1,8 +1,8 @@
 //! Where a mesh or a heightfield stands.
 
-use glam::{DAffine3, DMat3, DMat4, DVec3, Mat3, Mat4, Vec3};
+use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4, Mat3, Mat4, Vec3};
 
-use crate::api::{Error, Result, check};
+use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH, Error, Result, check};
 use crate::cull::depth::{Lens, SkewBox};
 use crate::geometry::{Aabb, KERNEL_ERROR, OrientedBox, check_affine};
 
@@ -72,6 +72,13 @@ impl Placement {
     /// The world's lengths of the surface's own three units.
     pub(super) fn units(&self) -> DVec3 {
         DVec3::from_array([0, 1, 2].map(|axis| self.to_world.matrix3.col(axis).length()))
+    }
+
+    /// How far the four edges of a perspective view go for a unit of depth, in the surface's own space.
+    pub(super) fn edges_of_view(&self, lens: &Lens) -> [DVec3; 4] {
+        let (width, height) = (f64::from(DEPTH_BUFFER_WIDTH), f64::from(DEPTH_BUFFER_HEIGHT));
+        [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]]
+            .map(|[x, y]| self.to_local * (lens.from_screen * DVec4::new(x, y, 1.0, 0.0)).truncate())
     }
 
     /// Where sightlines come from, in the surface's own space. In an orthographic view that is very far back.

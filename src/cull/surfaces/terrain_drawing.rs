@@ -10,7 +10,7 @@ use super::heightfield::{Block, HOLE, Heightfield};
 use super::placement::Placement;
 use super::terrain_horizon::{self, FURTHEST_EYE};
 use crate::base::memory::Allocation;
-use crate::cull::depth::{DepthBuffer, ScreenBox, Sight, SkewBox};
+use crate::cull::depth::{DepthBuffer, Lens, Patch, ScreenBox, Sight, SkewBox};
 
 /// A block is split while its ground may stand more pixels than this above its box.
 const LARGEST_STEP: f32 = 12.0;
@@ -29,10 +29,10 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
     let (lens, vectors, root) = (buffer.lens, buffer.vectors, field.root());
     let (eye, units) = (placement.local(lens.eye), placement.units());
     buffer.thicken_skin(placement.skin);
-    // From outside, a sightline could pass under the bounds of a hole at the rim.
+    // From outside, a sightline could pass under the bounds of a hole at the rim, or of ground that is cut away.
     let has_horizon = lens.is_perspective
         && eye.x.abs().max(eye.z.abs()) < FURTHEST_EYE
-        && (field.covers(eye) || field.range(root)[0] != HOLE)
+        && (field.covers(eye) || field.range(root)[0] != HOLE && !may_cut_rim(field, placement, &lens))
         && buffer.add_horizon(&mut |horizon| {
             terrain_horizon::fill(horizon, (field, placement), (&lens, vectors), &mut scratch.line, pace)
         })?;
@@ -51,6 +51,16 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
         canvas.buffer.drop_last_horizon();
     }
     Ok(())
+}
+
+/// Whether a cut may reach as far as the field's rim, at any height, from an eye that is outside it.
+fn may_cut_rim(field: &Heightfield, placement: &Placement, lens: &Lens) -> bool {
+    let eye = placement.local(lens.eye);
+    let gap = (-eye).max(eye - field.bounds.high.as_dvec3()).with_y(0.0);
+    let speed =
+        placement.edges_of_view(lens).into_iter().fold(DVec3::ZERO, |most, edge| most.max(edge.abs()));
+    let nearest = ((gap / speed).max_element().recip() as f32).next_up();
+    lens.cuts_across(&Patch { nearest, ..Patch::EVERYWHERE }).next().is_some()
 }
 
 struct TerrainDrawing<'a> {

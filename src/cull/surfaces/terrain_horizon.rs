@@ -2,12 +2,11 @@
 
 use alloc::vec::Vec;
 
-use glam::{DVec2, DVec3, DVec4, Vec4Swizzles};
+use glam::{DVec2, DVec3};
 
 use super::canvas::Pace;
 use super::heightfield::{Block, HOLE, Heightfield};
 use super::placement::Placement;
-use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH};
 use crate::base::memory::{Allocation, TryGrow};
 use crate::base::simd::*;
 use crate::cull::depth::{COLUMN_ANGLE, Horizon, Lens, LineOfGround, level_of_line};
@@ -30,9 +29,7 @@ pub(super) fn fill(
     // A line has at most one sample for each column, and some to spare.
     line.try_extend_to(320, || 0.0)?;
     let eye = placement.local(lens.eye);
-    let (width, height) = (f64::from(DEPTH_BUFFER_WIDTH), f64::from(DEPTH_BUFFER_HEIGHT));
-    let edges = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]]
-        .map(|[x, y]| placement.to_local * (lens.from_screen * DVec4::new(x, y, 1.0, 0.0)).xyz());
+    let edges = placement.edges_of_view(lens);
     for quadrant in 0..4 {
         let (axis, sign) = (quadrant / 2, if quadrant % 2 == 0 { 1.0 } else { -1.0 });
         let turned = |point: DVec3| {
