@@ -200,6 +200,20 @@ fn a_terrain_that_is_cut_away_hides_nothing_from_an_eye_beyond_its_rim() {
 }
 
 #[test]
+fn spikes_narrower_than_a_pixel_take_no_more_work_than_the_screen_has_room_for() {
+    let (mut world, mut dice) = (plain_world(), dice::Dice::new(0));
+    let heights: Vec<_> = (0..129 * 129).map(|_| dice.between(0.0, 80.0) as f32).collect();
+    let matrix = Mat4::from_scale(Vec3::new(0.05, 1.0, 0.05)).to_cols_array();
+    world.add_occluder_heightfield(&heights, 129, 129, Some(&matrix)).unwrap();
+    world.set_camera_2d(MAIN_VIEW, [-50.0, -20.0], [50.0, 80.0]).unwrap();
+    // The clock is read after a set amount of work, so this budget is a count of blocks: about 25,000.
+    world.set_config(&with!(unbudgeted(), search_budget = 1000.0)).unwrap();
+    MadeUpClock::install(&mut world, 0.0).charge_each_reading(1.0);
+    let ids = [79.9, -0.8].map(|y| world.ball([3.0, y, -9.0], 0.0));
+    assert_eq!((world.see(), world.view_stats(MAIN_VIEW).unwrap().regions_fallback), (ids[..1].to_vec(), 0));
+}
+
+#[test]
 fn a_new_matrix_or_a_removal_counts_in_the_next_step() {
     let walls: [fn(&mut World) -> OccluderId; 2] = [
         |world| world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, None).unwrap(),

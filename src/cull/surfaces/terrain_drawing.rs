@@ -102,6 +102,8 @@ impl TerrainDrawing<'_> {
                     buffer.lens.scale * if buffer.lens.is_perspective { patch.nearest } else { 1.0 };
                 (most - least) * self.units.y as f32 * pixels_a_unit > self.largest_step
                     && patch.longest_side() > LARGEST_BAR
+                    // Thinner boxes would cover no pixel, so nothing would end the splitting.
+                    && (side * (self.units.x + self.units.z)) as f32 * pixels_a_unit > 2.0
                     && !(self.has_horizon && is_before_more_ground(buffer, solid))
             }
         };
