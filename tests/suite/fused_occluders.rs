@@ -237,6 +237,15 @@ fn a_new_matrix_or_a_removal_counts_in_the_next_step() {
 }
 
 #[test]
+fn surfaces_pass_the_self_check_after_a_shift_of_the_origin() {
+    let mut world = plain_world();
+    add_square(&mut world, -20.0);
+    add_ridge(&mut world, |_| {});
+    world.shift_origin([5000.0, 0.0, 0.0]).unwrap();
+    assert_eq!(world.self_check(), Ok(()));
+}
+
+#[test]
 fn the_depth_buffer_has_the_pixels_that_are_wholly_covered_by_row_from_the_top() {
     let adds: [fn(&mut World); 2] = [
         |world| _ = add_box_between(world, [-12.1, -5.1, -20.0], [7.9, 14.9, -20.0]),

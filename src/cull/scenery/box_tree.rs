@@ -162,7 +162,8 @@ impl BoxTree {
     pub(super) fn shift(&mut self, offset: DVec3, extent: &mut dyn FnMut(usize) -> Extent) {
         self.grid.shift(offset);
         for (position, &(_, leaf)) in self.leaves.iter().enumerate() {
-            self.nodes[leaf as usize].bounds = extent(position).bounds;
+            let (node, Extent { bounds, radius }) = (&mut self.nodes[leaf as usize], extent(position));
+            (node.bounds, node.radius) = (bounds, radius);
         }
         if self.root != NONE {
             self.refit_under(self.root);
