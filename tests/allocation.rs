@@ -9,6 +9,7 @@ use std::cell::Cell;
 use cullis::*;
 use support::director::{Act, Edits, Motion};
 use support::play::{IN_LIBRARY, Object, Play, Setting, in_library};
+use support::rays::samples::{SQUARE, SQUARE_INDICES, add_ridge, add_square, fusing_view, moved};
 use support::*;
 
 thread_local! {
@@ -105,6 +106,57 @@ fn each_allocation_for_costs_restarts_and_shared_pulls_may_fail() {
     );
 }
 
+/// Makes a call again if it runs out of memory, and counts that.
+fn retried<T>(refusals: &mut u64, world: &mut World, call: impl Fn(&mut World) -> Result<T, Error>) -> T {
+    in_library(|| call(world)).unwrap_or_else(|error| {
+        assert_eq!((error.kind(), world.self_check()), (ErrorKind::OutOfMemory, Ok(())));
+        *refusals += 1;
+        in_library(|| call(world)).unwrap()
+    })
+}
+
+/// Gives the number of allocations, the number of calls that were refused, and the ids and depths that came of it.
+fn fusing_with_failure(number: u64) -> (u64, u64, impl PartialEq) {
+    FAILING.set((0, 0));
+    let (mut world, mut dice, mut refusals) = (plain_world(), dice::Dice::new(0), 0);
+    world.set_view_config(MAIN_VIEW, &fusing_view()).unwrap();
+    add_crowd(&mut world, 300);
+    let vertices: Vec<_> = (0..60).map(|_| dice.point([6.0; 3])).collect();
+    let indices: Vec<_> = (0..450).map(|_| dice.below(60) as u32).collect();
+    let heights: Vec<_> = (0..900).map(|_| dice.between(0.0, 1.0) as f32).collect();
+    let [aside, below] = [[15.0, 9.0, -30.0], [-15.0, -3.0, -25.0]].map(moved);
+    let panel = |x| OrientedBox::aligned([x, 5.0, -20.0], [2.0, 5.0, 1.0]);
+    ALLOCATIONS.set(0);
+    FAILING.set((number, number.saturating_add(1)));
+    let adds: [&dyn Fn(&mut World) -> Result<OccluderId, Error>; 4] = [
+        &|world| world.add_occluder_mesh(&vertices, &indices, Some(&aside)),
+        &|world| world.add_occluder_heightfield(&heights, 30, 30, Some(&below)),
+        &|world| world.add_occluder(panel(-8.0)),
+        &|world| world.add_occluder(panel(-4.0)),
+    ];
+    let occluders = adds.map(|add| retried(&mut refusals, &mut world, add));
+    retried(&mut refusals, &mut world, |world| world.step(FRAME));
+    let visible = sorted(world.visible(MAIN_VIEW).unwrap());
+    assert!((50..250).contains(&visible.len()), "{} are visible", visible.len());
+    let depths: Vec<_> = world.depth_buffer(MAIN_VIEW).unwrap().collect();
+    (ALLOCATIONS.get(), refusals, (occluders, visible, depths))
+}
+
+#[test]
+fn each_allocation_for_meshes_terrain_and_fused_boxes_may_fail() {
+    let (allocations, _, expected) = fusing_with_failure(u64::MAX);
+    let mut refusals = 0;
+    for number in 0..allocations {
+        let (_, refused, outcome) = fusing_with_failure(number);
+        assert!(outcome == expected, "the failure of allocation {number} left a mark");
+        refusals += refused;
+    }
+    assert!(
+        allocations > 50 && refusals > allocations / 2,
+        "{refusals} refusals of {allocations} allocations"
+    );
+}
+
 #[test]
 fn long_runs_of_allocations_may_fail() {
     let (allocations, _) = play_with_failures(0, 0);
@@ -177,6 +229,30 @@ fn moving_and_removing_scenery_needs_no_memory() {
     assert_eq!((ALLOCATIONS.get(), world.self_check()), (0, Ok(())));
 }
 
+#[test]
+fn surfaces_move_and_go_without_memory_and_bytes_held_counts_them() {
+    let mut world = plain_world();
+    world.set_view_config(MAIN_VIEW, &fusing_view()).unwrap();
+    let unwatched = world.stats().bytes_held as i64;
+    BYTES.set(0);
+    let surfaces = in_library(|| {
+        world.add_occluder(OrientedBox::aligned([0.0, 9.0, -15.0], [3.0; 3])).unwrap();
+        let surfaces = [add_square(&mut world, -12.0), add_ridge(&mut world, |_| {})];
+        world.step(FRAME).unwrap();
+        surfaces
+    });
+    assert_eq!(world.stats().bytes_held as i64 - unwatched, BYTES.get());
+    ALLOCATIONS.set(0);
+    in_library(|| {
+        assert!(world.depth_buffer(MAIN_VIEW).unwrap().any(f32::is_finite));
+        for surface in surfaces {
+            world.set_occluder_transform(surface, Some(&moved([1.0; 3]))).unwrap();
+            world.shift_origin([5.0; 3]).and(world.remove_occluder(surface)).unwrap();
+        }
+    });
+    assert_eq!((ALLOCATIONS.get(), world.stats().bytes_held as i64 - unwatched), (0, BYTES.get()));
+}
+
 /// The allocations of a third lap, in which the camera and the movers do what they did in two before.
 fn allocations_in_a_steady_lap(world: &mut World, movers: &[Id]) -> u64 {
     const FRAMES: usize = 240;
@@ -221,6 +297,22 @@ fn a_steady_frame_with_every_feature_allocates_nothing() {
     play.set_layer(0, with!(room_for(500), hidden_rate = 10.0));
     let movers: Vec<_> = play.objects.iter().step_by(10).map(|object| object.id).collect();
     assert_eq!(allocations_in_a_steady_lap(&mut play.worlds[0], &movers), 0);
+}
+
+#[test]
+fn a_steady_frame_with_meshes_terrain_and_fused_boxes_allocates_nothing() {
+    let mut world = world_with(room_for(500));
+    world.set_view_config(MAIN_VIEW, &fusing_view()).unwrap();
+    let ids = scatter(&mut world, 10_000, [200.0, 30.0, 200.0]);
+    add_ridge(&mut world, |heights| heights[70] = f32::NAN);
+    for z in [-60.0, 60.0] {
+        world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, Some(&moved([-25.0, 0.0, z]))).unwrap();
+        for x in [0.0, 10.0, 20.0] {
+            world.add_occluder(OrientedBox::aligned([x, 0.0, z], [5.0, 20.0, 1.0])).unwrap();
+        }
+    }
+    assert_eq!(allocations_in_a_steady_lap(&mut world, &ids[..1000]), 0);
+    assert!(ids.iter().any(|&id| world.why_hidden(MAIN_VIEW, id) == Ok(Some(Hidden::FusedOccluders))));
 }
 
 #[test]

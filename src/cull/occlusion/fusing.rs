@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use glam::{DMat3, DVec3, DVec4};
 
-use super::occluder::{Occluder, Occluders};
+use super::occluder::{Occluder, Occluders, PlacedSurface};
 use super::stage::Stage;
 use super::welds::{Extents, Welded, Welds};
 use crate::api::{VIEW_FUSE_OCCLUDERS, VIEW_OCCLUSION, ViewConfig};
@@ -164,6 +164,7 @@ impl HeapSize for Fusing {
     fn heap_size(&self) -> usize {
         self.welds.heap_size()
             + self.surface_bytes
+            + self.surfaces * size_of::<PlacedSurface>()
             + self.terrains.heap_size()
             + self.queue.capacity() * size_of::<u64>()
             + self.scratch.heap_size()
