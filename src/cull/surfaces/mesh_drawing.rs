@@ -78,6 +78,8 @@ impl MeshDrawing<'_> {
         let (mut planes, mut count) = ([DVec4::ZERO; MOST_PLANES], 0);
         let before_eye = DVec4::new(0.0, 0.0, 1.0, -self.least_w);
         let is_at_eye = buffer.lens.is_perspective && f64::from(patch.nearest) * self.least_w >= 0.5;
+        // Off screen too, so that two parts cut an edge that they share at the very same point.
+        let patch = if patch.is_cropped { &Patch::EVERYWHERE } else { patch };
         for &plane in buffer.lens.cuts_across(patch).chain(is_at_eye.then_some(&before_eye)) {
             (planes[count], count) = (plane, count + 1);
         }
