@@ -114,6 +114,18 @@ impl Draw {
         self.array(1, 0, false).holding(&[value]).start
     }
 
+    /// For an argument that may be null.
+    pub fn optional_input<T: Copy>(&mut self, value: T) -> *const T {
+        let must_fail = self.must_fail;
+        let start = self.input(value);
+        self.must_fail = must_fail;
+        start
+    }
+
+    pub fn packed_input<T: Copy>(&mut self, items: &[T]) -> *const T {
+        self.array(items.len() as u32, 0, false).holding(items).start
+    }
+
     pub fn strided_input<T: Copy>(&mut self, items: &[T]) -> Array<T> {
         let stride = self.stride::<T>();
         self.array(items.len() as u32, stride, false).holding(items)

@@ -11,6 +11,11 @@ mod support {
     pub mod history;
     pub mod oracle;
     pub mod placed;
+    pub mod rays {
+        pub mod blocker;
+        pub mod ground;
+        pub mod viewer;
+    }
     pub mod solid;
 }
 
@@ -24,6 +29,7 @@ mod rendering;
 mod scenery;
 mod session;
 mod step;
+mod surfaces;
 mod views;
 mod world;
 
@@ -53,8 +59,9 @@ const COMMANDS: &[Command] = commands![
     report_cost, read_elapsed, restart_objects,
     set_size_bands, set_receiver, draw_list, draw_list,
     add_occluders, edit_occluder, add_zones, edit_zone, set_zone_sees,
+    add_mesh, add_heightfield, edit_surface, read_depth_buffer,
     query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs, query_overlaps, query_circle,
-    query_segment,
+    query_segment, query_overlaps,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

@@ -58,15 +58,18 @@ impl Session {
         }
     }
 
+    pub fn remove_occluder(&mut self, id: OccluderId) {
+        if call!(self, cullis_occluder_remove(id)) {
+            assert!(self.occluders.remove(&id).is_some() || self.surfaces.remove(&id).is_some());
+            self.stale_ids.push(id.to_bits());
+        }
+    }
+
     pub fn edit_occluder(&mut self) {
         let live = self.occluders.keys().map(|occluder| occluder.to_bits());
         let id = OccluderId::from_bits(self.draw.id(live, &self.stale_ids));
         if self.draw.dice.chance(0.2) {
-            if call!(self, cullis_occluder_remove(id)) {
-                assert!(self.occluders.remove(&id).is_some());
-                self.stale_ids.push(id.to_bits());
-            }
-            return;
+            return self.remove_occluder(id);
         }
         let shape = changed(&mut self.draw, self.occluders.get(&id).copied(), any_wall);
         let input = self.draw.input(shape);

@@ -20,6 +20,7 @@ use crate::layers::Layer;
 use crate::objects::Objects;
 use crate::scenery::Zone;
 use crate::step::Loan;
+use crate::surfaces::Surface;
 use crate::views::View;
 use crate::world::Clock;
 
@@ -62,6 +63,7 @@ pub struct Session {
     pub views: BTreeMap<ViewId, View>,
     pub layers: BTreeMap<u32, Layer>,
     pub occluders: BTreeMap<OccluderId, OrientedBox>,
+    pub surfaces: BTreeMap<OccluderId, Surface>,
     pub zones: BTreeMap<ZoneId, Zone>,
     /// Ids of every kind that were removed.
     pub stale_ids: Vec<u32>,
@@ -87,6 +89,7 @@ impl Session {
             objects: <_>::default(),
             layers: <_>::default(),
             occluders: <_>::default(),
+            surfaces: <_>::default(),
             zones: <_>::default(),
             stale_ids: Vec::new(),
             loans: Vec::new(),

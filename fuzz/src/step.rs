@@ -140,6 +140,9 @@ impl Session {
             }
         });
         let (mut occluded, mut zoned_out, mut skipped) = (0, 0, [0; 2]);
+        let has_depth_buffer = config.flags & VIEW_OCCLUSION != 0
+            && (config.flags & VIEW_FUSE_OCCLUDERS != 0 || !self.surfaces.is_empty());
+        let mut missing = Vec::new();
         let is_shadow_view = view.receiver.is_some();
         for (object, is_reported) in self.objects.iter().zip(reported) {
             if !object.is_enabled_in(config.layers) {
@@ -164,13 +167,19 @@ impl Session {
                     skipped[usize::from(is_shadow_view)] += 1;
                 } else if zones_show(&zones, solid, -rounding()) {
                     let is_missing = oracle.has_sightline(solid, &occluders);
-                    assert!(!is_missing, "{clearance} inside, but missing in {}\n{occluders:?}", context());
+                    let is_excused = !is_missing || has_depth_buffer;
+                    assert!(is_excused, "{clearance} inside, but missing in {}\n{occluders:?}", context());
+                    missing.extend(is_missing.then_some((object.id, *solid)));
                     occluded += 1;
                 } else {
                     zoned_out += 1;
                 }
             }
         }
+        if !missing.is_empty() {
+            self.check_hidden_by_depth(id, view, &missing);
+        }
+        self.work += 500 * self.surfaces.len() + 10 * missing.len();
         self.work += self.objects.len() * zones.len() / 2 + occluded * occluders.len();
         self.count("visible", visible.len());
         self.count("occluded", occluded);

@@ -100,6 +100,7 @@ fn any_config(draw: &mut Draw) -> ViewConfig {
     let mut config = ViewConfig::default();
     config.flags &=
         !draw.dice.pick(&[0, 0, 0, 0, VIEW_EVENTS, VIEW_DRIVES_UPDATES, VIEW_OCCLUSION, VIEW_ZONES]);
+    config.flags |= draw.dice.pick(&[0, 0, VIEW_FUSE_OCCLUDERS]);
     config.flags = draw.integer(&[config.flags]);
     config.layers = draw.layers();
     config.max_render_distance = draw.limit(60.0, 400.0);
@@ -251,7 +252,7 @@ impl Session {
         let travel = dice.direction() * dice.pick(&[0.0, 0.01, 0.1, 2.0]) * scale;
         let turn = DQuat::from_axis_angle(dice.direction(), dice.pick(&[0.0, 0.0, 0.001, 0.02]));
         let zoom = dice.pick(&[1.0, 1.0, 1.0, 1.005, 0.995]);
-        let edits: [fn(&mut Self); 8] = [
+        let edits: [fn(&mut Self); 9] = [
             |_| {},
             |_| {},
             Self::edit_object,
@@ -259,6 +260,7 @@ impl Session {
             Self::add_object,
             Self::set_options,
             Self::edit_occluder,
+            Self::edit_surface,
             Self::edit_zone,
         ];
         let (edit, pulls) = (dice.pick(&edits), dice.chance(0.5));

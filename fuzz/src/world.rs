@@ -114,6 +114,7 @@ impl Session {
         self.objects.iter_mut().for_each(|object| object.move_to(shifted(object.center())));
         let zones = self.zones.values_mut().map(|zone| &mut zone.shape);
         self.occluders.values_mut().chain(zones).for_each(|shape| shape.center = shifted(shape.center));
+        self.shift_surfaces(offset);
         self.views.values_mut().for_each(|view| view.shift(wide(offset)));
         self.shifted += wide(offset).length();
         let site = &mut self.draw.site;

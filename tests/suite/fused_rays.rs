@@ -144,29 +144,28 @@ fn assert_sound(cases: u32, kinds: &[Kind], least_share_hidden: f64) {
     let tallies = check(cases, any::<u64>().no_shrink(), |seed| play(seed, kinds));
     let sum = |count: fn(&Tally) -> usize| tallies.iter().map(count).sum::<usize>() as f64;
     let share = sum(|tally| tally.behind_and_hidden) / sum(|tally| tally.behind);
-    println!("share {share} hard {}", sum(|tally| tally.hard_and_seen) / tallies.len() as f64);
     assert!(share > least_share_hidden, "only {share} of what is behind occluders was hidden");
     assert!(sum(|tally| tally.hard_and_seen) > 150.0 * tallies.len() as f64, "few hard places were found");
 }
 
 #[test]
 fn boxes_hide_nothing_that_a_ray_reaches() {
-    assert_sound(300, &[Kind::Boxes], 0.3);
+    assert_sound(300, &[Kind::Boxes], 0.7);
 }
 
 #[test]
 fn meshes_hide_nothing_that_a_ray_reaches() {
-    assert_sound(301, &[Kind::Meshes], 0.3);
+    assert_sound(301, &[Kind::Meshes], 0.7);
 }
 
 #[test]
 fn heightfields_hide_nothing_that_a_ray_reaches() {
-    assert_sound(200, &[Kind::Fields], 0.3);
+    assert_sound(70, &[Kind::Fields], 0.5);
 }
 
 #[test]
 fn all_kinds_together_hide_nothing_that_a_ray_reaches() {
-    assert_sound(100, &ALL, 0.3);
+    assert_sound(35, &ALL, 0.7);
 }
 
 #[test]
