@@ -186,11 +186,11 @@ impl Session {
             // SAFETY: the world is live, and both outputs have room for a number.
             let reason = self
                 .get(|world, reason, _| unsafe { cullis_view_why_hidden(world, id, object, reason, &mut 0) });
-            assert_eq!(reason, HIDDEN_BY_OCCLUDER, "{solid:?} is missing from {id:?}");
             let is_seen = caster.as_ref().is_some_and(|caster| {
                 solid.samples().step_by(5).any(|point| caster.sees(point) == Some(true))
             });
             assert!(!is_seen, "a ray reaches {solid:?}, which is missing from {id:?}: {:?}", view.sight);
+            assert_eq!(reason, HIDDEN_BY_OCCLUDER, "{solid:?} is missing from {id:?}");
         }
         self.count("rays cast at surfaces", if has_rays { missing.len() } else { 0 });
     }

@@ -214,6 +214,19 @@ fn spikes_narrower_than_a_pixel_take_no_more_work_than_the_screen_has_room_for()
 }
 
 #[test]
+fn a_view_narrower_than_the_rounding_of_a_terrain_takes_bounded_work() {
+    let mut world = plain_world();
+    let heights: Vec<_> = (0..41 * 41).map(|sample| (sample % 2) as f32).collect();
+    world.add_occluder_heightfield(&heights, 41, 41, Some(&moved([-20.0, -1.01, -1e6]))).unwrap();
+    world.set_camera_2d(MAIN_VIEW, [0.0; 2], [1e-3; 2]).unwrap();
+    // About 250,000 blocks.
+    world.set_config(&with!(unbudgeted(), search_budget = 10_000.0)).unwrap();
+    MadeUpClock::install(&mut world, 0.0).charge_each_reading(1.0);
+    let id = world.ball([0.0, 0.0, -2e6], 1.0);
+    assert_eq!((world.see(), world.view_stats(MAIN_VIEW).unwrap().regions_fallback), (vec![id], 0));
+}
+
+#[test]
 fn a_new_matrix_or_a_removal_counts_in_the_next_step() {
     let walls: [fn(&mut World) -> OccluderId; 2] = [
         |world| world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, None).unwrap(),

@@ -3,6 +3,8 @@
 //! Both take the ground for solid. But a sightline may get under it without meeting it, through a hole or where a cut
 //! takes it away. Blocks are visited in the order of every sightline, and such a place bars all ground behind it.
 
+use core::cell::Cell;
+
 use glam::{DVec3, DVec4};
 
 use super::canvas::Canvas;
@@ -20,6 +22,8 @@ const LARGEST_STEP_ALONE: f32 = 48.0;
 const LARGEST_BAR: usize = 8;
 /// The least level of a block: a 256th of a cell.
 const FINEST_LEVEL: i32 = -8;
+/// Far more than a screen has use for. It ends the work where rounding keeps patches from shrinking.
+const MOST_SPLITS: u32 = 1 << 15;
 
 pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canvas) -> Allocation {
     if canvas.is_underground {
@@ -43,8 +47,16 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
         [0, 1, 2].map(|axis| to_world * placement.to_local.row(axis).extend(0.0) + unit * eye[axis]);
     let viewpoint = placement.viewpoint(&lens);
     let largest_step = if has_horizon && canvas.is_alone { LARGEST_STEP_ALONE } else { LARGEST_STEP };
-    let drawing =
-        TerrainDrawing { field, placement, coordinates, viewpoint, units, has_horizon, largest_step };
+    let drawing = TerrainDrawing {
+        field,
+        placement,
+        coordinates,
+        viewpoint,
+        units,
+        has_horizon,
+        largest_step,
+        splits: Cell::new(0),
+    };
     drawing.visit(root, field.bounds.low.y, canvas);
     // It has not found all that would bar the horizon.
     if has_horizon && canvas.pace.has_ended {
@@ -72,6 +84,7 @@ struct TerrainDrawing<'a> {
     units: DVec3,
     has_horizon: bool,
     largest_step: f32,
+    splits: Cell<u32>,
 }
 
 impl TerrainDrawing<'_> {
@@ -107,7 +120,8 @@ impl TerrainDrawing<'_> {
                     && !(self.has_horizon && is_before_more_ground(buffer, solid))
             }
         };
-        if is_split && block.level > FINEST_LEVEL {
+        if is_split && block.level > FINEST_LEVEL && self.splits.get() < MOST_SPLITS {
+            self.splits.set(self.splits.get() + 1);
             let middle = low + side / 2.0;
             let nearest = [self.viewpoint.x > middle.x, self.viewpoint.z > middle.z].map(u32::from);
             field.children(block, nearest).for_each(|child| self.visit(child, heights[0], canvas));
