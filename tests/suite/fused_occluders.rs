@@ -227,6 +227,16 @@ fn a_view_narrower_than_the_rounding_of_a_terrain_takes_bounded_work() {
 }
 
 #[test]
+fn a_flat_terrain_with_a_huge_unit_of_height_shows_what_stands_out_of_it() {
+    let mut world = plain_world();
+    world.look([20.0, 5.0, 39.5], 0.0);
+    let matrix = Mat4::from_scale(Vec3::new(1.0, 1e30, 1.0)).to_cols_array();
+    world.add_occluder_heightfield(&[0.0; 41 * 41], 41, 41, Some(&matrix)).unwrap();
+    let ids = [-1.9, -9.0].map(|y| world.ball([20.0, y, 20.0], 2.0));
+    assert_eq!(world.see(), ids[..1]);
+}
+
+#[test]
 fn a_new_matrix_or_a_removal_counts_in_the_next_step() {
     let walls: [fn(&mut World) -> OccluderId; 2] = [
         |world| world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, None).unwrap(),

@@ -36,6 +36,9 @@ pub(super) fn draw(field: &Heightfield, placement: &Placement, canvas: &mut Canv
     // From outside, a sightline could pass under the bounds of a hole at the rim, or of ground that is cut away.
     let has_horizon = lens.is_perspective
         && eye.x.abs().max(eye.z.abs()) < FURTHEST_EYE
+        // Single precision must hold their squares.
+        && units.min_element() > 1e-12
+        && units.max_element() < 1e12
         && (field.covers(eye) || field.range(root)[0] != HOLE && !may_cut_rim(field, placement, &lens))
         && buffer.add_horizon(&mut |horizon| {
             terrain_horizon::fill(horizon, (field, placement), (&lens, vectors), &mut scratch.line, pace)
