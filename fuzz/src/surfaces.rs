@@ -77,7 +77,7 @@ impl Session {
             _ => (draw.packed_input(&indices).cast(), indices),
         };
         draw.must_fail |= ![2, 4].contains(&index_size)
-            || index_count % 3 != 0
+            || !index_count.is_multiple_of(3)
             || indices.iter().any(|&index| index as usize >= count)
             || !vertices.as_flattened().iter().copied().all(is_coordinate);
         let (input, form) = (draw.strided_input(&vertices), Form::Mesh(vertices, indices));

@@ -192,10 +192,9 @@ fn a_terrain_that_is_cut_away_hides_nothing_from_an_eye_beyond_its_rim() {
     let id = world.ball([0.0, 0.0, -60.0], 1.0);
     assert_eq!(world.see(), []);
     world.set_clip_planes(MAIN_VIEW, &[[0.0, 0.0, -1.0, -30.0]]).unwrap();
-    world.set_camera_pose(MAIN_VIEW, &CameraPose { vertical_fov: 0.5, ..POSE }).unwrap();
     assert_eq!(world.see(), [id]);
     world.set_clip_planes(MAIN_VIEW, &[]).unwrap();
-    world.set_camera_pose(MAIN_VIEW, &CameraPose { vertical_fov: 0.5, near_distance: 30.0, ..POSE }).unwrap();
+    world.set_camera_pose(MAIN_VIEW, &CameraPose { near_distance: 30.0, ..POSE }).unwrap();
     assert_eq!(world.see(), [id]);
 }
 
