@@ -9,7 +9,9 @@ use std::cell::Cell;
 use cullis::*;
 use support::director::{Act, Edits, Motion};
 use support::play::{IN_LIBRARY, Object, Play, Setting, in_library};
-use support::rays::samples::{SQUARE, SQUARE_INDICES, add_ridge, add_square, fusing_view, moved};
+use support::rays::samples::{
+    AddOccluder, SQUARE, SQUARE_INDICES, add_ridge, add_square, fusing_view, moved,
+};
 use support::*;
 
 thread_local! {
@@ -128,7 +130,7 @@ fn fusing_with_failure(number: u64) -> (u64, u64, impl PartialEq) {
     let panel = |x| OrientedBox::aligned([x, 5.0, -20.0], [2.0, 5.0, 1.0]);
     ALLOCATIONS.set(0);
     FAILING.set((number, number.saturating_add(1)));
-    let adds: [&dyn Fn(&mut World) -> Result<OccluderId, Error>; 4] = [
+    let adds: [&AddOccluder; 4] = [
         &|world| world.add_occluder_mesh(&vertices, &indices, Some(&aside)),
         &|world| world.add_occluder_heightfield(&heights, 30, 30, Some(&below)),
         &|world| world.add_occluder(panel(-8.0)),

@@ -3,7 +3,9 @@
 use cullis::*;
 use glam::{Mat4, Vec3};
 
-use crate::support::rays::samples::{SQUARE, SQUARE_INDICES, add_ridge, add_square, fusing_view, moved};
+use crate::support::rays::samples::{
+    AddOccluder, SQUARE, SQUARE_INDICES, add_ridge, add_square, fusing_view, moved,
+};
 use crate::support::*;
 
 fn fusing_world() -> World {
@@ -105,7 +107,7 @@ fn a_short_panel_leaves_its_gap_open_far_from_the_origin() {
 #[test]
 fn a_mesh_hides_from_both_sides_without_the_flag() {
     let (matrix, soup) = (moved([0.0, 0.0, -20.0]), SQUARE_INDICES.map(|index| SQUARE[index as usize]));
-    let adds: [&dyn Fn(&mut World) -> Result<OccluderId, Error>; 4] = [
+    let adds: [&AddOccluder; 4] = [
         &|world| world.add_occluder_mesh(&SQUARE, &SQUARE_INDICES, Some(&matrix)),
         &|world| world.add_occluder_mesh_u16(&SQUARE, &[0, 1, 2, 3, 2, 0], Some(&matrix)),
         &|world| world.add_occluder_mesh(&soup, &[0, 1, 2, 3, 4, 5], Some(&matrix)),

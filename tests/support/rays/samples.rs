@@ -5,6 +5,8 @@ use glam::{Mat4, Quat, Vec3};
 
 use crate::support::{prompt_view, with};
 
+pub type AddOccluder<'a> = dyn Fn(&mut World) -> Result<OccluderId, Error> + 'a;
+
 pub const SQUARE: [[f32; 3]; 4] =
     [[-10.0, -10.0, 0.0], [10.0, -10.0, 0.0], [10.0, 10.0, 0.0], [-10.0, 10.0, 0.0]];
 pub const SQUARE_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
