@@ -39,7 +39,7 @@ bitflags! {
         const HISTORY = RESTART_HISTORY;
     }
 
-    /// The flags of a [`ViewConfig`]. These four are on by default.
+    /// The flags of a [`ViewConfig`]. The first four are on by default.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct ViewFlags: u32 {
         /// Report entries, exits, band changes and zones.
