@@ -591,6 +591,10 @@ typedef struct CullisLayerConfig {
     // A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it.
     // Default: 0.
     float min_screen_size;
+    // The seconds for which its objects' shapes are kept, for queries of the past. Default: 0.
+    float history;
+    // The most samples that are kept of each second, besides the latest step. Default: 20.
+    float history_rate;
 } CullisLayerConfig;
 
 // The latest step of one layer. All but `objects` are 0 until the layer's first pull of the step.
@@ -718,6 +722,12 @@ typedef void (*CullisFreeFn)(void *block, uint64_t size, uint32_t alignment, voi
 // The self-check found a fault of the library.
 #define CULLIS_ERROR_INTERNAL 16
 
+// `seconds_ago` is more than a layer's `history`, or is from before the layer kept that much.
+#define CULLIS_ERROR_BEYOND_HISTORY 17
+
+// At that time the object was not yet added or was disabled, or its history has been restarted since.
+#define CULLIS_ERROR_NOT_THERE 18
+
 // The view that exists from the start. It sees nothing until it has a camera.
 #define CULLIS_MAIN_VIEW 1
 
@@ -842,8 +852,13 @@ CullisStatus cullis_object_add_box(CullisWorld *world,
                                    const CullisObjectOptions *options,
                                    CullisId *id);
 
-// Moves an object's centre. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
-CullisStatus cullis_object_move(CullisWorld *world, CullisId id, float x, float y, float z);
+// Moves an object's centre. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, and only in a layer that
+// keeps history CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_object_move(CullisWorld *world,
+                                CullisId id,
+                                float x,
+                                float y,
+                                float z);
 
 // As cullis_object_move, in x and y. The object's z stays.
 CullisStatus cullis_object_move_2d(CullisWorld *world, CullisId id, float x, float y);
@@ -913,7 +928,7 @@ CullisStatus cullis_objects_add_boxes(CullisWorld *world,
                                       uint32_t id_stride);
 
 // Moves `count` objects, all or none. A centre is three floats. If an id comes twice, its last centre
-// counts. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// counts. Errors: as `cullis_object_move`.
 CullisStatus cullis_objects_move(CullisWorld *world,
                                  const CullisId *ids,
                                  uint32_t id_stride,
@@ -1109,7 +1124,7 @@ CullisStatus cullis_layer_get_config(const CullisWorld *world,
                                      uint32_t size);
 
 // Replaces a layer's settings. Rates count from the next step if its queue is already being read.
-// Errors: CULLIS_ERROR_INVALID_ARGUMENT.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, and only if it starts a history CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_layer_set_config(CullisWorld *world,
                                      uint32_t layer,
                                      const CullisLayerConfig *config);
@@ -1288,6 +1303,41 @@ CullisStatus cullis_query_segment_2d(const CullisWorld *world,
                                      CullisHit *hits,
                                      uint32_t capacity,
                                      uint32_t *count);
+
+// Reads an object's shape as it was `seconds_ago` before the latest step. Centres and sizes are blended linearly
+// between samples, and rotations along the shorter arc. In a layer whose `history` is 0, it is the present shape.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BEYOND_HISTORY, CULLIS_ERROR_NOT_THERE.
+CullisStatus cullis_object_get_shape_at(const CullisWorld *world,
+                                        CullisId id,
+                                        double seconds_ago,
+                                        CullisShape *shape);
+
+// As `cullis_query_ray`, for the shapes as they were `seconds_ago` before the latest step. Layers whose `history` is 0
+// answer from the present. Errors: those, and CULLIS_ERROR_BEYOND_HISTORY if any layer in the mask keeps too little.
+CullisStatus cullis_query_ray_at(const CullisWorld *world,
+                                 const CullisRay *ray,
+                                 uint32_t layers,
+                                 double seconds_ago,
+                                 CullisHit *hit);
+
+// As `cullis_query_ray_all`, for that moment: every hit, the nearest first, so that a host can skip the shooter's own
+// boxes. Errors: as `cullis_query_ray_at`, and CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_ray_all_at(const CullisWorld *world,
+                                     const CullisRay *ray,
+                                     uint32_t layers,
+                                     double seconds_ago,
+                                     CullisHit *hits,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
+// As `cullis_query_sphere`, for that moment. Errors: those, and CULLIS_ERROR_BEYOND_HISTORY.
+CullisStatus cullis_query_sphere_at(const CullisWorld *world,
+                                    const CullisSphere *sphere,
+                                    uint32_t layers,
+                                    double seconds_ago,
+                                    CullisId *ids,
+                                    uint32_t capacity,
+                                    uint32_t *count);
 
 // Marks a box as solid, so that from the next step it hides what is wholly behind it. What lies on
 // a face that is turned to the eye, up to rounding, is in front of it.

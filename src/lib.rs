@@ -39,6 +39,7 @@ mod debug;
 #[doc(hidden)]
 pub mod ffi;
 mod geometry;
+mod history;
 mod index;
 mod query;
 mod schedule;

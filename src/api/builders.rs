@@ -66,6 +66,8 @@ builders! {
     with_max_distance(max_distance: f32),
     with_max_dt(max_dt: f32),
     with_min_screen_size(min_screen_size: f32),
+    with_history(history: f32),
+    with_history_rate(history_rate: f32),
 }
 
 impl CameraPose {

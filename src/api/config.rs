@@ -240,6 +240,10 @@ pub struct LayerConfig {
     /// A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it.
     /// Default: 0.
     pub min_screen_size: f32,
+    /// The seconds for which its objects' shapes are kept, for queries of the past. Default: 0.
+    pub history: f32,
+    /// The most samples that are kept of each second, besides the latest step. Default: 20.
+    pub history_rate: f32,
 }
 
 impl Default for LayerConfig {
@@ -262,6 +266,8 @@ impl LayerConfig {
             max_distance: f32::INFINITY,
             max_dt: f32::INFINITY,
             min_screen_size: 0.0,
+            history: 0.0,
+            history_rate: 20.0,
         }
     }
 
@@ -284,6 +290,8 @@ impl LayerConfig {
         check::not_negative("config.update_budget", self.update_budget)?;
         check::not_negative("config.max_distance", self.max_distance)?;
         check::magnitude("config.min_screen_size", self.min_screen_size)?;
+        check::magnitude("config.history", self.history)?;
+        check_rate("config.history_rate", self.history_rate)?;
         check::not_negative("config.max_dt", self.max_dt)
     }
 }

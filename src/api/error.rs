@@ -30,6 +30,10 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The result is only kept when a flag asks for it.
     NotEnabled,
+    /// A time is further back than a layer's history.
+    BeyondHistory,
+    /// The object was not there at that time.
+    NotThere,
 }
 
 /// Why a call failed. Its `Display` names the argument, its value and its place in a batch.

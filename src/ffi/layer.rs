@@ -25,7 +25,7 @@ pub unsafe extern "C" fn cullis_layer_get_config(
 }
 
 /// Replaces a layer's settings. Rates count from the next step if its queue is already being read.
-/// Errors: `ERROR_INVALID_ARGUMENT`.
+/// Errors: `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, and only if it starts a history `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_layer_set_config(
     world: *mut Handle,

@@ -34,6 +34,8 @@ pub mod layer;
 
 pub mod query;
 
+pub mod rewinding;
+
 pub mod occluder;
 
 pub mod zone;

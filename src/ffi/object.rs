@@ -73,7 +73,8 @@ pub unsafe extern "C" fn cullis_object_add_box(
     })
 }
 
-/// Moves an object's centre. Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
+/// Moves an object's centre. Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`, and only in a layer that
+/// keeps history `ERROR_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn cullis_object_move(world: *mut Handle, id: Id, x: f32, y: f32, z: f32) -> Status {

@@ -68,7 +68,7 @@ pub unsafe extern "C" fn cullis_objects_add_boxes(
 }
 
 /// Moves `count` objects, all or none. A centre is three floats. If an id comes twice, its last centre
-/// counts. Errors: `ERROR_STALE_ID`, `ERROR_INVALID_ARGUMENT`, `ERROR_LIMIT`.
+/// counts. Errors: as `cullis_object_move`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cullis_objects_move(
     world: *mut Handle,

@@ -42,6 +42,10 @@ pub const ERROR_NOT_ENABLED: Status = 14;
 pub const ERROR_IN_USE: Status = 15;
 /// The self-check found a fault of the library.
 pub const ERROR_INTERNAL: Status = 16;
+/// `seconds_ago` is more than a layer's `history`, or is from before the layer kept that much.
+pub const ERROR_BEYOND_HISTORY: Status = 17;
+/// At that time the object was not yet added or was disabled, or its history has been restarted since.
+pub const ERROR_NOT_THERE: Status = 18;
 
 /// Spells a status out in English, an unknown one too. The text is static and never null.
 #[unsafe(no_mangle)]
@@ -68,6 +72,10 @@ pub(super) fn message(status: Status) -> &'static CStr {
         ERROR_NOT_ENABLED => c"the result is not kept; the world needs CULLIS_WORLD_COMBINE_VIEWS",
         ERROR_IN_USE => c"the allocator is in use; destroy every world before changing it",
         ERROR_INTERNAL => c"the self-check found a fault of the library",
+        ERROR_BEYOND_HISTORY => c"seconds_ago is beyond the history that the layer has kept",
+        ERROR_NOT_THERE => {
+            c"the object was not there at that time: not yet added, disabled, or restarted since"
+        }
         _ => c"unknown status",
     }
 }
@@ -113,6 +121,8 @@ impl From<Error> for Failure {
             ErrorKind::Limit => ERROR_LIMIT,
             ErrorKind::OutOfMemory => ERROR_OUT_OF_MEMORY,
             ErrorKind::NotEnabled => ERROR_NOT_ENABLED,
+            ErrorKind::BeyondHistory => ERROR_BEYOND_HISTORY,
+            ErrorKind::NotThere => ERROR_NOT_THERE,
         };
         Self { status, error }
     }

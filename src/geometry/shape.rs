@@ -152,6 +152,13 @@ impl Shape {
         }
     }
 
+    pub(crate) fn with_center(self, center: [f32; 3]) -> Self {
+        match self {
+            Self::Sphere(sphere) => Self::Sphere(Sphere { center, ..sphere }),
+            Self::Box(shape) => Self::Box(OrientedBox { center, ..shape }),
+        }
+    }
+
     /// What `checked` gives, for a shape that is known to pass.
     #[inline]
     pub(crate) fn normalized(self) -> Self {

@@ -18,8 +18,14 @@ const CALLS_TO_PLAN: usize = 4;
 const LOOKAHEAD: usize = 16;
 
 impl Index {
-    /// Moves nothing, and returns false, unless every id is live and every centre valid.
-    pub fn move_many(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> bool {
+    /// Moves nothing, and returns false, unless every id is live and every centre valid. If they are, it
+    /// calls `before` first, and moves nothing if that fails.
+    pub fn move_many(
+        &mut self,
+        ids: Strided<Id>,
+        centers: Strided<[f32; 3]>,
+        before: impl FnOnce(&Self) -> Allocation,
+    ) -> Allocation<bool> {
         // Without the memory for its plan, a batch goes one by one.
         let plan = self.plans.find(ids).filter(|&plan| self.reserve_plan(plan, ids.len()).is_ok());
         let mut misses = core::mem::take(&mut self.plans.misses);
@@ -34,7 +40,8 @@ impl Index {
             };
             are_live && are_coordinates(centers)
         });
-        if is_valid {
+        let outcome = if is_valid { before(self) } else { Ok(()) };
+        if is_valid && outcome.is_ok() {
             self.moves.this_step += ids.len();
             match plan {
                 Some(plan) => self.move_by_plan(plan, ids, centers, &mut misses),
@@ -43,7 +50,7 @@ impl Index {
             self.plans.remember(ids, self.steps);
         }
         self.plans.misses = misses;
-        is_valid
+        outcome.map(|()| is_valid)
     }
 
     fn reserve_plan(&mut self, plan: usize, len: usize) -> Allocation {

@@ -18,9 +18,7 @@ pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut 
     let is_in_range =
         (values.cmpge(Vec4::new(-1e18, -1e18, -1e18, 0.0)) & values.cmple(Vec4::splat(1e18))).all();
     if !is_in_range {
-        check::finite("sphere.center", &sphere.center)?;
-        check::finite("sphere.radius", &[radius])?;
-        check::not_negative("sphere.radius", radius)?;
+        check_sphere(sphere)?;
     }
     kernels::walk(
         index,
@@ -29,6 +27,22 @@ pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut 
         &mut Collector { volume: sphere, is_in_range, found },
     );
     Ok(())
+}
+
+pub(super) fn check_sphere(sphere: Sphere) -> Result {
+    check::finite("sphere.center", &sphere.center)?;
+    check::finite("sphere.radius", &[sphere.radius])?;
+    check::not_negative("sphere.radius", sphere.radius)
+}
+
+/// The exact test of `in_sphere`.
+pub(super) fn touches_sphere(volume: Sphere, shape: &Shape) -> bool {
+    match shape {
+        Shape::Sphere(sphere) => volume.touches_sphere(*sphere),
+        Shape::Box(shape) => {
+            volume.touches_sphere(Sphere::new(shape.center, 0.0)) || volume.touches_box(shape)
+        }
+    }
 }
 
 pub(crate) fn in_box(

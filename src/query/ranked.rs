@@ -3,7 +3,7 @@
 //! It opens the nearest child first, and keeps the best hits so far as a heap in the caller's buffer.
 
 use super::results::Results;
-use crate::api::Hit;
+use crate::api::{Hit, Id};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::Shape;
@@ -81,14 +81,9 @@ pub(super) fn rank(
     if hits.capacity() == 0 && surplus == Surplus::Ignore {
         return;
     }
-    let mut ranking =
-        Ranking { index, metric, surplus, limit: order(max_distance.min(f32::MAX), u32::MAX), hits };
-    index.trees.roots(layers).for_each(|root| ranking.search(&index.nodes[root as usize]));
-    for end in (1..hits.kept()).rev() {
-        let last = hits.get(end);
-        hits.set(end, hits.get(0));
-        replace_worst(hits, end, last);
-    }
+    let mut ranking = Ranking::new(index, metric, max_distance, surplus, hits);
+    ranking.search_layers(layers);
+    ranking.finish();
 }
 
 /// Sorts by distance, and equal distances by id, so that no answer depends on the index's layout.
@@ -102,7 +97,7 @@ fn order_of(hit: Hit) -> u64 {
     order(hit.distance, hit.id.0)
 }
 
-struct Ranking<'a, 'b> {
+pub(super) struct Ranking<'a, 'b> {
     index: &'a Index,
     metric: &'a dyn AnyMetric,
     surplus: Surplus,
@@ -111,8 +106,36 @@ struct Ranking<'a, 'b> {
     hits: &'a mut Results<'b, Hit>,
 }
 
-impl Ranking<'_, '_> {
-    fn max_distance(&self) -> f32 {
+impl<'a, 'b> Ranking<'a, 'b> {
+    #[inline]
+    pub fn new(
+        index: &'a Index,
+        metric: &'a dyn AnyMetric,
+        max_distance: f32,
+        surplus: Surplus,
+        hits: &'a mut Results<'b, Hit>,
+    ) -> Self {
+        Self { index, metric, surplus, limit: order(max_distance.min(f32::MAX), u32::MAX), hits }
+    }
+
+    #[inline]
+    pub fn search_layers(&mut self, layers: u32) {
+        let index = self.index;
+        index.trees.roots(layers).for_each(|root| self.search(&index.nodes[root as usize]));
+    }
+
+    /// Turns the heap into a sorted list.
+    #[inline]
+    pub fn finish(self) {
+        for end in (1..self.hits.kept()).rev() {
+            let last = self.hits.get(end);
+            self.hits.set(end, self.hits.get(0));
+            replace_worst(self.hits, end, last);
+        }
+    }
+
+    #[inline]
+    pub fn max_distance(&self) -> f32 {
         f32::from_bits((self.limit >> 32) as u32)
     }
 
@@ -145,11 +168,16 @@ impl Ranking<'_, '_> {
                 continue;
             }
             let id = index.id_at(number, lane);
-            if order(lower_bounds[lane], id.0) <= self.limit
-                && let Some(distance) = self.metric.measure_shape(&index.shape(index.at(number, lane)))
-            {
-                self.offer(Hit { id, distance: (distance as f32).abs() });
+            if order(lower_bounds[lane], id.0) <= self.limit {
+                self.test(id, &index.shape(index.at(number, lane)));
             }
+        }
+    }
+
+    #[inline]
+    pub fn test(&mut self, id: Id, shape: &Shape) {
+        if let Some(distance) = self.metric.measure_shape(shape) {
+            self.offer(Hit { id, distance: (distance as f32).abs() });
         }
     }
 

@@ -1,13 +1,13 @@
 //! The objects that a ray or a segment meets, in space or at any z.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 
 use super::kernels::{ANY_Z, may_be_within, offsets, squared_length};
 use super::ranked::{Metric, Surplus, rank};
 use super::results::Results;
 use crate::api::{Error, ErrorKind, Hit, Ray, Result, check};
 use crate::base::simd::*;
-use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Outline, Shape};
+use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, Outline, Shape};
 use crate::index::{Index, Node};
 
 /// Stands in for one over a direction of 0, since 0 times infinity is no number.
@@ -42,7 +42,7 @@ pub(crate) fn segment_hits(
 }
 
 /// A ray whose direction has length 1.
-struct Beam {
+pub(super) struct Beam {
     origin: Vec3,
     direction: DVec3,
     rounded: Vec3,
@@ -52,7 +52,7 @@ struct Beam {
 }
 
 impl Beam {
-    fn new(ray: &Ray) -> Result<Self> {
+    pub fn new(ray: &Ray) -> Result<Self> {
         check::coordinates("ray.origin", &ray.origin)?;
         check::finite("ray.direction", &ray.direction)?;
         check::not_negative("ray.max_distance", ray.max_distance)?;
@@ -69,6 +69,17 @@ impl Beam {
         let rounded = direction.as_vec3();
         let inverse = rounded.recip().min(Vec3::splat(STEEPEST)).max(Vec3::splat(-STEEPEST));
         Self { origin, direction, rounded, inverse, is_flat }
+    }
+
+    /// As `to_children`, for one of them, in space.
+    #[inline(always)]
+    pub fn may_meet(&self, bounds: &Aabb, max_distance: f32) -> bool {
+        let (origin, inverse) = (Vec3A::from(self.origin), Vec3A::from(self.inverse));
+        let pad =
+            (bounds.low.abs().max(bounds.high.abs()) + origin.abs()).dot_into_vec(Vec3A::splat(KERNEL_ERROR));
+        let (low, high) = ((bounds.low - origin - pad) * inverse, (bounds.high - origin + pad) * inverse);
+        let (enter, leave) = (low.min(high).max(Vec3A::ZERO), low.max(high).min(Vec3A::splat(max_distance)));
+        enter.max_element() <= leave.min_element()
     }
 
     fn to_sphere(&self, offset: DVec3, radius: f64) -> Option<f64> {

@@ -33,6 +33,11 @@ impl World {
         for (i, center) in centers.iter().enumerate() {
             check::coordinates("centers", center.as_ref()).map_err(|error| error.at(i))?;
         }
+        for (&id, center) in ids.iter().zip(centers) {
+            self.with_history(|history, index| {
+                history.reserve_shape(index, id, &index.shape_of(id).with_center(*center.as_ref()))
+            })?;
+        }
         ids.iter().zip(centers).try_for_each(|(&id, center)| self.move_object(id, *center.as_ref()))
     }
 

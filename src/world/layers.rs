@@ -18,6 +18,7 @@ impl World {
     pub fn set_layer_config(&mut self, layer: u32, config: &LayerConfig) -> Result {
         let layer = check::layer("layer", layer)?;
         config.check()?;
+        self.configure_history(layer, config)?;
         self.scheduler.set_config(layer, config);
         if self.layer_reach[layer] != config.max_distance {
             self.layer_reach[layer] = config.max_distance;

@@ -6,6 +6,7 @@ mod objects;
 mod occluders;
 mod queries;
 mod rendering;
+mod rewinding;
 mod state;
 mod step;
 mod transforms;

@@ -6,7 +6,7 @@ use super::state::World;
 use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, RestartFlags, Result, check};
 use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
-use crate::index::{Location, Source};
+use crate::index::{Index, Location, Source};
 use crate::schedule::{self, new_payload};
 use crate::visibility;
 
@@ -26,7 +26,10 @@ impl World {
         let shape = shape.checked()?;
         options.check()?;
         self.check_room(1)?;
-        Ok(self.index.add(&shape, options, new_payload(self.time))?)
+        self.with_history(|history, index| history.reserve_objects(index, 1, options))?;
+        let id = self.index.add(&shape, options, new_payload(self.time))?;
+        self.restart_history(id, Some(options));
+        Ok(id)
     }
 
     /// Adds all the spheres or none, and writes their ids. `user_data`, if given, has a value for each
@@ -66,13 +69,13 @@ impl World {
         user_data.map_or(Ok(()), |user_data| same_length("user_data", user_data.len(), shapes.len()))?;
         self.check_room(shapes.len())?;
         check_shapes(shapes)?;
-        Ok(self.index.add_batch(
-            shapes.len(),
-            &(shapes, user_data),
-            options,
-            new_payload(self.time),
-            give_id,
-        )?)
+        self.with_history(|history, index| history.reserve_objects(index, shapes.len(), options))?;
+        let Self { index, history, time, .. } = self;
+        let give_id = &mut |position, id| {
+            history.iter_mut().for_each(|history| history.restart(id, Some(options)));
+            give_id(position, id);
+        };
+        Ok(index.add_batch(shapes.len(), &(shapes, user_data), options, new_payload(*time), give_id)?)
     }
 
     fn check_room(&self, count: usize) -> Result {
@@ -82,11 +85,14 @@ impl World {
         Ok(())
     }
 
-    /// Moves an object's centre. It never runs out of memory.
+    /// Moves an object's centre. It never runs out of memory, unless its layer keeps history.
     #[inline]
     pub fn move_object(&mut self, id: Id, center: [f32; 3]) -> Result {
         self.locate(id)?;
         check::coordinates("center", &center)?;
+        self.with_history(|history, index| {
+            history.move_objects(index, [id][..].into(), [center][..].into())
+        })?;
         self.index.move_one(id, center);
         Ok(())
     }
@@ -110,7 +116,11 @@ impl World {
 
     pub(crate) fn move_batch(&mut self, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> Result {
         same_length("centers", centers.len(), ids.len())?;
-        if !self.index.move_many(ids, centers) {
+        let Self { index, history, .. } = self;
+        let before = |index: &Index| {
+            history.as_mut().map_or(Ok(()), |history| history.move_objects(index, ids, centers))
+        };
+        if !index.move_many(ids, centers, before)? {
             self.check_ids(ids)?;
             for (i, center) in centers.iter().enumerate() {
                 check::coordinates("centers", &center).map_err(|error| error.at(i))?;
@@ -143,6 +153,7 @@ impl World {
     #[inline(always)]
     fn reshape(&mut self, id: Id, at: Location, shape: Shape) -> Result {
         self.index.reserve_shape(id.index(), &shape)?;
+        self.with_history(move |history, index| history.set_shape(index, id, &{ shape }))?;
         // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
         self.index.reshape(id, at, &shape, !self.zones.is_empty());
         Ok(())
@@ -168,6 +179,7 @@ impl World {
         check_shapes(shapes)?;
         for (id, shape) in ids.iter().zip(shapes.iter()) {
             self.index.reserve_shape(id.index(), &shape.into())?;
+            self.with_history(|history, index| history.reserve_shape(index, id, &shape.into().normalized()))?;
         }
         ids.iter()
             .zip(shapes.iter())
@@ -189,7 +201,10 @@ impl World {
         self.locate(id)?;
         options.check()?;
         let cost = self.index.costs.get(id.index());
-        self.index.set_options(id, options)?;
+        match &mut self.history {
+            Some(history) => history.set_options(&mut self.index, id, options)?,
+            None => self.index.set_options(id, options)?,
+        }
         self.views.iter_mut().for_each(|view| view.note_cost(&self.index, id, cost, options.cost));
         Ok(())
     }
@@ -211,6 +226,9 @@ impl World {
         }
         if flags.contains(RestartFlags::TIME) {
             schedule::restart_time(&mut self.index, at, self.time);
+        }
+        if flags.contains(RestartFlags::HISTORY) {
+            self.restart_history(id, Some(&self.index.options(at)));
         }
         Ok(())
     }
@@ -263,6 +281,7 @@ impl World {
     fn forget(&mut self, id: Id) {
         self.views.iter_mut().for_each(|view| view.forget(&self.index, id));
         self.combined.tracker.forget(id);
+        self.restart_history(id, None);
         self.index.remove(id);
     }
 

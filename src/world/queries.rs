@@ -138,7 +138,7 @@ impl World {
 }
 
 #[inline(always)]
-fn fill<T: Copy>(buffer: &mut [T], find: impl FnOnce(&mut Results<T>) -> Result) -> Result<usize> {
+pub(super) fn fill<T: Copy>(buffer: &mut [T], find: impl FnOnce(&mut Results<T>) -> Result) -> Result<usize> {
     let mut results = Results::from(buffer);
     find(&mut results).map(|()| results.count())
 }

@@ -15,6 +15,7 @@ use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
 use crate::cull::{Fusing, LeastSizes, Occluders, Search, Stages, Zones};
+use crate::history::Keeper;
 use crate::index::Index;
 use crate::schedule::Scheduler;
 use crate::visibility::{Banding, View, ViewUnion};
@@ -45,6 +46,8 @@ pub struct World {
     pub(super) least_sizes: LeastSizes,
     pub(super) bands: Banding,
     pub(super) scheduler: Scheduler,
+    /// `None` while no layer keeps any.
+    pub(super) history: Option<Box<dyn Keeper>>,
     pub(super) search_time: f32,
     pub(super) report_time: f32,
     /// What ended a `for` loop over updates, which has no way to return it.
@@ -77,6 +80,7 @@ impl World {
             least_sizes: LeastSizes::default(),
             bands: Banding::default(),
             scheduler: Scheduler::new()?,
+            history: None,
             search_time: 0.0,
             report_time: 0.0,
             deferred_error: None,
@@ -138,7 +142,7 @@ impl World {
         }
     }
 
-    /// Adds `offset` to every object, camera, focus, clip plane, occluder and zone, to keep a large
+    /// Adds `offset` to every object, camera, focus, clip plane, occluder and zone, and to the past, to keep a large
     /// world near its origin. It causes no event and loses no wait.
     pub fn shift_origin(&mut self, offset: [f32; 3]) -> Result {
         check::coordinates("offset", &offset)?;
@@ -157,6 +161,7 @@ impl World {
         self.occluders.shift(offset);
         self.fusing.welds.forget_all();
         self.zones.shift(offset);
+        self.history.iter_mut().for_each(|history| history.shift(offset));
         self.revision += 1;
         Ok(())
     }
@@ -224,6 +229,7 @@ impl HeapSize for World {
             &self.retired_lists,
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>()
+            + self.history.as_ref().map_or(0, |history| history.heap_size())
             + self.views.iter().map(View::heap_size).sum::<usize>()
     }
 }

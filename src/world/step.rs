@@ -13,14 +13,17 @@ impl World {
     /// of the step before end here, and every layer's queue starts anew.
     pub fn step(&mut self, dt: f64) -> Result {
         check::duration("dt", dt)?;
+        let (before, after) = (self.time, self.time.after(dt));
+        if let Some(history) = &mut self.history {
+            history.reserve_step(after.seconds)?;
+        }
         self.scheduler.tend_idle_queues(&mut self.index, self.time);
         let times = self.search().and_then(|times| self.reserve().map(|()| times)).inspect_err(|_| {
             self.search.visits.clear();
             self.views.iter_mut().for_each(View::abandon);
         })?;
 
-        let before = self.time;
-        self.time = before.after(dt);
+        self.time = after;
         self.report();
         self.scheduler.begin_step(&mut self.index, before, self.time);
         self.retired_lists.clear();
@@ -29,6 +32,9 @@ impl World {
             Some((start, search_time)) => (search_time, (self.clock.since(start) - search_time).max(0.0)),
             None => (0.0, 0.0),
         };
+        if let Some(history) = &mut self.history {
+            history.step(after.seconds);
+        }
         Ok(())
     }
 

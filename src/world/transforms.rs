@@ -41,6 +41,11 @@ impl World {
         }
         let any_box = OrientedBox::aligned([0.0; 3], [0.0; 3]).into();
         ids.iter().try_for_each(|id| self.index.reserve_shape(id.index(), &any_box))?;
+        let keeps_history = self.history.is_some();
+        for (i, id) in ids.iter().enumerate().filter(|_| keeps_history) {
+            let shape = placed(i)?.covering_box()?.checked()?.into();
+            self.with_history(|history, index| history.reserve_shape(index, id, &shape))?;
+        }
         ids.iter().enumerate().try_for_each(|(i, id)| self.set_box(id, placed(i)?.covering_box()?))
     }
 }

@@ -4,8 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each may use only those after it.
-const FOLDERS: [&str; 11] =
-    ["ffi", "world", "debug", "schedule", "visibility", "cull", "query", "index", "geometry", "api", "base"];
+const FOLDERS: [&str; 11] = [
+    "ffi",
+    "world",
+    "debug",
+    "schedule",
+    "visibility",
+    "cull",
+    "query",
+    "history",
+    "index",
+    "geometry",
+    "api",
+    "base",
+];
 
 /// A module's path below the crate.
 type Module = Vec<String>;

@@ -1,0 +1,94 @@
+//! Keeps a timeline's rows in an order in which neighbours lie close together.
+//!
+//! The order only decides how much a query can skip. Once the groups have spread, it is made anew by halving the rows
+//! along their longest side, one level in each step, so that it costs no long frame.
+
+use alloc::vec::Vec;
+
+use glam::Vec4;
+
+use super::sample::{GROUP, Sample};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
+
+/// Sorting starts when the groups are this many times as wide as after the last one.
+const MOST_SPREAD: f32 = 2.0;
+/// Groups of objects that dart about spread at once, and sorting them more often would cost more than the moves.
+const LEAST_STEPS_BETWEEN: u32 = 48;
+
+#[derive(Default)]
+pub(super) struct Grouping {
+    /// Each row once. New ones are at the end.
+    pub order: Vec<u32>,
+    /// The centres and rows that are being sorted, and how long the runs are that have yet to be halved.
+    sorting: Vec<([f32; 3], u32)>,
+    run: usize,
+    /// The sum of the groups' widths, just after the last sort.
+    sorted_width: Option<f32>,
+    steps_to_wait: u32,
+}
+
+impl Grouping {
+    pub fn reserve(&mut self, rows: usize) -> Allocation {
+        self.order.try_room(rows)?;
+        self.sorting.try_room(rows)
+    }
+
+    /// For rows that have been numbered anew.
+    pub fn start_over(&mut self, order: Vec<u32>) {
+        *self = Self { order, ..Self::default() };
+    }
+
+    /// Brings `order` up to date, and returns whether it changed.
+    pub fn advance(&mut self, rows: usize) -> bool {
+        let mut has_changed = self.order.len() != rows;
+        if self.run > GROUP {
+            self.sorting.chunks_mut(self.run).for_each(|run| split(run, self.run / 2));
+            self.run /= 2;
+            if self.run <= GROUP {
+                self.order.clear();
+                self.order.extend(self.sorting.iter().map(|&(_, row)| row));
+                (self.sorted_width, self.steps_to_wait, has_changed) = (None, LEAST_STEPS_BETWEEN, true);
+            }
+        }
+        self.order.extend(self.order.len() as u32..rows as u32);
+        has_changed
+    }
+
+    /// Starts to sort if the groups of the latest sample call for it.
+    pub fn judge(&mut self, latest: &Sample) {
+        if self.run > GROUP || latest.groups.len() < 2 {
+            return;
+        }
+        let width = latest.groups.iter().map(|bounds| bounds.size().element_sum()).sum();
+        let is_unsorted = self.sorting.is_empty();
+        let sorted_width = *self.sorted_width.get_or_insert(width);
+        self.steps_to_wait = self.steps_to_wait.saturating_sub(1);
+        if is_unsorted || self.steps_to_wait == 0 && width > MOST_SPREAD * sorted_width {
+            let centers = latest.shapes.spheres.iter().map(|sphere| sphere.truncate().to_array());
+            self.sorting.clear();
+            self.sorting.extend(centers.zip(0..));
+            self.run = self.sorting.len().next_power_of_two();
+        } else {
+            // Objects that were strewn when they were sorted may since have gathered.
+            self.sorted_width = Some(sorted_width.min(width));
+        }
+    }
+}
+
+/// Puts first the `count` that are lowest along the run's longest side.
+fn split(run: &mut [([f32; 3], u32)], count: usize) {
+    if run.len() > count {
+        let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for &([x, y, z], _) in &*run {
+            (low, high) = (low.min(Vec4::new(x, y, z, 0.0)), high.max(Vec4::new(x, y, z, 0.0)));
+        }
+        let axis = (high - low).truncate().max_position().min(2);
+        run.select_nth_unstable_by(count, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    }
+}
+
+impl HeapSize for Grouping {
+    fn heap_size(&self) -> usize {
+        self.order.heap_size() + self.sorting.heap_size()
+    }
+}
