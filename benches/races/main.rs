@@ -11,6 +11,7 @@ mod occlusion;
 mod ours;
 mod pool;
 mod rendering;
+mod rewinding;
 mod sweep;
 
 use cullis::Sphere;
@@ -58,6 +59,7 @@ fn main() {
         proofs,
         walls,
         occlusion::all,
+        rewinding::all,
         ageing,
         workers,
     ] {
