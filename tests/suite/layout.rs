@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each may use only those after it.
-const FOLDERS: [&str; 11] = [
+const FOLDERS: [&str; 12] = [
     "ffi",
     "world",
     "debug",
