@@ -7,13 +7,13 @@ use alloc::vec::Vec;
 
 use glam::Vec4;
 
-use super::sample::{GROUP, Sample};
+use super::swept_tree::GROUP;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
 /// Sorting starts when the groups are this many times as wide as after the last one.
 const MOST_SPREAD: f32 = 2.0;
 /// Groups of objects that dart about spread at once, and sorting them more often would cost more than the moves.
-const LEAST_STEPS_BETWEEN: u32 = 48;
+const LEAST_SAMPLES_BETWEEN: u32 = 20;
 
 #[derive(Default)]
 pub(super) struct Grouping {
@@ -24,7 +24,7 @@ pub(super) struct Grouping {
     run: usize,
     /// The sum of the groups' widths, just after the last sort.
     sorted_width: Option<f32>,
-    steps_to_wait: u32,
+    samples_to_wait: u32,
 }
 
 impl Grouping {
@@ -33,38 +33,35 @@ impl Grouping {
         self.sorting.try_room(rows)
     }
 
-    /// For rows that have been numbered anew.
-    pub fn start_over(&mut self, order: Vec<u32>) {
-        *self = Self { order, ..Self::default() };
+    /// For when the rows in `order` have been numbered anew.
+    pub fn start_over(&mut self) {
+        *self = Self { order: core::mem::take(&mut self.order), ..Self::default() };
     }
 
-    /// Brings `order` up to date, and returns whether it changed.
-    pub fn advance(&mut self, rows: usize) -> bool {
-        let mut has_changed = self.order.len() != rows;
+    /// Brings `order` up to date.
+    pub fn advance(&mut self, rows: usize) {
         if self.run > GROUP {
             self.sorting.chunks_mut(self.run).for_each(|run| split(run, self.run / 2));
             self.run /= 2;
             if self.run <= GROUP {
                 self.order.clear();
                 self.order.extend(self.sorting.iter().map(|&(_, row)| row));
-                (self.sorted_width, self.steps_to_wait, has_changed) = (None, LEAST_STEPS_BETWEEN, true);
+                (self.sorted_width, self.samples_to_wait) = (None, LEAST_SAMPLES_BETWEEN);
             }
         }
         self.order.extend(self.order.len() as u32..rows as u32);
-        has_changed
     }
 
-    /// Starts to sort if the groups of the latest sample call for it.
-    pub fn judge(&mut self, latest: &Sample) {
-        if self.run > GROUP || latest.groups.len() < 2 {
+    /// Starts to sort if the sum of the groups' widths in the latest sample calls for it.
+    pub fn judge(&mut self, width: f32, spheres: &[Vec4]) {
+        if self.run > GROUP || spheres.len() <= GROUP {
             return;
         }
-        let width = latest.groups.iter().map(|bounds| bounds.size().element_sum()).sum();
         let is_unsorted = self.sorting.is_empty();
         let sorted_width = *self.sorted_width.get_or_insert(width);
-        self.steps_to_wait = self.steps_to_wait.saturating_sub(1);
-        if is_unsorted || self.steps_to_wait == 0 && width > MOST_SPREAD * sorted_width {
-            let centers = latest.shapes.spheres.iter().map(|sphere| sphere.truncate().to_array());
+        self.samples_to_wait = self.samples_to_wait.saturating_sub(1);
+        if is_unsorted || self.samples_to_wait == 0 && width > MOST_SPREAD * sorted_width {
+            let centers = spheres.iter().map(|sphere| sphere.truncate().to_array());
             self.sorting.clear();
             self.sorting.extend(centers.zip(0..));
             self.run = self.sorting.len().next_power_of_two();

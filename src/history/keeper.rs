@@ -24,8 +24,14 @@ pub(crate) trait Keeper: HeapSize + Send + Sync {
     /// Before the index moves the objects.
     fn move_objects(&mut self, index: &Index, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> Allocation;
 
-    /// After this, `set_shape` does not fail for that object and shape.
-    fn reserve_shape(&mut self, index: &Index, id: Id, shape: &Shape) -> Allocation;
+    /// After this, `set_shape` does not fail for those objects and the shapes for their positions.
+    fn reserve_shapes(
+        &mut self,
+        index: &Index,
+        ids: Strided<Id>,
+        are_boxes: bool,
+        shape: &dyn Fn(usize) -> Shape,
+    ) -> Allocation;
 
     /// Before the index reshapes the object.
     fn set_shape(&mut self, index: &Index, id: Id, shape: &Shape) -> Allocation;

@@ -57,6 +57,21 @@ impl History {
         Ok(())
     }
 
+    /// Does what `Keeper::set_shape` would, unless that may need memory. Returns whether it did.
+    #[inline(always)]
+    pub fn set_shape_quickly(&mut self, id: Id, shape: &Shape) -> bool {
+        match self.moving(id) {
+            Some((timeline, row))
+                if row < timeline.present.box_parts.len() || matches!(shape, Shape::Sphere(_)) =>
+            {
+                timeline.set_shape(row, shape);
+                true
+            }
+            Some(_) => false,
+            None => self.entries.get(id).state() != State::Resting,
+        }
+    }
+
     /// Gives an object at rest a row, unless no step has seen it.
     #[inline(never)]
     fn wake(&mut self, id: Id, rest: Shape) -> Allocation {
@@ -80,7 +95,7 @@ impl History {
 
     /// Does the moves from `first` on while their objects are moving in one layer, or have no history to keep. Returns
     /// where it stopped.
-    #[inline(always)]
+    #[inline(never)]
     fn move_run(&mut self, first: usize, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> usize {
         let layer = self.entries.get(ids.get(first)).layer();
         let entries = &self.entries.all[..];
@@ -88,15 +103,23 @@ impl History {
             timeline.have_spheres_changed = true;
             &mut timeline.present.spheres[..]
         });
-        for position in first..ids.len().min(centers.len()) {
-            let entry = entries.get(ids.get(position).index()).copied().unwrap_or_default();
-            if let Some(sphere) = spheres.get_mut(entry.row_in(layer)) {
-                sphere.as_mut()[..3].copy_from_slice(&centers.get(position));
-            } else if matches!(entry.state(), State::Resting | State::Moving) {
-                return position;
+        let mut stops_at = |id: Id, center: &[f32; 3]| {
+            let entry = entries.get(id.index()).copied().unwrap_or_default();
+            match spheres.get_mut(entry.row_in(layer)) {
+                Some(sphere) => sphere.as_mut()[..3].copy_from_slice(center),
+                None => return matches!(entry.state(), State::Resting | State::Moving),
             }
-        }
-        ids.len()
+            false
+        };
+        let done = match ids.as_slice().zip(centers.as_slice()) {
+            Some((ids, centers)) => {
+                ids[first..].iter().zip(&centers[first..]).position(|(&id, center)| stops_at(id, center))
+            }
+            None => {
+                (first..ids.len()).position(|position| stops_at(ids.get(position), &centers.get(position)))
+            }
+        };
+        done.map_or(ids.len(), |done| first + done)
     }
 
     #[cold]
@@ -152,22 +175,30 @@ impl Keeper for History {
         Ok(())
     }
 
-    #[inline]
-    fn reserve_shape(&mut self, index: &Index, id: Id, shape: &Shape) -> Allocation {
-        if self.entries.get(id).state() == State::Resting
-            && let rest = index.shape_of(id)
-            && rest != *shape
-        {
-            self.wake(id, rest)?;
+    fn reserve_shapes(
+        &mut self,
+        index: &Index,
+        ids: Strided<Id>,
+        are_boxes: bool,
+        shape: &dyn Fn(usize) -> Shape,
+    ) -> Allocation {
+        for (position, id) in ids.iter().enumerate() {
+            if self.entries.get(id).state() == State::Resting
+                && let rest = index.shape_of(id)
+                && rest != shape(position)
+            {
+                self.wake(id, rest)?;
+            }
+            if let Some((timeline, row)) = self.moving(id).filter(|_| are_boxes) {
+                timeline.reserve_box(row)?;
+            }
         }
-        self.moving(id).map_or(Ok(()), |(timeline, row)| timeline.reserve_shape(row, shape))
+        Ok(())
     }
 
     fn set_shape(&mut self, index: &Index, id: Id, shape: &Shape) -> Allocation {
-        self.reserve_shape(index, id, shape)?;
-        if let Some((timeline, row)) = self.moving(id) {
-            timeline.set_shape(row, shape);
-        }
+        self.reserve_shapes(index, [id][..].into(), matches!(shape, Shape::Box(_)), &|_| *shape)?;
+        self.set_shape_quickly(id, shape);
         Ok(())
     }
 
@@ -181,8 +212,8 @@ impl Keeper for History {
         }
         if let Some(timeline) = self.timelines[layer].as_mut().filter(|_| is_toggled) {
             timeline.reserve_row(matches!(shape, Shape::Box(_)))?;
-            if let Some(row) = self.entries.get(id).row() {
-                timeline.reserve_shape(row, &shape)?;
+            if let (Some(row), Shape::Box(_)) = (self.entries.get(id).row(), shape) {
+                timeline.reserve_box(row)?;
             }
         }
         index.set_options(id, options)?;

@@ -13,8 +13,10 @@ mod row;
 mod sample;
 mod sampling;
 mod shrinking;
+mod swept_tree;
 mod timeline;
 
 pub(crate) use self::keeper::Keeper;
 pub(crate) use self::layers::History;
 pub(crate) use self::rewinding::{Past, Probe};
+pub(crate) use self::swept_tree::FourBounds;

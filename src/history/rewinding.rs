@@ -2,16 +2,18 @@
 
 use super::entries::State;
 use super::layers::History;
-use super::sample::{GROUP, Sample, around, blend};
+use super::sample::{Sample, blend};
+use super::swept_tree::{FourBounds, Searcher, Sweep};
 use super::timeline::{INSTANT, Timeline};
 use crate::api::{Error, ErrorKind, Id, Result, check};
 use crate::base::bits;
-use crate::geometry::{Aabb, Shape};
+use crate::geometry::Shape;
 use crate::index::Index;
 
 /// A query of the objects that have moved.
 pub(crate) trait Probe {
-    fn may_touch(&self, bounds: &Aabb) -> bool;
+    /// A bit for each.
+    fn may_touch(&self, bounds: &FourBounds) -> u32;
 
     fn test(&mut self, id: Id, shape: &Shape);
 }
@@ -153,31 +155,14 @@ impl<'a> Moment<'a> {
         for row in woken.chain(changed_rows.iter().filter(|&&row| rows[row as usize].is_new())) {
             let sphere = rows[*row as usize].rest.bounding_sphere();
             let sphere = glam::Vec3::from(sphere.center).extend(sphere.radius);
-            if probe.may_touch(&around(sphere, sphere)) {
+            if probe.may_touch(&FourBounds::around([[sphere; 2]; 4])) != 0 {
                 self.offer(*row as usize, probe);
             }
         }
 
-        let Some([before, after]) = self.samples else { return };
-        let (from, to) = (&before.shapes.spheres[..], &after.shapes.spheres[..]);
-        let clusters =
-            after.clusters.iter().zip(after.groups.chunks(GROUP).zip(after.order.chunks(GROUP * GROUP)));
-        for (bounds, (groups, order)) in clusters {
-            if !probe.may_touch(bounds) {
-                continue;
-            }
-            for (bounds, order) in groups.iter().zip(order.chunks(GROUP)) {
-                if !probe.may_touch(bounds) {
-                    continue;
-                }
-                for row in order.iter().map(|&row| row as usize) {
-                    if probe.may_touch(&around(from[row].min(to[row]), from[row].max(to[row])))
-                        && !self.is_before_moves(row)
-                    {
-                        self.offer(row, probe);
-                    }
-                }
-            }
+        if let Some([before, after]) = self.samples {
+            let sweep = Sweep { from: &before.shapes.spheres, to: &after.shapes.spheres };
+            after.tree.search(sweep, &mut (self, probe));
         }
     }
 
@@ -185,6 +170,20 @@ impl<'a> Moment<'a> {
         let id = self.timeline.rows[row].id;
         if self.row_of(id) == Some(row) {
             probe.test(id, &self.shape(row));
+        }
+    }
+}
+
+impl<P: Probe> Searcher for (&Moment<'_>, &mut P) {
+    #[inline(always)]
+    fn may_touch(&self, bounds: &FourBounds) -> u32 {
+        self.1.may_touch(bounds)
+    }
+
+    #[inline]
+    fn visit(&mut self, row: usize) {
+        if !self.0.is_before_moves(row) {
+            self.0.offer(row, self.1);
         }
     }
 }

@@ -2,13 +2,11 @@
 
 use alloc::vec::Vec;
 
-use glam::{DQuat, Quat, Vec3, Vec3A, Vec4};
+use glam::{DQuat, Quat, Vec3, Vec4};
 
+use super::swept_tree::SweptTree;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::geometry::{Aabb, OrientedBox, Shape, Sphere};
-
-/// Rows in a group, and groups in a cluster.
-pub(super) const GROUP: usize = 16;
+use crate::geometry::{OrientedBox, Shape, Sphere};
 
 /// What a box has besides its bounding sphere. A sphere's rotation is all 0.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,7 +52,7 @@ impl Shapes {
     }
 
     /// A box needs its place in `box_parts`.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, row: usize, shape: &Shape) {
         let Sphere { center, radius } = shape.bounding_sphere();
         self.spheres[row] = Vec3::from(center).extend(radius);
@@ -64,6 +62,11 @@ impl Shapes {
                 Shape::Sphere(_) => BoxPart::default(),
             };
         }
+    }
+
+    #[inline]
+    pub fn agrees_with(&self, other: &Self, row: usize) -> bool {
+        self.spheres.get(row) == other.spheres.get(row) && self.box_part(row) == other.box_part(row)
     }
 
     pub fn shift(&mut self, offset: Vec3) {
@@ -81,54 +84,21 @@ impl HeapSize for Shapes {
 pub(super) struct Sample {
     pub time: f64,
     pub shapes: Shapes,
-    /// The rows, in groups that lie close together.
-    pub order: Vec<u32>,
-    /// Around all that each group passed through since the sample before, and the same for each cluster.
-    pub groups: Vec<Aabb>,
-    pub clusters: Vec<Aabb>,
+    /// From the sample before to this one. It is empty until this one is sure to be kept.
+    pub tree: SweptTree,
 }
 
 impl Sample {
     pub fn reserve_like(&mut self, shapes: &Shapes) -> Allocation {
-        let rows = shapes.spheres.len();
         self.shapes.reserve_like(shapes)?;
-        self.order.try_room(rows)?;
-        self.groups.try_room(rows.div_ceil(GROUP))?;
-        self.clusters.try_room(rows.div_ceil(GROUP * GROUP))
-    }
-
-    /// Sets the bounds from its shapes and its order. With no sample `before`, they are of its own shapes.
-    #[inline(never)]
-    pub fn fit_bounds(&mut self, before: Option<&Shapes>) {
-        let after = &self.shapes.spheres[..self.order.len()];
-        let before = &before.unwrap_or(&self.shapes).spheres[..after.len()];
-        self.groups.clear();
-        self.groups.extend(self.order.chunks(GROUP).map(|rows| {
-            let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-            for &row in rows {
-                let (from, to) = (before[row as usize], after[row as usize]);
-                (low, high) = (low.min(from.min(to)), high.max(from.max(to)));
-            }
-            around(low, high)
-        }));
-        self.clusters.clear();
-        self.clusters
-            .extend(self.groups.chunks(GROUP).map(|all| all.iter().copied().fold(Aabb::EMPTY, Aabb::union)));
+        self.tree.reserve(shapes.spheres.len())
     }
 }
 
 impl HeapSize for Sample {
     fn heap_size(&self) -> usize {
-        self.shapes.heap_size() + self.order.heap_size() + self.groups.heap_size() + self.clusters.heap_size()
+        self.shapes.heap_size() + self.tree.heap_size()
     }
-}
-
-/// Bounds of the spheres whose centres and radii are from `low` to `high`.
-#[inline(always)]
-pub(super) fn around(low: Vec4, high: Vec4) -> Aabb {
-    // A blended box is rounded anew, and a rotation is only nearly a unit.
-    let radius = Vec3A::splat(high.w * (1.0 + 4e-6));
-    Aabb { low: Vec3A::from_vec4(low), high: Vec3A::from_vec4(high) }.padded(radius)
 }
 
 /// The shape a `share` of the way from one to the other. Between a sphere and a box it is the nearer of the two.

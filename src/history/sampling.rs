@@ -10,12 +10,21 @@ use crate::base::memory::Allocation;
 /// Three steps of a sixtieth are a twentieth, however the host rounded them.
 const PERIOD_SLACK: f64 = 1e-4;
 
+/// Each row is looked at once in this many samples.
+const SAMPLES_TO_FREE: usize = 4;
+
 impl Timeline {
-    /// Whether a step to this time leaves the latest sample as it is, and adds one.
-    fn adds_sample(&self, now: f64) -> bool {
+    /// Whether no later step will overwrite the latest sample.
+    fn keeps_latest(&self) -> bool {
         let mut times = self.samples.iter().rev().map(|sample| sample.time);
-        let (latest, before) = (times.next(), times.next().unwrap_or(f64::NEG_INFINITY));
-        latest.is_none_or(|latest| now > latest && latest - before >= self.period * (1.0 - PERIOD_SLACK))
+        let (latest, before) = (times.next(), times.next());
+        latest
+            .zip(before)
+            .is_none_or(|(latest, before)| latest - before >= self.period * (1.0 - PERIOD_SLACK))
+    }
+
+    fn adds_sample(&self, now: f64) -> bool {
+        now > self.latest_time() && self.keeps_latest()
     }
 
     pub fn reserve_step(&mut self, now: f64) -> Allocation {
@@ -41,28 +50,28 @@ impl Timeline {
             self.next_arrival = (self.next_arrival + 1) % LONG_AGO;
         }
         if adds_sample {
-            self.count_stillness();
             self.samples.push_back(mem::take(&mut self.spare));
         }
         self.date_changed_rows(previous_time, now);
 
-        let (last, is_regrouped) = (self.samples.len() - 1, self.grouping.advance(self.rows.len()));
+        self.grouping.advance(self.rows.len());
+        let last = self.samples.len() - 1;
         let latest = &mut self.samples[last];
         latest.time = now;
         let have_spheres_changed = mem::take(&mut self.have_spheres_changed) || adds_sample;
         if have_spheres_changed {
             latest.shapes.spheres.clone_from(&self.present.spheres);
         }
-        self.have_boxes_turned |= self.have_box_parts_changed;
         if mem::take(&mut self.have_box_parts_changed) || adds_sample {
             latest.shapes.box_parts.clone_from(&self.present.box_parts);
         }
-        if is_regrouped || adds_sample {
-            latest.order.clone_from(&self.grouping.order);
+        if have_spheres_changed {
+            latest.tree.clear();
         }
-        if have_spheres_changed || is_regrouped {
-            self.fit_bounds(last);
-            self.grouping.judge(&self.samples[last]);
+        if latest.tree.order.is_empty() && self.keeps_latest() {
+            self.samples[last].tree.order.extend_from_slice(&self.grouping.order);
+            let width = self.fit_tree(last);
+            self.grouping.judge(width, &self.present.spheres);
         }
 
         self.forget_what_is_too_old(now);
@@ -78,7 +87,6 @@ impl Timeline {
         before.iter_mut().for_each(|before| before.lengthen_like(&self.present));
         for number in self.changed_rows.drain(..).map(|row| row as usize) {
             let row = &mut self.rows[number];
-            self.stillness[number] = 0;
             // A pause's step takes the place of the one before, and in this one it is disabled.
             if row.until == now {
                 row.until -= 3.0 * INSTANT;
@@ -98,26 +106,13 @@ impl Timeline {
         }
     }
 
-    /// For the latest sample, once it is sure to be kept.
-    fn count_stillness(&mut self) {
-        let mut shapes = self.samples.iter().rev().map(|sample| &sample.shapes);
-        let (Some(latest), Some(before)) = (shapes.next(), shapes.next()) else { return };
-        let may_have_turned = mem::take(&mut self.have_boxes_turned);
-        for (row, (stillness, (from, to))) in
-            self.stillness.iter_mut().zip(before.spheres.iter().zip(&latest.spheres)).enumerate()
-        {
-            let is_still = from == to && !(may_have_turned && before.box_part(row) != latest.box_part(row));
-            *stillness = if is_still { stillness.saturating_add(1) } else { 0 };
-        }
-    }
-
     fn forget_what_is_too_old(&mut self, now: f64) {
         // A little more, since the length is compared in single precision.
         let earliest = now - f64::from(self.length) * (1.0 + 1e-6) - INSTANT;
         // While there is a spare, one that is too old waits to be the next, so that uneven steps allocate nothing.
         let most = (f64::from(self.length) / self.period + 2.0) as usize;
         while self.samples.get(1).is_some_and(|second| second.time <= earliest)
-            && (self.spare.order.capacity() == 0 || self.samples.len() > most)
+            && (self.spare.tree.order.capacity() == 0 || self.samples.len() > most)
         {
             self.spare = self.samples.pop_front().unwrap_or_default();
             self.known_since = self.known_since.max(self.samples[0].time);
@@ -134,19 +129,21 @@ impl Timeline {
         }
     }
 
-    /// Those that are the same in every sample, and began before the oldest. The index has their shape.
+    /// Those that are the same in every sample, and began and ended before the oldest. The index has their shape.
     fn free_still_rows(&mut self, entries: &mut Entries) {
-        let count = self.samples.len();
-        if count < 2 || self.stillness.iter().fold(0, |most, &own| most.max(own)) as usize <= count {
-            return;
-        }
-        let (latest, before) = (&self.samples[count - 1].shapes, &self.samples[count - 2].shapes);
-        for (number, stillness) in self.stillness.iter_mut().enumerate() {
-            if *stillness as usize <= count {
-                continue;
-            }
+        let first = if self.next_to_free < self.rows.len() { self.next_to_free } else { 0 };
+        self.next_to_free = self.rows.len().min(first + self.rows.len().div_ceil(SAMPLES_TO_FREE));
+        let (oldest, numbers) = (&self.samples[0], first..self.next_to_free);
+        for ((number, then), now) in
+            numbers.zip(oldest.shapes.spheres.iter().skip(first)).zip(&self.present.spheres[first..])
+        {
             let row = &mut self.rows[number];
-            if row.id != Id::default() && latest.get(number) == before.get(number) {
+            let is_worn_out = then == now
+                && row.id != Id::default()
+                && row.moves_from < oldest.time
+                && (row.until < oldest.time || row.until == f64::INFINITY)
+                && self.samples.iter().all(|sample| sample.shapes.agrees_with(&self.present, number));
+            if is_worn_out {
                 let entry = entries.get(row.id);
                 if entry == Entry::new(State::Moving, self.layer, number as u32) {
                     entries.set(row.id, Entry::new(State::Resting, self.layer, LONG_AGO));
@@ -156,7 +153,6 @@ impl Timeline {
                 (row.id, row.link) = (Id::default(), mem::replace(&mut self.first_free_row, number as u32));
                 self.free_rows += 1;
             }
-            *stillness = 0;
         }
     }
 }

@@ -15,10 +15,8 @@ const FEW_ROWS: usize = 64;
 impl Timeline {
     /// Without the memory for that, it waits for a later step.
     pub fn shrink_if_sparse(&mut self, entries: &mut Entries) {
-        let (mut numbers, mut order, used) = (Vec::new(), Vec::new(), self.rows.len() - self.free_rows);
-        if self.rows.len() <= FEW_ROWS.max(4 * used)
-            || numbers.try_room(self.rows.len()).and_then(|()| order.try_room(used)).is_err()
-        {
+        let (mut numbers, used) = (Vec::new(), self.rows.len() - self.free_rows);
+        if self.rows.len() <= FEW_ROWS.max(4 * used) || numbers.try_room(self.rows.len()).is_err() {
             return;
         }
         let mut next = 0;
@@ -35,7 +33,6 @@ impl Timeline {
         }
         let renumber = |row: &mut u32| *row = numbers.get(*row as usize).copied().unwrap_or(NO_ROW);
         keep_used(&mut self.rows, &numbers);
-        keep_used(&mut self.stillness, &numbers);
         self.rows.iter_mut().map(|row| &mut row.link).chain(&mut self.woken_rows).for_each(renumber);
         for Shapes { spheres, box_parts } in
             self.samples.iter_mut().map(|sample| &mut sample.shapes).chain([&mut self.present])
@@ -43,16 +40,18 @@ impl Timeline {
             keep_used(spheres, &numbers);
             keep_used(box_parts, &numbers);
         }
-        for sample in 0..self.samples.len() {
-            let own = &mut self.samples[sample];
-            own.order.iter_mut().for_each(renumber);
-            own.order.retain(|&row| row != NO_ROW);
-            release_spare_room(&mut own.order);
-            self.fit_bounds(sample);
-            release_spare_room(&mut self.samples[sample].groups);
+        for order in
+            self.samples.iter_mut().map(|sample| &mut sample.tree.order).chain([&mut self.grouping.order])
+        {
+            order.iter_mut().for_each(renumber);
+            order.retain(|&row| row != NO_ROW);
+            release_spare_room(order);
         }
-        order.extend(self.samples.back().iter().flat_map(|latest| &latest.order));
-        self.grouping.start_over(order);
+        for sample in 0..self.samples.len() {
+            self.fit_tree(sample);
+            release_spare_room(&mut self.samples[sample].tree.nodes);
+        }
+        self.grouping.start_over();
         (self.spare, self.changed_rows) = (Sample::default(), Vec::new());
         (self.first_free_row, self.free_rows) = (NO_ROW, 0);
         if self.woken_rows.is_empty() {

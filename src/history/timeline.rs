@@ -9,6 +9,7 @@ use super::entries::{Entries, Entry, NUMBERS, State};
 use super::grouping::Grouping;
 use super::row::{NO_ROW, Row};
 use super::sample::{BoxPart, Sample, Shapes};
+use super::swept_tree::Sweep;
 use crate::api::Id;
 use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
 use crate::geometry::Shape;
@@ -30,16 +31,14 @@ pub(super) struct Timeline {
     pub known_since: f64,
 
     pub rows: Vec<Row>,
-    /// By row, the number of samples in which it has not changed.
-    pub stillness: Vec<u32>,
+    /// The next row to be looked at, to see if it can be freed.
+    pub next_to_free: usize,
     pub first_free_row: u32,
     pub free_rows: usize,
     /// The shapes as they are now.
     pub present: Shapes,
     pub have_spheres_changed: bool,
     pub have_box_parts_changed: bool,
-    /// Whether they have since the last sample that is sure to be kept.
-    pub have_boxes_turned: bool,
 
     /// The oldest first. The last is the latest step, and is overwritten unless it is a period after the one before.
     pub samples: VecDeque<Sample>,
@@ -95,7 +94,6 @@ impl Timeline {
             return Err(OutOfMemory);
         }
         self.rows.try_room(rows)?;
-        self.stillness.try_room(rows)?;
         self.present.spheres.try_room(rows)?;
         self.changed_rows.try_headroom(self.changed_rows.len() + 1)?;
         if is_box { self.present.box_parts.try_room(rows) } else { Ok(()) }
@@ -119,7 +117,6 @@ impl Timeline {
             (self.first_free_row, self.free_rows) = (core::mem::replace(free, new).link, self.free_rows - 1);
         } else {
             self.rows.push(new);
-            self.stillness.push(0);
             self.present.spheres.push(Vec4::ZERO);
         }
         if matches!(rest, Shape::Box(_)) && self.present.box_parts.len() <= row {
@@ -145,14 +142,11 @@ impl Timeline {
     }
 
     #[inline]
-    pub fn reserve_shape(&mut self, row: usize, shape: &Shape) -> Allocation {
-        match shape {
-            Shape::Box(_) => self.present.box_parts.try_extend_to(row + 1, BoxPart::default),
-            Shape::Sphere(_) => Ok(()),
-        }
+    pub fn reserve_box(&mut self, row: usize) -> Allocation {
+        self.present.box_parts.try_extend_to(row + 1, BoxPart::default)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_shape(&mut self, row: usize, shape: &Shape) {
         self.present.set(row, shape);
         (self.have_spheres_changed, self.have_box_parts_changed) = (true, true);
@@ -164,21 +158,24 @@ impl Timeline {
         for Row { rest, .. } in &mut self.rows {
             *rest = rest.with_center((Vec3::from(rest.center()) + offset).into());
         }
-        (0..self.samples.len()).for_each(|sample| self.fit_bounds(sample));
+        (0..self.samples.len()).for_each(|sample| _ = self.fit_tree(sample));
     }
 
-    pub fn fit_bounds(&mut self, sample: usize) {
-        let mut own = core::mem::take(&mut self.samples[sample]);
-        own.fit_bounds(sample.checked_sub(1).map(|before| &self.samples[before].shapes));
-        self.samples[sample] = own;
+    /// Returns the sum of its groups' widths.
+    pub fn fit_tree(&mut self, sample: usize) -> f32 {
+        let mut tree = core::mem::take(&mut self.samples[sample].tree);
+        let [from, to] =
+            [sample.saturating_sub(1), sample].map(|sample| &self.samples[sample].shapes.spheres[..]);
+        let width = tree.fit(Sweep { from, to });
+        self.samples[sample].tree = tree;
+        width
     }
 }
 
 impl HeapSize for Timeline {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 9] = [
+        let parts: [&dyn HeapSize; 8] = [
             &self.rows,
-            &self.stillness,
             &self.present,
             &self.samples,
             &self.spare,

@@ -1,13 +1,14 @@
 //! The objects that a ray or a segment meets, in space or at any z.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::kernels::{ANY_Z, may_be_within, offsets, squared_length};
 use super::ranked::{Metric, Surplus, rank};
 use super::results::Results;
 use crate::api::{Error, ErrorKind, Hit, Ray, Result, check};
 use crate::base::simd::*;
-use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, Outline, Shape};
+use crate::geometry::{Cuboid, EXACT_ERROR, KERNEL_ERROR, Outline, Shape};
+use crate::history::FourBounds;
 use crate::index::{Index, Node};
 
 /// Stands in for one over a direction of 0, since 0 times infinity is no number.
@@ -71,15 +72,18 @@ impl Beam {
         Self { origin, direction, rounded, inverse, is_flat }
     }
 
-    /// As `to_children`, for one of them, in space.
+    /// A bit for each of the bounds that it may meet in space, as in `to_children`.
     #[inline(always)]
-    pub fn may_meet(&self, bounds: &Aabb, max_distance: f32) -> bool {
-        let (origin, inverse) = (Vec3A::from(self.origin), Vec3A::from(self.inverse));
-        let pad =
-            (bounds.low.abs().max(bounds.high.abs()) + origin.abs()).dot_into_vec(Vec3A::splat(KERNEL_ERROR));
-        let (low, high) = ((bounds.low - origin - pad) * inverse, (bounds.high - origin + pad) * inverse);
-        let (enter, leave) = (low.min(high).max(Vec3A::ZERO), low.max(high).min(Vec3A::splat(max_distance)));
-        enter.max_element() <= leave.min_element()
+    pub fn may_meet(&self, FourBounds { low, high }: &FourBounds, max_distance: f32) -> u32 {
+        let size = |axis: usize| high[axis].max(-low[axis]);
+        let pad = (size(0) + size(1) + size(2) + self.origin.abs().element_sum()) * KERNEL_ERROR;
+        let (mut enter, mut leave) = (Vec4::ZERO, Vec4::splat(max_distance));
+        for axis in 0..3 {
+            let low = (low[axis] - self.origin[axis] - pad) * self.inverse[axis];
+            let high = (high[axis] - self.origin[axis] + pad) * self.inverse[axis];
+            (enter, leave) = (enter.max(low.min(high)), leave.min(low.max(high)));
+        }
+        enter.cmple(leave).bitmask()
     }
 
     fn to_sphere(&self, offset: DVec3, radius: f64) -> Option<f64> {

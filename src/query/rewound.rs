@@ -1,5 +1,7 @@
 //! Rays and spheres against the past: the index for what has not changed since, and the history for the rest.
 
+use glam::Vec4;
+
 use super::kernels::{self, Visitor};
 use super::overlap::{check_sphere, touches_sphere};
 use super::ranked::{AnyMetric, LowerBounds, Ranking, Surplus};
@@ -9,7 +11,7 @@ use crate::api::{Hit, Id, Ray, Result};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Aabb, Shape, Sphere};
-use crate::history::{Past, Probe};
+use crate::history::{FourBounds, Past, Probe};
 use crate::index::{Index, Node, Voxel};
 
 pub(crate) fn first_hit_at(index: &Index, past: Past, ray: &Ray) -> Result<Option<Hit>> {
@@ -67,7 +69,7 @@ struct RayProbe<'a, 'b> {
 
 impl Probe for RayProbe<'_, '_> {
     #[inline(always)]
-    fn may_touch(&self, bounds: &Aabb) -> bool {
+    fn may_touch(&self, bounds: &FourBounds) -> u32 {
         self.beam.may_meet(bounds, self.ranking.max_distance())
     }
 
@@ -115,8 +117,12 @@ impl Visitor for SphereProbe<'_, '_> {
 
 impl Probe for SphereProbe<'_, '_> {
     #[inline(always)]
-    fn may_touch(&self, bounds: &Aabb) -> bool {
-        self.bounds.touches(bounds)
+    fn may_touch(&self, bounds: &FourBounds) -> u32 {
+        let along = |axis: usize| {
+            let [low, high] = [self.bounds.low[axis], self.bounds.high[axis]].map(Vec4::splat);
+            bounds.low[axis].cmple(high) & bounds.high[axis].cmpge(low)
+        };
+        (along(0) & along(1) & along(2)).bitmask()
     }
 
     #[inline(never)]

@@ -33,11 +33,10 @@ impl World {
         for (i, center) in centers.iter().enumerate() {
             check::coordinates("centers", center.as_ref()).map_err(|error| error.at(i))?;
         }
-        for (&id, center) in ids.iter().zip(centers) {
-            self.with_history(|history, index| {
-                history.reserve_shape(index, id, &index.shape_of(id).with_center(*center.as_ref()))
-            })?;
-        }
+        self.with_history(|history, index| {
+            let shape = |i: usize| index.shape_of(ids[i]).with_center(*centers[i].as_ref());
+            history.reserve_shapes(index, ids.into(), false, &shape)
+        })?;
         ids.iter().zip(centers).try_for_each(|(&id, center)| self.move_object(id, *center.as_ref()))
     }
 

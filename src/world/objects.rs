@@ -153,7 +153,12 @@ impl World {
     #[inline(always)]
     fn reshape(&mut self, id: Id, at: Location, shape: Shape) -> Result {
         self.index.reserve_shape(id.index(), &shape)?;
-        self.with_history(move |history, index| history.set_shape(index, id, &{ shape }))?;
+        if let Some(keeper) = &mut self.history
+            && !keeper.history_mut().set_shape_quickly(id, &shape)
+        {
+            // A copy, so that the usual path can keep the shape in registers.
+            keeper.set_shape(&self.index, id, &{ shape })?;
+        }
         // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
         self.index.reshape(id, at, &shape, !self.zones.is_empty());
         Ok(())
@@ -179,8 +184,10 @@ impl World {
         check_shapes(shapes)?;
         for (id, shape) in ids.iter().zip(shapes.iter()) {
             self.index.reserve_shape(id.index(), &shape.into())?;
-            self.with_history(|history, index| history.reserve_shape(index, id, &shape.into().normalized()))?;
         }
+        let shape = |position: usize| shapes.get(position).into().normalized();
+        let are_boxes = ids.len() > 0 && matches!(shapes.get(0).into(), Shape::Box(_));
+        self.with_history(|history, index| history.reserve_shapes(index, ids, are_boxes, &shape))?;
         ids.iter()
             .zip(shapes.iter())
             .try_for_each(|(id, shape)| self.reshape(id, self.index.location(id), shape.into().normalized()))

@@ -4,7 +4,7 @@ use super::objects::same_length;
 use super::state::World;
 use crate::api::{Id, Result};
 use crate::base::strided::Strided;
-use crate::geometry::{OrientedBox, PlacedBounds};
+use crate::geometry::{OrientedBox, PlacedBounds, Shape};
 
 impl World {
     /// Gives each object the box of its local bounds (min, then max) under its affine, column-major matrix,
@@ -41,11 +41,12 @@ impl World {
         }
         let any_box = OrientedBox::aligned([0.0; 3], [0.0; 3]).into();
         ids.iter().try_for_each(|id| self.index.reserve_shape(id.index(), &any_box))?;
-        let keeps_history = self.history.is_some();
-        for (i, id) in ids.iter().enumerate().filter(|_| keeps_history) {
-            let shape = placed(i)?.covering_box()?.checked()?.into();
-            self.with_history(|history, index| history.reserve_shape(index, id, &shape))?;
-        }
+        let shape = |i| {
+            placed(i)
+                .and_then(|placed| placed.covering_box())
+                .map_or(any_box, |shape| Shape::from(shape).normalized())
+        };
+        self.with_history(|history, index| history.reserve_shapes(index, ids, true, &shape))?;
         ids.iter().enumerate().try_for_each(|(i, id)| self.set_box(id, placed(i)?.covering_box()?))
     }
 }
