@@ -127,7 +127,11 @@ impl<'a> Moment<'a> {
         loop {
             let row = self.timeline.rows.get(number).filter(|row| row.id == id)?;
             if row.since <= self.time + INSTANT {
-                return (self.time - INSTANT <= row.until).then_some(number);
+                let is_over = match row.ends_early {
+                    true => self.time + INSTANT >= row.until,
+                    false => self.time - INSTANT > row.until,
+                };
+                return (!is_over).then_some(number);
             } else if self.time - INSTANT > row.link_until {
                 return None;
             }

@@ -20,6 +20,8 @@ pub(super) struct Row {
     pub moves_from: f64,
     /// The last step before it was disabled, or infinity.
     pub until: f64,
+    /// Whether a pause's step, in which it was disabled, has taken the place of the one at `until`.
+    pub ends_early: bool,
     pub rest: Shape,
 }
 

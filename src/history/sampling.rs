@@ -79,10 +79,7 @@ impl Timeline {
         for number in self.changed_rows.drain(..).map(|row| row as usize) {
             let row = &mut self.rows[number];
             self.stillness[number] = 0;
-            // A pause's step takes the place of the one before, and in this one it is disabled.
-            if row.until == now {
-                row.until -= 3.0 * INSTANT;
-            }
+            row.ends_early = row.until == now;
             if !row.is_new() {
                 continue;
             }

@@ -113,7 +113,8 @@ impl Timeline {
     ) {
         let (link, link_until) =
             earlier.map_or((NO_ROW, f64::NEG_INFINITY), |row| (row as u32, self.rows[row].until));
-        let new = Row { id, link, link_until, since, moves_from: f64::INFINITY, until: f64::INFINITY, rest };
+        let (moves_from, until) = (f64::INFINITY, f64::INFINITY);
+        let new = Row { id, link, link_until, since, moves_from, until, ends_early: false, rest };
         let row = (self.first_free_row as usize).min(self.rows.len());
         if let Some(free) = self.rows.get_mut(row) {
             (self.first_free_row, self.free_rows) = (core::mem::replace(free, new).link, self.free_rows - 1);
