@@ -2,7 +2,7 @@
 
 use super::entries::State;
 use super::layers::History;
-use super::sample::{Sample, blend};
+use super::sample::blend;
 use super::swept_tree::{FourBounds, Searcher, Sweep};
 use super::timeline::{INSTANT, Timeline};
 use crate::api::{Error, ErrorKind, Id, Result, check};
@@ -100,7 +100,7 @@ struct Moment<'a> {
     timeline: &'a Timeline,
     time: f64,
     /// The samples before and after it, unless it is before all.
-    samples: Option<[&'a Sample; 2]>,
+    samples: Option<[usize; 2]>,
 }
 
 impl<'a> Moment<'a> {
@@ -109,9 +109,7 @@ impl<'a> Moment<'a> {
         let all = &timeline.samples;
         let samples = match all.partition_point(|sample| sample.time <= time + INSTANT) {
             0 => None,
-            passed => {
-                Some(passed.min(all.len() - 1)).map(|after| [&all[after.saturating_sub(1)], &all[after]])
-            }
+            passed => Some(passed.min(all.len() - 1)).map(|after| [after.saturating_sub(1), after]),
         };
         Self { history, timeline, time, samples }
     }
@@ -129,7 +127,11 @@ impl<'a> Moment<'a> {
         loop {
             let row = self.timeline.rows.get(number).filter(|row| row.id == id)?;
             if row.since <= self.time + INSTANT {
-                return (self.time - INSTANT <= row.until).then_some(number);
+                let is_over = match row.ends_early {
+                    true => self.time + INSTANT >= row.until,
+                    false => self.time - INSTANT > row.until,
+                };
+                return (!is_over).then_some(number);
             } else if self.time - INSTANT > row.link_until {
                 return None;
             }
@@ -143,9 +145,10 @@ impl<'a> Moment<'a> {
         let Some([before, after]) = self.samples.filter(|_| !self.is_before_moves(number)) else {
             return row.rest;
         };
-        let (start, end) = (before.time.max(row.moves_from), after.time.min(row.until));
+        let samples = &self.timeline.samples;
+        let (start, end) = (samples[before].time.max(row.moves_from), samples[after].time.min(row.until));
         let share = if end > start { (self.time - start) / (end - start) } else { 1.0 };
-        blend(&before.shapes.get(number), &after.shapes.get(number), share)
+        blend(&self.timeline.shape(before, number), &self.timeline.shape(after, number), share)
     }
 
     #[inline(always)]
@@ -160,7 +163,9 @@ impl<'a> Moment<'a> {
             }
         }
 
-        if let Some([before, after]) = self.samples {
+        if let Some([before, after]) =
+            self.samples.map(|both| both.map(|sample| &self.timeline.samples[sample]))
+        {
             let sweep = Sweep { from: &before.shapes.spheres, to: &after.shapes.spheres };
             after.tree.search(sweep, &mut (self, probe));
         }

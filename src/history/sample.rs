@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use glam::{DQuat, Quat, Vec3, Vec4};
 
 use super::swept_tree::SweptTree;
-use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::memory::HeapSize;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 
 /// What a box has besides its bounding sphere. A sphere's rotation is all 0.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct BoxPart {
     half_extents: [f32; 3],
     rotation: [f32; 4],
@@ -25,48 +25,34 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    /// Makes room to be as long as `other`.
-    pub fn reserve_like(&mut self, other: &Self) -> Allocation {
-        self.spheres.try_room(other.spheres.len())?;
-        self.box_parts.try_room(other.box_parts.len())
-    }
-
-    /// Needs `reserve_like` first.
-    pub fn lengthen_like(&mut self, other: &Self) {
-        self.spheres.extend_from_slice(&other.spheres[self.spheres.len()..]);
-        self.box_parts.resize(other.box_parts.len(), BoxPart::default());
-    }
-
-    #[inline(always)]
-    pub fn box_part(&self, row: usize) -> BoxPart {
-        self.box_parts.get(row).copied().unwrap_or_default()
+    pub fn get(&self, row: usize) -> Shape {
+        self.get_with_box_parts_of(self, row)
     }
 
     #[inline(never)]
-    pub fn get(&self, row: usize) -> Shape {
-        let ([x, y, z, radius], part) = (self.spheres[row].to_array(), self.box_part(row));
-        match part.rotation == [0.0; 4] {
-            true => Sphere::new([x, y, z], radius).into(),
-            false => OrientedBox::new([x, y, z], part.half_extents, part.rotation).into(),
+    pub fn get_with_box_parts_of(&self, owner: &Self, row: usize) -> Shape {
+        let [x, y, z, radius] = self.spheres[row].to_array();
+        match owner.box_parts.get(row).filter(|part| part.rotation != [0.0; 4]) {
+            Some(part) => OrientedBox::new([x, y, z], part.half_extents, part.rotation).into(),
+            None => Sphere::new([x, y, z], radius).into(),
         }
+    }
+
+    #[inline(always)]
+    pub fn set_sphere(&mut self, row: usize, shape: &Shape) {
+        let Sphere { center, radius } = shape.bounding_sphere();
+        self.spheres[row] = Vec3::from(center).extend(radius);
     }
 
     /// A box needs its place in `box_parts`.
     #[inline(always)]
-    pub fn set(&mut self, row: usize, shape: &Shape) {
-        let Sphere { center, radius } = shape.bounding_sphere();
-        self.spheres[row] = Vec3::from(center).extend(radius);
+    pub fn set_box_part(&mut self, row: usize, shape: &Shape) {
         if let Some(part) = self.box_parts.get_mut(row) {
             *part = match *shape {
                 Shape::Box(OrientedBox { half_extents, rotation, .. }) => BoxPart { half_extents, rotation },
                 Shape::Sphere(_) => BoxPart::default(),
             };
         }
-    }
-
-    #[inline]
-    pub fn agrees_with(&self, other: &Self, row: usize) -> bool {
-        self.spheres.get(row) == other.spheres.get(row) && self.box_part(row) == other.box_part(row)
     }
 
     pub fn shift(&mut self, offset: Vec3) {
@@ -84,15 +70,10 @@ impl HeapSize for Shapes {
 pub(super) struct Sample {
     pub time: f64,
     pub shapes: Shapes,
+    /// While no box turns or changes size, it shares the box parts of the sample this many before it, or of the oldest.
+    pub box_parts_age: usize,
     /// From the sample before to this one. It is empty until this one is sure to be kept.
     pub tree: SweptTree,
-}
-
-impl Sample {
-    pub fn reserve_like(&mut self, shapes: &Shapes) -> Allocation {
-        self.shapes.reserve_like(shapes)?;
-        self.tree.reserve(shapes.spheres.len())
-    }
 }
 
 impl HeapSize for Sample {

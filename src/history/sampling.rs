@@ -3,9 +3,10 @@
 use core::mem;
 
 use super::entries::{Entries, Entry, State};
+use super::sample::BoxPart;
 use super::timeline::{INSTANT, LONG_AGO, Timeline};
 use crate::api::Id;
-use crate::base::memory::Allocation;
+use crate::base::memory::{Allocation, TryGrow};
 
 /// Three steps of a sixtieth are a twentieth, however the host rounded them.
 const PERIOD_SLACK: f64 = 1e-4;
@@ -31,14 +32,21 @@ impl Timeline {
         self.grouping.reserve(self.rows.len())?;
         self.woken_rows.try_reserve(self.changed_rows.len())?;
         self.arrivals.try_reserve(self.has_newcomers.into())?;
-        let adds_sample = self.adds_sample(now);
-        if adds_sample {
-            self.samples.try_reserve(1)?;
-            self.spare.reserve_like(&self.present)?;
-        }
+        let (adds_sample, len) = (self.adds_sample(now), self.samples.len());
         // New rows get a place in the sample before this step's too.
-        let touched = self.samples.iter_mut().rev().take(if adds_sample { 1 } else { 2 });
-        touched.into_iter().try_for_each(|sample| sample.reserve_like(&self.present))
+        let before = len.checked_sub(if adds_sample { 1 } else { 2 });
+        if let Some(before) = before {
+            self.samples[before].shapes.spheres.try_room(self.rows.len())?;
+            let owner = self.owner_of_box_parts(before);
+            self.samples[owner].shapes.box_parts.try_room(self.present.box_parts.len())?;
+        }
+        self.samples.try_reserve(adds_sample.into())?;
+        let latest = if adds_sample { &mut self.spare } else { &mut self.samples[len - 1] };
+        if self.have_box_parts_changed {
+            latest.shapes.box_parts.try_room(self.present.box_parts.len())?;
+        }
+        latest.shapes.spheres.try_room(self.rows.len())?;
+        latest.tree.reserve(self.rows.len())
     }
 
     /// Needs `reserve_step` first.
@@ -50,6 +58,8 @@ impl Timeline {
             self.next_arrival = (self.next_arrival + 1) % LONG_AGO;
         }
         if adds_sample {
+            self.spare.shapes.box_parts.clear();
+            self.spare.box_parts_age = self.samples.back().map_or(0, |latest| latest.box_parts_age + 1);
             self.samples.push_back(mem::take(&mut self.spare));
         }
         self.date_changed_rows(previous_time, now);
@@ -62,7 +72,8 @@ impl Timeline {
         if have_spheres_changed {
             latest.shapes.spheres.clone_from(&self.present.spheres);
         }
-        if mem::take(&mut self.have_box_parts_changed) || adds_sample {
+        if mem::take(&mut self.have_box_parts_changed) {
+            latest.box_parts_age = 0;
             latest.shapes.box_parts.clone_from(&self.present.box_parts);
         }
         if have_spheres_changed {
@@ -83,14 +94,16 @@ impl Timeline {
 
     /// Gives the rows that were started or ended since the step before their times.
     fn date_changed_rows(&mut self, previous_time: f64, now: f64) {
-        let mut before = self.samples.len().checked_sub(2).map(|before| &mut self.samples[before].shapes);
-        before.iter_mut().for_each(|before| before.lengthen_like(&self.present));
+        let before =
+            self.samples.len().checked_sub(2).map(|before| [before, self.owner_of_box_parts(before)]);
+        if let Some([before, owner]) = before {
+            let spheres = &mut self.samples[before].shapes.spheres;
+            spheres.extend_from_slice(&self.present.spheres[spheres.len()..]);
+            self.samples[owner].shapes.box_parts.resize(self.present.box_parts.len(), BoxPart::default());
+        }
         for number in self.changed_rows.drain(..).map(|row| row as usize) {
             let row = &mut self.rows[number];
-            // A pause's step takes the place of the one before, and in this one it is disabled.
-            if row.until == now {
-                row.until -= 3.0 * INSTANT;
-            }
+            row.ends_early = row.until == now;
             if !row.is_new() {
                 continue;
             }
@@ -102,7 +115,11 @@ impl Timeline {
             if row.since < row.moves_from {
                 self.woken_rows.push_back(number as u32);
             }
-            before.iter_mut().for_each(|before| before.set(number, &row.rest));
+            // The other samples that share these parts have no use for this row's.
+            if let Some([before, owner]) = before {
+                self.samples[before].shapes.set_sphere(number, &row.rest);
+                self.samples[owner].shapes.set_box_part(number, &row.rest);
+            }
         }
     }
 
@@ -115,6 +132,9 @@ impl Timeline {
             && (self.spare.tree.order.capacity() == 0 || self.samples.len() > most)
         {
             self.spare = self.samples.pop_front().unwrap_or_default();
+            if self.samples[0].box_parts_age > 0 {
+                mem::swap(&mut self.spare.shapes.box_parts, &mut self.samples[0].shapes.box_parts);
+            }
             self.known_since = self.known_since.max(self.samples[0].time);
         }
         let oldest = self.samples[0].time;
@@ -137,13 +157,15 @@ impl Timeline {
         for ((number, then), now) in
             numbers.zip(oldest.shapes.spheres.iter().skip(first)).zip(&self.present.spheres[first..])
         {
-            let row = &mut self.rows[number];
+            let row = &self.rows[number];
             let is_worn_out = then == now
                 && row.id != Id::default()
                 && row.moves_from < oldest.time
                 && (row.until < oldest.time || row.until == f64::INFINITY)
-                && self.samples.iter().all(|sample| sample.shapes.agrees_with(&self.present, number));
+                && (0..self.samples.len())
+                    .all(|sample| self.shape(sample, number) == self.present.get(number));
             if is_worn_out {
+                let row = &mut self.rows[number];
                 let entry = entries.get(row.id);
                 if entry == Entry::new(State::Moving, self.layer, number as u32) {
                     entries.set(row.id, Entry::new(State::Resting, self.layer, LONG_AGO));

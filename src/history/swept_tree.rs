@@ -8,6 +8,7 @@ use glam::{Mat4, Vec4};
 
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
+use crate::base::simd::prefetch;
 
 pub(super) const GROUP: usize = 8;
 
@@ -40,9 +41,11 @@ type Node = [FourBounds; 2];
 
 #[inline(always)]
 fn node_around(extremes: impl Fn(usize) -> Extremes) -> Node {
-    let four =
-        |first: usize| [extremes(first), extremes(first + 1), extremes(first + 2), extremes(first + 3)];
-    [FourBounds::around(four(0)), FourBounds::around(four(4))]
+    let mut fours = [[[Vec4::ZERO; 2]; 4]; 2];
+    for (child, own) in fours.as_flattened_mut().iter_mut().enumerate() {
+        *own = extremes(child);
+    }
+    [FourBounds::around(fours[0]), FourBounds::around(fours[1])]
 }
 
 /// The rows' bounding spheres in two samples.
@@ -104,6 +107,8 @@ impl SweptTree {
     pub fn fit(&mut self, sweep: Sweep) -> f32 {
         let rows = self.order.len();
         let (sweep, mut width) = (Sweep { from: &sweep.from[..rows], to: &sweep.to[..rows] }, Vec4::ZERO);
+        // The order leaps about, and memory that is read straight through comes much sooner.
+        prefetch_all(sweep.from);
         self.nodes.clear();
         for rows in self.order.chunks(GROUP * GROUP) {
             let mut groups = [[Vec4::INFINITY, Vec4::NEG_INFINITY]; GROUP];
@@ -149,17 +154,37 @@ impl SweptTree {
     /// For a node of a level that starts at `start`. Those of height 1 hold groups.
     fn descend(&self, sweep: Sweep, height: u32, start: usize, node: usize, searcher: &mut impl Searcher) {
         let level_below = self.order.len().div_ceil(GROUP.pow(height));
-        for child in searcher.children(&self.nodes[start + node], level_below - GROUP * node) {
-            let child = GROUP * node + child;
+        let children = searcher.children(&self.nodes[start + node], level_below - GROUP * node);
+        let children = children.map(|child| GROUP * node + child);
+        let rows = |child: usize, count: usize| {
+            &self.order[count * child..self.order.len().min(count * (child + 1))]
+        };
+        // A sample is seldom in any cache, so all that one level needs is asked for at once.
+        for child in children.clone() {
+            if height == 1 {
+                for row in rows(child, GROUP).iter().map(|&row| row as usize) {
+                    [sweep.from, sweep.to]
+                        .into_iter()
+                        .for_each(|all| prefetch(all.as_ptr().wrapping_add(row)));
+                }
+            } else {
+                prefetch_all(&self.nodes[start - level_below + child]);
+                prefetch_all(if height == 2 { rows(child, GROUP * GROUP) } else { &[] });
+            }
+        }
+        for child in children {
             match height {
-                1 => search_group(
-                    sweep,
-                    &self.order[GROUP * child..self.order.len().min(GROUP * (child + 1))],
-                    searcher,
-                ),
+                1 => search_group(sweep, rows(child, GROUP), searcher),
                 _ => self.descend(sweep, height - 1, start - level_below, child, searcher),
             }
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch_all<T>(values: &[T]) {
+    for offset in (0..size_of_val(values)).step_by(64) {
+        prefetch(values.as_ptr().cast::<u8>().wrapping_add(offset));
     }
 }
 

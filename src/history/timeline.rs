@@ -86,6 +86,16 @@ impl Timeline {
         self.samples.back().map_or(f64::NEG_INFINITY, |latest| latest.time)
     }
 
+    pub fn owner_of_box_parts(&self, sample: usize) -> usize {
+        sample.saturating_sub(self.samples[sample].box_parts_age)
+    }
+
+    #[inline(never)]
+    pub fn shape(&self, sample: usize, row: usize) -> Shape {
+        let owner = &self.samples[self.owner_of_box_parts(sample)];
+        self.samples[sample].shapes.get_with_box_parts_of(&owner.shapes, row)
+    }
+
     /// After this, one row can be started and ended without allocating.
     #[inline(never)]
     pub fn reserve_row(&mut self, is_box: bool) -> Allocation {
@@ -111,7 +121,8 @@ impl Timeline {
     ) {
         let (link, link_until) =
             earlier.map_or((NO_ROW, f64::NEG_INFINITY), |row| (row as u32, self.rows[row].until));
-        let new = Row { id, link, link_until, since, moves_from: f64::INFINITY, until: f64::INFINITY, rest };
+        let (moves_from, until) = (f64::INFINITY, f64::INFINITY);
+        let new = Row { id, link, link_until, since, moves_from, until, ends_early: false, rest };
         let row = (self.first_free_row as usize).min(self.rows.len());
         if let Some(free) = self.rows.get_mut(row) {
             (self.first_free_row, self.free_rows) = (core::mem::replace(free, new).link, self.free_rows - 1);
@@ -131,13 +142,11 @@ impl Timeline {
     pub fn end_row(&mut self, row: usize) {
         self.rows[row].until = self.latest_time();
         // No step saw what was done to it since.
-        let last = match self.samples.back() {
-            Some(latest) if !self.rows[row].is_new() => {
-                self.changed_rows.push(row as u32);
-                latest.shapes.get(row)
-            }
-            _ => self.rows[row].rest,
-        };
+        let mut last = self.rows[row].rest;
+        if !self.rows[row].is_new() {
+            self.changed_rows.push(row as u32);
+            last = self.shape(self.samples.len() - 1, row);
+        }
         self.set_shape(row, &last);
     }
 
@@ -148,7 +157,8 @@ impl Timeline {
 
     #[inline(always)]
     pub fn set_shape(&mut self, row: usize, shape: &Shape) {
-        self.present.set(row, shape);
+        self.present.set_sphere(row, shape);
+        self.present.set_box_part(row, shape);
         (self.have_spheres_changed, self.have_box_parts_changed) = (true, true);
     }
 
