@@ -103,23 +103,41 @@ impl History {
             timeline.have_spheres_changed = true;
             &mut timeline.present.spheres[..]
         });
-        let mut stops_at = |id: Id, center: &[f32; 3]| {
-            let entry = entries.get(id.index()).copied().unwrap_or_default();
-            match spheres.get_mut(entry.row_in(layer)) {
-                Some(sphere) => sphere.as_mut()[..3].copy_from_slice(center),
-                None => return matches!(entry.state(), State::Resting | State::Moving),
+        let entry = |id: Id| entries.get(id.index()).copied().unwrap_or_default();
+        let mut position = first;
+        while position < ids.len() {
+            // Rows are given out in the order of the first moves, so a batch that is repeated runs through them.
+            if let Some((ids, centers)) = ids.as_slice().zip(centers.as_slice()) {
+                let first_row = entry(ids[position]).row_in(layer);
+                let rows = spheres.get_mut(first_row..).unwrap_or_default().as_chunks_mut::<8>().0;
+                let moves =
+                    ids[position..].as_chunks::<8>().0.iter().zip(centers[position..].as_chunks::<8>().0);
+                for ((spheres, (ids, centers)), row) in
+                    rows.iter_mut().zip(moves).zip((first_row..).step_by(8))
+                {
+                    if (0..8).fold(0, |strays, lane| strays | entry(ids[lane]).row_in(layer) ^ (row + lane))
+                        != 0
+                    {
+                        break;
+                    }
+                    spheres
+                        .iter_mut()
+                        .zip(centers)
+                        .for_each(|(sphere, center)| sphere.as_mut()[..3].copy_from_slice(center));
+                    position += 8;
+                }
             }
-            false
-        };
-        let done = match ids.as_slice().zip(centers.as_slice()) {
-            Some((ids, centers)) => {
-                ids[first..].iter().zip(&centers[first..]).position(|(&id, center)| stops_at(id, center))
+            for turn in position..ids.len().min(position + 32) {
+                let entry = entry(ids.get(turn));
+                match spheres.get_mut(entry.row_in(layer)) {
+                    Some(sphere) => sphere.as_mut()[..3].copy_from_slice(&centers.get(turn)),
+                    None if matches!(entry.state(), State::Resting | State::Moving) => return turn,
+                    None => {}
+                }
             }
-            None => {
-                (first..ids.len()).position(|position| stops_at(ids.get(position), &centers.get(position)))
-            }
-        };
-        done.map_or(ids.len(), |done| first + done)
+            position += 32;
+        }
+        ids.len()
     }
 
     #[cold]

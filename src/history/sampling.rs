@@ -4,6 +4,7 @@ use core::mem;
 
 use super::entries::{Entries, Entry, State};
 use super::sample::BoxPart;
+use super::swept_tree::Sweep;
 use super::timeline::{INSTANT, LONG_AGO, Timeline};
 use crate::api::Id;
 use crate::base::memory::{Allocation, TryGrow};
@@ -80,8 +81,12 @@ impl Timeline {
             latest.tree.clear();
         }
         if latest.tree.order.is_empty() && self.keeps_latest() {
-            self.samples[last].tree.order.extend_from_slice(&self.grouping.order);
-            let width = self.fit_tree(last);
+            let mut tree = mem::take(&mut self.samples[last].tree);
+            tree.order.extend_from_slice(&self.grouping.order);
+            // The present has the same spheres as the latest sample, and is in the cache.
+            let from = &self.samples[last.saturating_sub(1)].shapes.spheres;
+            let width = tree.fit(Sweep { from, to: &self.present.spheres });
+            self.samples[last].tree = tree;
             self.grouping.judge(width, &self.present.spheres);
         }
 

@@ -111,12 +111,14 @@ impl SweptTree {
         prefetch_all(sweep.from);
         self.nodes.clear();
         for rows in self.order.chunks(GROUP * GROUP) {
-            let mut groups = [[Vec4::INFINITY, Vec4::NEG_INFINITY]; GROUP];
-            for ([least, most], rows) in groups.iter_mut().zip(rows.chunks(GROUP)) {
-                for [low, high] in rows.iter().map(|&row| sweep.extremes(row as usize)) {
-                    (*least, *most) = (least.min(low), most.max(high));
+            let mut groups = [[Vec4::ZERO; 2]; GROUP];
+            for (group, rows) in groups.iter_mut().zip(rows.chunks(GROUP)) {
+                let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+                for lane in 0..GROUP {
+                    let [low, high] = sweep.extremes(rows[lane.min(rows.len() - 1)] as usize);
+                    (least, most) = (least.min(low), most.max(high));
                 }
-                width += *most - *least;
+                (*group, width) = ([least, most], width + most - least);
             }
             self.nodes.push(node_around(|group| groups[group.min((rows.len() - 1) / GROUP)]));
         }

@@ -168,17 +168,15 @@ impl Timeline {
         for Row { rest, .. } in &mut self.rows {
             *rest = rest.with_center((Vec3::from(rest.center()) + offset).into());
         }
-        (0..self.samples.len()).for_each(|sample| _ = self.fit_tree(sample));
+        (0..self.samples.len()).for_each(|sample| self.fit_tree(sample));
     }
 
-    /// Returns the sum of its groups' widths.
-    pub fn fit_tree(&mut self, sample: usize) -> f32 {
+    pub fn fit_tree(&mut self, sample: usize) {
         let mut tree = core::mem::take(&mut self.samples[sample].tree);
         let [from, to] =
             [sample.saturating_sub(1), sample].map(|sample| &self.samples[sample].shapes.spheres[..]);
-        let width = tree.fit(Sweep { from, to });
+        tree.fit(Sweep { from, to });
         self.samples[sample].tree = tree;
-        width
     }
 }
 
