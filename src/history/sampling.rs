@@ -3,6 +3,7 @@
 use core::mem;
 
 use super::entries::{Entries, Entry, State};
+use super::row::Row;
 use super::timeline::{INSTANT, LONG_AGO, Timeline};
 use crate::api::Id;
 use crate::base::memory::Allocation;
@@ -44,7 +45,11 @@ impl Timeline {
             self.count_stillness();
             self.samples.push_back(mem::take(&mut self.spare));
         }
+        let may_replace_rows = now == previous_time && !self.changed_rows.is_empty();
         self.date_changed_rows(previous_time, now);
+        if may_replace_rows {
+            self.free_replaced_rows(entries, now);
+        }
 
         let (last, is_regrouped) = (self.samples.len() - 1, self.grouping.advance(self.rows.len()));
         let latest = &mut self.samples[last];
@@ -92,6 +97,29 @@ impl Timeline {
                 self.woken_rows.push_back(number as u32);
             }
             before.iter_mut().for_each(|before| before.set(number, &row.rest));
+        }
+    }
+
+    /// Those that began and were replaced in this pause. No moment has them, and a pause wears out no rows.
+    #[cold]
+    fn free_replaced_rows(&mut self, entries: &Entries, now: f64) {
+        let is_current = |id: Id, number: usize| {
+            entries.get(id).layer() == self.layer && entries.get(id).row() == Some(number)
+        };
+        for number in 0..self.rows.len() {
+            let Row { id, link, .. } = self.rows[number];
+            if let Some(&earlier) = self.rows.get(link as usize)
+                && (earlier.id, earlier.since) == (id, now)
+                && is_current(id, number)
+            {
+                (self.rows[number].link, self.rows[number].link_until) = (earlier.link, earlier.link_until);
+            }
+        }
+        for (number, row) in self.rows.iter_mut().enumerate() {
+            if row.since == now && row.id != Id::default() && !is_current(row.id, number) {
+                (row.id, row.link) = (Id::default(), mem::replace(&mut self.first_free_row, number as u32));
+                self.free_rows += 1;
+            }
         }
     }
 
