@@ -159,6 +159,65 @@ fn each_allocation_for_meshes_terrain_and_fused_boxes_may_fail() {
     );
 }
 
+/// Gives the number of allocations, and the tally. After each refusal the play checks the present and the past.
+fn history_with_failures(first: u64, count: u64) -> (u64, past::play::Tally) {
+    use past::play::{Doings::*, Pace, Scene, Script};
+    let scene = |(steps, doings)| Scene { seed: 2 + steps as u32, steps, pace: Pace::Thirty, doings };
+    let scenes = [(2, Rest), (30, Stampede), (5, Flicker), (3, March), (4, Many), (6, Upheavals)].map(scene);
+    ALLOCATIONS.set(0);
+    FAILING.set((first, first + count));
+    let play = Script { seed: 2, objects: 140, distance_from_origin: 0.0, scenes: scenes.into() }.perform();
+    (ALLOCATIONS.get(), play.tally)
+}
+
+#[test]
+fn each_allocation_of_a_history_may_fail() {
+    let (allocations, tally) = history_with_failures(0, 0);
+    let refusals: u64 = (0..allocations).map(|first| history_with_failures(first, 1).1.refusals).sum();
+    assert!(allocations > 100 && refusals > allocations / 4, "{refusals} refusals of {allocations}");
+    assert!(tally.rewound_hits > 100 && tally.shrinkings > 0, "{tally:?}");
+}
+
+#[test]
+fn a_history_allocates_nothing_for_steady_frames_queries_and_removals() {
+    for (least_dt, most_dt) in [(FRAME, FRAME), (1.0 / 144.0, 1.0 / 144.0), (0.002, 0.04), (0.0, 0.2)] {
+        let (mut world, mut dice) = (World::new(&unbudgeted()).unwrap(), dice::Dice::new(1));
+        let ids = scatter(&mut world, 1000, [50.0; 3]);
+        let unwatched = world.stats().bytes_held as i64;
+        let (mut centers, mut hits, mut found) =
+            (vec![[0.0; 3]; 500], [Hit::default(); 4], [Id::default(); 4]);
+        BYTES.set(0);
+        in_library(|| world.set_layer_config(0, &unbudgeted_layer().with_history(1.0))).unwrap();
+        for frame in 0..1200 {
+            if frame == 600 {
+                ALLOCATIONS.set(0);
+            }
+            for (i, center) in centers.iter_mut().enumerate() {
+                *center = [i as f32 / 10.0, (frame % 50) as f32 / 100.0, (i % 7) as f32];
+            }
+            in_library(|| {
+                world.move_objects(&ids[..500], &centers).unwrap();
+                world.set_box(ids[500], OrientedBox::aligned(centers[0], [1.0; 3])).unwrap();
+                world.step(dice.between(least_dt, most_dt)).unwrap();
+                if frame >= 600 {
+                    let (ago, layers) = (dice.between(0.0, 1.0), u32::MAX);
+                    let target = world.shape_at(dice.pick(&ids), ago).unwrap().bounding_sphere();
+                    let ray = Ray::new(
+                        [0.0, 90.0, 0.0],
+                        (glam::Vec3::from(target.center) - glam::Vec3::Y * 90.0).into(),
+                    );
+                    assert!(world.query_ray_at(ray, layers, ago).unwrap().is_some());
+                    assert!(world.query_ray_all_at(ray, layers, ago, &mut hits).unwrap() > 0);
+                    assert!(world.query_sphere_at(target, layers, ago, &mut found).unwrap() > 0);
+                }
+            });
+        }
+        in_library(|| ids.iter().try_for_each(|&id| world.remove_object(id))).unwrap();
+        assert_eq!(ALLOCATIONS.get(), 0, "with a dt from {least_dt} to {most_dt}");
+        assert_eq!(world.stats().bytes_held as i64 - unwatched, BYTES.get());
+    }
+}
+
 #[test]
 fn long_runs_of_allocations_may_fail() {
     let (allocations, _) = play_with_failures(0, 0);

@@ -43,6 +43,7 @@ fn busy_worlds_match_the_oracle() {
     let tallies = run(24, settings(200..=2500, Setting::PLAIN), scenes(10, 5..=50, &EDITS));
     assert!(total(&tallies, |tally| tally.updates) > 100_000);
     assert!(total(&tallies, |tally| tally.band_changes) > 100);
+    assert!(total(&tallies, |tally| tally.rewound) > 10_000);
 }
 
 #[test]

@@ -65,7 +65,22 @@ impl Play {
         self.ledgers = ledgers;
         if self.steps % 16 == 1 {
             self.check_contents();
+            self.check_latest_sample();
         }
+    }
+
+    /// Just after a step, the past of no time ago is the present.
+    fn check_latest_sample(&mut self) {
+        let (world, mut enabled) = (&self.worlds[0], 0);
+        let keeps_history = |layer: u32| self.layers[layer as usize].history > 0.0;
+        for object in self.objects.iter().filter(|object| keeps_history(object.options.layer)) {
+            let expected = (object.options.flags & OBJECT_DISABLED == 0).then_some(object.shape);
+            assert_eq!(world.shape_at(object.id, 0.0).ok(), expected, "{object:?}");
+            enabled += expected.iter().count();
+        }
+        let layers = LAYERS.into_iter().filter(|&layer| keeps_history(layer)).map(|layer| 1 << layer).sum();
+        assert_eq!(world.query_sphere_at(Sphere::new([0.0; 3], 1e13), layers, 0.0, &mut []), Ok(enabled));
+        self.tally.rewound += enabled as u64;
     }
 
     /// How many worlds meet the oracle. That is slow, and the rest must equal the first in every step.

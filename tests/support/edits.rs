@@ -303,6 +303,7 @@ impl Play {
                 let config = with!(
                     unbudgeted_layer(),
                     flags = dice.pick(&[0, 0, LAYER_CAP_RATE]),
+                    history = self.layers[layer as usize].history,
                     hidden_rate = dice.pick(&[0.0, 0.0, 2.0]),
                     max_updates = dice.pick(&[u32::MAX, 0, 5, 200]),
                     max_distance =

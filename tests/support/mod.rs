@@ -11,6 +11,7 @@ mod edits;
 pub mod history;
 mod ledger;
 pub mod oracle;
+pub mod past;
 pub mod placed;
 pub mod plain_rule;
 pub mod plain_scheduler;

@@ -117,6 +117,8 @@ pub struct Tally {
     pub fallback: u64,
     pub reused: u64,
     pub refusals: u64,
+    /// Shapes that were read from a history.
+    pub rewound: u64,
 }
 
 pub struct Play {

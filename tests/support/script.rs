@@ -8,8 +8,9 @@ use proptest::sample::select;
 
 use super::dice::Dice;
 use super::director::{Act, Edits, MOTIONS};
-use super::play::{Layout, Play, Setting};
+use super::play::{LAYERS, Layout, Play, Setting};
 use super::property::{Count, list_of};
+use super::unbudgeted_layer;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scene {
@@ -28,6 +29,9 @@ pub struct Script {
 impl Script {
     pub fn perform(&self) -> Play {
         let mut play = Play::twins(self.setting);
+        if self.setting.seed.is_multiple_of(2) {
+            LAYERS[..2].iter().for_each(|&layer| play.set_layer(layer, unbudgeted_layer().with_history(0.2)));
+        }
         for scene in &self.scenes {
             play.dice = Dice::new(scene.seed.into());
             if scene.refits_views {
