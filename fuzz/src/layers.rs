@@ -11,6 +11,8 @@ use crate::session::{Session, call, get};
 pub struct Layer {
     pub config: LayerConfig,
     pub queue: Queue,
+    /// The time of the first step with its present `history`.
+    pub kept_since: Option<f64>,
 }
 
 impl Session {
@@ -32,12 +34,19 @@ impl Session {
         config.max_distance = draw.limit(20.0, 300.0);
         config.max_dt = draw.number_among(&[INF, INF, 0.1]);
         config.min_screen_size = draw.number_among(&[0.0, 0.0, 0.004, 0.03]);
+        config.history = draw.number_among(&[0.0, 0.05, 1.0, 1.0]);
+        config.history_rate = draw.number_among(&[20.0, 20.0, 1.0, 1e6]);
+        self.send_layer_config(layer, config);
+    }
+
+    pub fn send_layer_config(&mut self, layer: u32, config: LayerConfig) {
         let before = self.layers.get(&layer).map(|layer| layer.config).unwrap_or_default();
-        let (pointer, config) = draw.sized_input(config, before);
+        let (pointer, config) = self.draw.sized_input(config, before);
         if call!(self, cullis_layer_set_config(layer, pointer)) {
             self.trace(format_args!("  {layer}: {config:?}"));
             assert_eq!(config, get!(self, sized cullis_layer_get_config(layer)));
             self.live_layer(layer).config = config;
+            self.note_history(layer, before.history);
         }
     }
 

@@ -26,6 +26,7 @@ mod objects;
 mod queries;
 mod queues;
 mod rendering;
+mod rewinding;
 mod scenery;
 mod session;
 mod step;
@@ -62,6 +63,7 @@ const COMMANDS: &[Command] = commands![
     add_mesh, add_heightfield, edit_surface, read_depth_buffer,
     query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs, query_overlaps, query_circle,
     query_segment, query_overlaps,
+    read_past_shapes, query_sphere_at, query_sphere_at, query_ray_at,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

@@ -5,6 +5,7 @@ use cullis::*;
 
 use crate::draw::Draw;
 use crate::host::Array;
+use crate::rewinding::Past;
 use crate::session::{Session, call, get};
 use crate::support::placed::Placed;
 use crate::support::solid::{Solid, wide};
@@ -26,6 +27,8 @@ pub struct Object {
     pub time_restarts: u32,
     /// A queue that is open goes by the flag as it was.
     pub was_ever_every_step: bool,
+    /// `None` until a step has seen it.
+    pub past: Option<Past>,
 }
 
 impl Object {
@@ -55,6 +58,10 @@ impl Object {
         let is_valid = options.flags & !(OBJECT_DISABLED | OBJECT_ALWAYS_ACTIVE | OBJECT_EVERY_STEP) == 0
             && (0.0..=MAX_COORDINATE).contains(&options.update_cost);
         assert!(is_valid, "accepted {options:?}");
+        self.past.take_if(|_| options.layer != self.options.layer);
+        if let Some(past) = &mut self.past {
+            past.is_broken |= options.flags & OBJECT_DISABLED != 0;
+        }
         (self.options, self.forgotten_in) = (options, None);
         self.was_ever_every_step |= options.flags & OBJECT_EVERY_STEP != 0;
     }
@@ -172,6 +179,7 @@ impl Session {
             forgotten_in: None,
             time_restarts: 0,
             was_ever_every_step: false,
+            past: None,
         };
         object.set_options(options);
         self.objects.insert(object);

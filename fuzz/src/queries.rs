@@ -1,6 +1,6 @@
 //! Queries, against brute force.
 
-use cullis::ffi::query::*;
+use cullis::ffi::{query::*, rewinding::*};
 use cullis::*;
 use glam::DVec3;
 
@@ -42,12 +42,26 @@ impl Session {
         }
     }
 
+    #[track_caller]
+    fn compare(&self, layers: u32, found: Vec<Id>, count: u32, gap: impl Fn(&Solid) -> (f64, f64)) {
+        self.compare_at(None, layers, found, count, gap);
+    }
+
     /// `found` may be fewer than `count`. `gap` gives how far a solid is from a match, and its doubt.
     #[track_caller]
-    fn compare(&self, layers: u32, mut found: Vec<Id>, count: u32, gap: impl Fn(&Solid) -> (f64, f64)) {
+    fn compare_at(
+        &self,
+        ago: Option<f64>,
+        layers: u32,
+        mut found: Vec<Id>,
+        count: u32,
+        gap: impl Fn(&Solid) -> (f64, f64),
+    ) {
+        let past = ago.map_or(Vec::new(), |ago| self.objects_at(layers, ago));
+        let present = self.candidates(if ago.is_some() { 0 } else { layers });
         found.sort_unstable();
         let (mut confirmed, mut fewest, mut most) = (0, 0, 0);
-        for object in self.candidates(layers) {
+        for object in present.chain(&past) {
             let ((gap, doubt), is_found) = (gap(&object.solid), found.binary_search(&object.id).is_ok());
             let is_wrong = if is_found { gap > doubt } else { gap < -doubt && found.len() == count as usize };
             assert!(!is_wrong, "found: {is_found}, at a gap of {gap}: {object:?}");
@@ -56,17 +70,29 @@ impl Session {
         }
         assert_eq!(confirmed, found.len(), "a result is stale, disabled or masked, or came twice");
         assert!((fewest..=most).contains(&count), "{count} results, not {fewest} to {most}");
-        self.count("query results", confirmed);
+        self.count(if ago.is_some() { "rewound results" } else { "query results" }, confirmed);
     }
 
     pub fn query_sphere(&mut self) {
+        self.ask_sphere(None);
+    }
+
+    /// Of the past, if there is a time.
+    pub fn ask_sphere(&mut self, ago: Option<f64>) {
         let (sphere, layers) =
             (Sphere::new(self.query_point(), self.draw.length(0.01, 400.0)), self.draw.layers());
         let (input, (ids, count)) = (self.draw.input(sphere), self.results());
         self.trace(format_args!("  {sphere:?}"));
-        if call!(self, cullis_query_sphere(input, layers, ids.start, ids.count, count.start)) {
+        self.judge_moment(layers, ago);
+        let is_answered = match ago {
+            Some(ago) => {
+                call!(self, cullis_query_sphere_at(input, layers, ago, ids.start, ids.count, count.start))
+            }
+            None => call!(self, cullis_query_sphere(input, layers, ids.start, ids.count, count.start)),
+        };
+        if is_answered {
             let (center, radius) = (wide(sphere.center), f64::from(sphere.radius));
-            self.compare(layers, ids.first(count.value().min(ids.count)), count.value(), |solid| {
+            self.compare_at(ago, layers, ids.first(count.value().min(ids.count)), count.value(), |solid| {
                 (solid.height(center) - radius, doubt(solid, center))
             });
         }
@@ -143,6 +169,11 @@ impl Session {
     }
 
     pub fn query_ray(&mut self) {
+        self.ask_ray(None);
+    }
+
+    /// Of the past, if there is a time.
+    pub fn ask_ray(&mut self, ago: Option<f64>) {
         let (origin, target, layers) = (self.query_point(), self.query_point(), self.draw.layers());
         let aimed = wide(target) - wide(origin);
         let axis = self.draw.dice.pick(&DVec3::AXES);
@@ -151,22 +182,33 @@ impl Session {
         let ray = Ray { origin, direction, max_distance };
         let (input, (hits, count)) = (self.draw.input(ray), self.results());
         self.trace(format_args!("  {ray:?}"));
+        self.judge_moment(layers, ago);
         let may_fail = self.draw.may_fail;
-        let has_hits = call!(self, cullis_query_ray_all(input, layers, hits.start, hits.count, count.start));
+        let has_hits = match ago {
+            Some(ago) => {
+                call!(self, cullis_query_ray_all_at(input, layers, ago, hits.start, hits.count, count.start))
+            }
+            None => call!(self, cullis_query_ray_all(input, layers, hits.start, hits.count, count.start)),
+        };
         let first = self.draw.output();
+        let ask_first = |session: &mut Self| match ago {
+            Some(ago) => call!(session, cullis_query_ray_at(input, layers, ago, first.start)),
+            None => call!(session, cullis_query_ray(input, layers, first.start)),
+        };
         if !has_hits {
             self.draw.may_fail |= may_fail;
-            call!(self, cullis_query_ray(input, layers, first.start));
+            self.judge_moment(layers, ago);
+            ask_first(self);
             return;
         }
         let found = hits.first(count.value().min(hits.count));
         assert!(is_ranked(&found) && found.iter().all(|hit| (0.0..=max_distance).contains(&hit.distance)));
-        if call!(self, cullis_query_ray(input, layers, first.start)) {
+        if ask_first(self) {
             assert_eq!(first.value().id == Id::default(), count.value() == 0);
             assert!(found.first().is_none_or(|&hit| hit == first.value()));
         }
         let (origin, way) = (wide(origin), wide(direction).normalize_or_zero());
-        self.compare(layers, found.iter().map(|hit| hit.id).collect(), count.value(), |solid| {
+        self.compare_at(ago, layers, found.iter().map(|hit| hit.id).collect(), count.value(), |solid| {
             // A hit that rounds to the ray's very end counts.
             let [gap, longer] =
                 [max_distance, max_distance.next_up()].map(|length| solid.lowest(origin, way, length.into()));

@@ -190,6 +190,9 @@ impl Session {
             if flags & RESTART_TIME != 0 {
                 (object.last_update, object.time_restarts) = (self.time, object.time_restarts + 1);
             }
+            if flags & RESTART_HISTORY != 0 {
+                object.past = None;
+            }
             if flags & RESTART_SIGHT != 0 {
                 object.forgotten_in = Some(self.steps);
                 self.forget_sight(id);

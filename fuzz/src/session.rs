@@ -106,6 +106,9 @@ impl Session {
         if session.draw.dice.chance(0.9) {
             session.set_camera();
         }
+        if session.draw.dice.chance(0.7) {
+            session.send_layer_config(0, LayerConfig::default().with_history(1.0));
+        }
         session
     }
 

@@ -57,6 +57,7 @@ impl Session {
         }
         self.loans.clear();
         (self.time, self.steps) = (self.time + dt, self.steps + 1);
+        self.note_sample();
         self.trace(format_args!("  step {} of {dt}", self.steps));
         self.layers.values_mut().for_each(|layer| layer.queue = <_>::default());
 

@@ -112,6 +112,9 @@ impl Session {
         self.trace(format_args!("  by {offset:?}"));
         let shifted = |center: [f32; 3]| [0, 1, 2].map(|i| center[i] + offset[i]);
         self.objects.iter_mut().for_each(|object| object.move_to(shifted(object.center())));
+        for past in self.objects.iter_mut().filter_map(|object| object.past.as_mut()) {
+            past.latest_center = past.latest_center.map(shifted);
+        }
         let zones = self.zones.values_mut().map(|zone| &mut zone.shape);
         self.occluders.values_mut().chain(zones).for_each(|shape| shape.center = shifted(shape.center));
         self.shift_surfaces(offset);
