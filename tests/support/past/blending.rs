@@ -24,28 +24,27 @@ fn parts(shape: Shape) -> (DVec3, DVec3, Option<DVec4>) {
     }
 }
 
-fn turn(from: DVec4, to: DVec4, share: f64) -> DVec4 {
-    let to = to * from.dot(to).signum();
-    let angle = 2.0 * (from.distance(to) / 2.0).asin();
-    (from * ((1.0 - share) * angle).sin() + to * (share * angle).sin()).normalize_or(from)
+/// Of a half turn, either arc is the shorter.
+fn is_on_shorter_arc(found: DVec4, [from, to]: [DVec4; 2], share: f64) -> bool {
+    [to, -to].into_iter().filter(|&to| from.dot(to) > -1e-12).any(|to| {
+        let angle = 2.0 * (from.distance(to) / 2.0).asin();
+        let expected = (from * ((1.0 - share) * angle).sin() + to * (share * angle).sin()).normalize_or(from);
+        found.distance(expected).min(found.distance(-expected)) < 1e-6
+    })
 }
 
 /// Whether `found` is that `share` of the way, but for rounding.
 pub fn is_between(found: Shape, [from, to]: [Shape; 2], share: f64) -> bool {
     let (found, from, to) = (parts(found), parts(from), parts(to));
-    let (size, rotation) = match (from.2, to.2) {
-        (Some(start), Some(end)) => (from.1.lerp(to.1, share), Some(turn(start, end, share))),
-        (None, None) => (from.1.lerp(to.1, share), None),
-        _ if share < 0.5 => (from.1, from.2),
-        _ => (to.1, to.2),
-    };
+    let nearer = if share < 0.5 { from } else { to };
+    let size = if from.2.is_some() == to.2.is_some() { from.1.lerp(to.1, share) } else { nearer.1 };
     let is_near = |found: DVec3, expected: DVec3, span: DVec3| {
         let slack = expected.abs() * 1.3e-7 + span.abs() * 1e-8;
         (found - wide(narrow(expected))).abs().cmple(slack).all()
     };
-    let is_turned_alike = match (found.2, rotation) {
-        (Some(found), Some(expected)) => found.distance(expected).min(found.distance(-expected)) < 1e-6,
-        (found, expected) => found == expected,
+    let is_turned_alike = match (found.2, from.2, to.2) {
+        (Some(found), Some(from), Some(to)) => is_on_shorter_arc(found, [from, to], share),
+        _ => found.2 == nearer.2,
     };
     is_near(found.0, from.0.lerp(to.0, share), to.0 - from.0)
         && is_near(found.1, size, to.1 - from.1)

@@ -111,7 +111,12 @@ impl Play {
                 _ => {}
             }
             // An id that comes twice may move and come back, which the world's last shape would not show.
-            let shape = if way < 4 { moved_to(shapes[i], centers[i]) } else { self.world.shape(id).unwrap() };
+            let shape = match way {
+                0..4 => moved_to(shapes[i], centers[i]),
+                4 => spheres[i].into(),
+                6 | 7 => boxes[i].into(),
+                _ => self.world.shape(id).unwrap(),
+            };
             self.model.object(id).reshape(shape);
         }
     }
