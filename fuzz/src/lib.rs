@@ -63,7 +63,7 @@ const COMMANDS: &[Command] = commands![
     add_mesh, add_heightfield, edit_surface, read_depth_buffer,
     query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs, query_overlaps, query_circle,
     query_segment, query_overlaps,
-    read_past_shapes, query_sphere_at, query_sphere_at, query_ray_at,
+    read_past_shapes, query_sphere_at, query_ray_at,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

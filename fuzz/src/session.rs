@@ -106,7 +106,7 @@ impl Session {
         if session.draw.dice.chance(0.9) {
             session.set_camera();
         }
-        if session.draw.dice.chance(0.7) {
+        if session.draw.dice.chance(0.5) {
             session.send_layer_config(0, LayerConfig::default().with_history(1.0));
         }
         session
