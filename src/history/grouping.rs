@@ -22,6 +22,9 @@ pub(super) struct Grouping {
     /// The centres and rows that are being sorted, and how long the runs are that have yet to be halved.
     sorting: Vec<([f32; 3], u32)>,
     run: usize,
+    /// By row, whether it has been given out since the last sort began. Its old neighbours are then far away.
+    is_stray: Vec<bool>,
+    has_scattered_strays: bool,
     /// The sum of the groups' widths, just after the last sort.
     sorted_width: Option<f32>,
     samples_to_wait: u32,
@@ -30,12 +33,28 @@ pub(super) struct Grouping {
 impl Grouping {
     pub fn reserve(&mut self, rows: usize) -> Allocation {
         self.order.try_room(rows)?;
+        self.is_stray.try_extend_to(rows, || false)?;
         self.sorting.try_room(rows)
     }
 
     /// For when the rows in `order` have been numbered anew.
     pub fn start_over(&mut self) {
         *self = Self { order: core::mem::take(&mut self.order), ..Self::default() };
+    }
+
+    pub fn note_new_row(&mut self, row: usize) {
+        (self.is_stray[row], self.has_scattered_strays) = (true, true);
+    }
+
+    /// The order, with the strays at its end, so that they widen only each other's groups.
+    pub fn settled_order(&mut self) -> &[u32] {
+        if core::mem::take(&mut self.has_scattered_strays) {
+            let is_stray = |row: &u32| self.is_stray[*row as usize];
+            let rows = self.order.len() as u32;
+            self.order.retain(|row| !is_stray(row));
+            self.order.extend((0..rows).filter(is_stray));
+        }
+        &self.order
     }
 
     /// Brings `order` up to date.
@@ -47,6 +66,7 @@ impl Grouping {
                 self.order.clear();
                 self.order.extend(self.sorting.iter().map(|&(_, row)| row));
                 (self.sorted_width, self.samples_to_wait) = (None, LEAST_SAMPLES_BETWEEN);
+                self.has_scattered_strays = self.is_stray.contains(&true);
             }
         }
         self.order.extend(self.order.len() as u32..rows as u32);
@@ -62,6 +82,7 @@ impl Grouping {
         self.samples_to_wait = self.samples_to_wait.saturating_sub(1);
         if is_unsorted || self.samples_to_wait == 0 && width > MOST_SPREAD * sorted_width {
             let centers = spheres.iter().map(|sphere| sphere.truncate().to_array());
+            self.is_stray.fill(false);
             self.sorting.clear();
             self.sorting.extend(centers.zip(0..));
             self.run = self.sorting.len().next_power_of_two();
@@ -86,6 +107,6 @@ fn split(run: &mut [([f32; 3], u32)], count: usize) {
 
 impl HeapSize for Grouping {
     fn heap_size(&self) -> usize {
-        self.order.heap_size() + self.sorting.heap_size()
+        self.order.heap_size() + self.sorting.heap_size() + self.is_stray.heap_size()
     }
 }

@@ -5,6 +5,7 @@
 //! whole history.
 
 mod entries;
+mod freeing;
 mod grouping;
 mod keeper;
 mod layers;

@@ -2,18 +2,14 @@
 
 use core::mem;
 
-use super::entries::{Entries, Entry, State};
+use super::entries::Entries;
 use super::sample::BoxPart;
 use super::swept_tree::Sweep;
 use super::timeline::{INSTANT, LONG_AGO, Timeline};
-use crate::api::Id;
 use crate::base::memory::{Allocation, TryGrow};
 
 /// Three steps of a sixtieth are a twentieth, however the host rounded them.
 const PERIOD_SLACK: f64 = 1e-4;
-
-/// Each row is looked at once in this many samples.
-const SAMPLES_TO_FREE: usize = 4;
 
 impl Timeline {
     /// Whether no later step will overwrite the latest sample.
@@ -63,7 +59,11 @@ impl Timeline {
             self.spare.box_parts_age = self.samples.back().map_or(0, |latest| latest.box_parts_age + 1);
             self.samples.push_back(mem::take(&mut self.spare));
         }
+        let may_replace_rows = now == previous_time && !self.changed_rows.is_empty();
         self.date_changed_rows(previous_time, now);
+        if may_replace_rows {
+            self.free_replaced_rows(entries, now);
+        }
 
         self.grouping.advance(self.rows.len());
         let last = self.samples.len() - 1;
@@ -82,7 +82,7 @@ impl Timeline {
         }
         if latest.tree.order.is_empty() && self.keeps_latest() {
             let mut tree = mem::take(&mut self.samples[last].tree);
-            tree.order.extend_from_slice(&self.grouping.order);
+            tree.order.extend_from_slice(self.grouping.settled_order());
             // The present has the same spheres as the latest sample, and is in the cache.
             let from = &self.samples[last.saturating_sub(1)].shapes.spheres;
             let width = tree.fit(Sweep { from, to: &self.present.spheres });
@@ -112,6 +112,7 @@ impl Timeline {
             if !row.is_new() {
                 continue;
             }
+            self.grouping.note_new_row(number);
             if row.since == f64::INFINITY {
                 (row.since, row.moves_from, row.rest) = (now, now, self.present.get(number));
             } else {
@@ -151,35 +152,6 @@ impl Timeline {
         }
         while self.woken_rows.front().is_some_and(|&row| self.rows[row as usize].moves_from < oldest) {
             self.woken_rows.pop_front();
-        }
-    }
-
-    /// Those that are the same in every sample, and began and ended before the oldest. The index has their shape.
-    fn free_still_rows(&mut self, entries: &mut Entries) {
-        let first = if self.next_to_free < self.rows.len() { self.next_to_free } else { 0 };
-        self.next_to_free = self.rows.len().min(first + self.rows.len().div_ceil(SAMPLES_TO_FREE));
-        let (oldest, numbers) = (&self.samples[0], first..self.next_to_free);
-        for ((number, then), now) in
-            numbers.zip(oldest.shapes.spheres.iter().skip(first)).zip(&self.present.spheres[first..])
-        {
-            let row = &self.rows[number];
-            let is_worn_out = then == now
-                && row.id != Id::default()
-                && row.moves_from < oldest.time
-                && (row.until < oldest.time || row.until == f64::INFINITY)
-                && (0..self.samples.len())
-                    .all(|sample| self.shape(sample, number) == self.present.get(number));
-            if is_worn_out {
-                let row = &mut self.rows[number];
-                let entry = entries.get(row.id);
-                if entry == Entry::new(State::Moving, self.layer, number as u32) {
-                    entries.set(row.id, Entry::new(State::Resting, self.layer, LONG_AGO));
-                } else if entry == Entry::new(State::Disabled, self.layer, number as u32) {
-                    entries.set(row.id, Entry::default());
-                }
-                (row.id, row.link) = (Id::default(), mem::replace(&mut self.first_free_row, number as u32));
-                self.free_rows += 1;
-            }
         }
     }
 }
