@@ -644,10 +644,7 @@ public:
         return copy(hits, cullis_query_nearest, point, max_distance, layers);
     }
     // A miss succeeds, with the id Id{}.
-    Result<Hit> query_ray(const Ray &ray, uint32_t layers) const {
-        Result<CullisHit> hit = get<CullisHit>(cullis_query_ray, &ray, layers);
-        return {hit, {static_cast<Id>(hit.value.id), hit.value.distance}};
-    }
+    Result<Hit> query_ray(const Ray &ray, uint32_t layers) const { return get_hit(cullis_query_ray, &ray, layers); }
     // The same query, with a result that is false on a miss.
     FirstHit first_hit(const Ray &ray, uint32_t layers) const { return query_ray(ray, layers); }
     List<Hit> query_ray_all(const Ray &ray, uint32_t layers, Buffer<Hit> hits) const {
@@ -668,6 +665,24 @@ public:
     }
     List<Hit> query_segment_2d(const float *from, const float *to, uint32_t layers, Buffer<Hit> hits) const {
         return copy(hits, cullis_query_segment_2d, from, to, layers);
+    }
+
+    // The same for the moment `seconds_ago` before the latest step, in the layers whose config has a `history`
+
+    Result<Shape> shape_at(Id id, double seconds_ago) const {
+        return get<Shape>(cullis_object_get_shape_at, to_bits(id), seconds_ago);
+    }
+    Result<Hit> query_ray_at(const Ray &ray, uint32_t layers, double seconds_ago) const {
+        return get_hit(cullis_query_ray_at, &ray, layers, seconds_ago);
+    }
+    FirstHit first_hit_at(const Ray &ray, uint32_t layers, double seconds_ago) const {
+        return query_ray_at(ray, layers, seconds_ago);
+    }
+    List<Hit> query_ray_all_at(const Ray &ray, uint32_t layers, double seconds_ago, Buffer<Hit> hits) const {
+        return copy(hits, cullis_query_ray_all_at, &ray, layers, seconds_ago);
+    }
+    List<Id> query_sphere_at(const Sphere &sphere, uint32_t layers, double seconds_ago, Buffer<Id> ids) const {
+        return copy(ids, cullis_query_sphere_at, &sphere, layers, seconds_ago);
     }
 
     // Debugging
@@ -701,6 +716,11 @@ private:
         T value = T();
         Status status = call(world_, inputs..., &value);
         return {status, value};
+    }
+
+    template <class Call, class... Inputs> Result<Hit> get_hit(Call call, Inputs... inputs) const {
+        Result<CullisHit> hit = get<CullisHit>(call, inputs...);
+        return {hit, {static_cast<Id>(hit.value.id), hit.value.distance}};
     }
 
     template <class T, class Call, class... Inputs> Result<T> sized(Call call, Inputs... inputs) const {

@@ -116,6 +116,27 @@ static void programs_from_before_update_costs_and_the_shared_budget(void) {
     free(old);
 }
 
+static void programs_from_before_history(void) {
+    CullisLayerConfig layer;
+    CullisShape shape;
+    OK(layer_config(&layer, sizeof layer));
+    CHECK(layer.history == 0 && layer.history_rate == 20);
+    void *old = shortened(&layer, offsetof(CullisLayerConfig, history));
+    layer.history = 2;
+    layer.history_rate = 30;
+    OK(cullis_layer_set_config(world, 0, &layer));
+    OK(cullis_world_step(world, 1));
+    OK(cullis_object_move(world, ball, 8, 0, 0));
+    OK(cullis_world_step(world, 1));
+
+    OK(cullis_layer_set_config(world, 0, old));
+    OK(layer_config(&layer, sizeof layer));
+    CHECK(layer.history == 2 && layer.history_rate == 30);
+    OK(cullis_object_get_shape_at(world, ball, 0.5, &shape));
+    CHECK(shape.center[0] == 4);
+    free(old);
+}
+
 int main(void) {
     world = new_world();
     ball = add_ball(world, 0, 0, 0);
@@ -134,6 +155,7 @@ int main(void) {
     missing_fields_take_defaults();
     a_set_call_keeps_missing_fields();
     programs_from_before_update_costs_and_the_shared_budget();
+    programs_from_before_history();
     CHECK(cullis_library_version() == CULLIS_VERSION);
     check_and_destroy(world);
     return 0;
