@@ -22,6 +22,8 @@ typedef struct Object {
 typedef struct Scene {
     CullisWorld *world;
     Object objects[OBJECTS];
+    // Above 0 if `objects` are as they were that long before the latest step.
+    double seconds_ago;
 } Scene;
 
 typedef enum Verdict { NO, EITHER, YES } Verdict;
@@ -53,11 +55,16 @@ typedef double (*ShadowDepth)(double x, double y, double ahead);
 // Looks down -Z from the origin.
 void check_shadow(Scene *scene, const char *name, ShadowDepth depth_at);
 
+// Each checks one random query, of the scene's own moment.
+void query_sphere(const Scene *scene, uint32_t layers, Digest *digest);
+void query_ray(const Scene *scene, uint32_t layers, Digest *digest);
+
 void check_visibility(void);
 void check_occluders(void);
 void check_queries(void);
 void check_schedule(void);
 void check_sharing(void);
 void check_rendering(void);
+void check_rewinding(void);
 
 #endif

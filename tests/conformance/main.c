@@ -9,5 +9,6 @@ int main(void) {
     check_schedule();
     check_sharing();
     check_rendering();
+    check_rewinding();
     return 0;
 }

@@ -10,7 +10,7 @@ typedef void Query(const Scene *scene, uint32_t layers, Digest *digest);
 
 static bool is_in(const Object *object, uint32_t layers) { return layers >> object->layer & 1; }
 
-static void query_sphere(const Scene *scene, uint32_t layers, Digest *digest) {
+void query_sphere(const Scene *scene, uint32_t layers, Digest *digest) {
     CullisSphere sphere;
     random_point(sphere.center, EXTENT);
     sphere.radius = random_between(1, 90);
@@ -22,7 +22,9 @@ static void query_sphere(const Scene *scene, uint32_t layers, Digest *digest) {
     }
     CullisId ids[OBJECTS];
     uint32_t count;
-    OK(cullis_query_sphere(scene->world, &sphere, layers, ids, OBJECTS, &count));
+    OK(scene->seconds_ago > 0
+           ? cullis_query_sphere_at(scene->world, &sphere, layers, scene->seconds_ago, ids, OBJECTS, &count)
+           : cullis_query_sphere(scene->world, &sphere, layers, ids, OBJECTS, &count));
     check_set(scene, ids, count, verdicts, digest);
 }
 
@@ -72,7 +74,7 @@ static void query_nearest(const Scene *scene, uint32_t layers, Digest *digest) {
     check_set(scene, ids, count, verdicts, digest);
 }
 
-static void query_ray(const Scene *scene, uint32_t layers, Digest *digest) {
+void query_ray(const Scene *scene, uint32_t layers, Digest *digest) {
     CullisRay ray;
     random_point(ray.origin, EXTENT);
     const float *target = scene->objects[(uint32_t)random_between(0, OBJECTS - 1)].box.center;
@@ -92,14 +94,19 @@ static void query_ray(const Scene *scene, uint32_t layers, Digest *digest) {
     CullisHit hits[OBJECTS], first;
     CullisId ids[OBJECTS];
     uint32_t count;
-    OK(cullis_query_ray_all(scene->world, &ray, layers, hits, OBJECTS, &count));
+    if (scene->seconds_ago > 0) {
+        OK(cullis_query_ray_all_at(scene->world, &ray, layers, scene->seconds_ago, hits, OBJECTS, &count));
+        OK(cullis_query_ray_at(scene->world, &ray, layers, scene->seconds_ago, &first));
+    } else {
+        OK(cullis_query_ray_all(scene->world, &ray, layers, hits, OBJECTS, &count));
+        OK(cullis_query_ray(scene->world, &ray, layers, &first));
+    }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = index_of(scene, ids[i] = hits[i].id);
         CHECK(earliest[index] <= hits[i].distance && hits[i].distance <= latest[index]);
         CHECK(i == 0 || hits[i - 1].distance <= hits[i].distance);
     }
     check_set(scene, ids, count, verdicts, digest);
-    OK(cullis_query_ray(scene->world, &ray, layers, &first));
     CHECK(count == 0 ? first.id == 0 : first.distance == hits[0].distance);
 }
 

@@ -46,6 +46,7 @@ Scene *new_scene(void) {
     Scene *scene = malloc(sizeof *scene);
     CHECK(scene != NULL);
     scene->world = new_world();
+    scene->seconds_ago = 0;
     for (uint32_t i = 0; i < OBJECTS; i++) add_object(scene, i);
     return scene;
 }
