@@ -49,6 +49,7 @@ impl Picture {
     }
 
     /// Draws what a view gives for these kinds of line, seen along the axis `up`: 1 for y, 2 for z.
+    #[allow(dead_code, reason = "not every example has a view")]
     pub fn outline(
         &mut self,
         world: &World,
