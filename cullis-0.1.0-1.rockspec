@@ -35,6 +35,7 @@ build = {
       ["cullis.queue"] = "bindings/lua/cullis/queue.lua",
       ["cullis.registry"] = "bindings/lua/cullis/registry.lua",
       ["cullis.rendering"] = "bindings/lua/cullis/rendering.lua",
+      ["cullis.rewinding"] = "bindings/lua/cullis/rewinding.lua",
       ["cullis.scenery"] = "bindings/lua/cullis/scenery.lua",
       ["cullis.scratch"] = "bindings/lua/cullis/scratch.lua",
       ["cullis.struct"] = "bindings/lua/cullis/struct.lua",

@@ -38,6 +38,18 @@ test("vectors stand for numbers in queries", function()
   same({ world:query_ray_all(hits, vector3(7, 2, 0), vector3(0, -1, 0), 9), hits[1] }, { 1, 7 })
 end)
 
+test("vectors stand for numbers in queries of the past", function()
+  local world, hits = t.world(), {}
+  world:set_layer_config("a", { history = 1 })
+  world:add_sphere(1, "a", vector3(0, 0, 0), 1)
+  world:step(1)
+  world:move(1, vector3(20, 0, 0))
+  world:step(1)
+  same({ world:query_sphere_at(hits, 0.5, vector3(10, 0, 0), 0.5, "a"), hits[1] }, { 1, 1 })
+  same({ world:query_ray_at(0.25, vector3(15, 3, 0), vector3(0, -1, 0)) }, { 1, 2 })
+  same({ world:query_ray_all_at(hits, 0.75, vector3(5, 3, 0), vector3(0, -1, 0), 9), hits[1] }, { 1, 1 })
+end)
+
 test("vectors stand for x and y in the 2D calls", function()
   local world, hits, distances = t.world(), {}, {}
   world:add_circle(1, "a", vector3(1, 2, 3), 4, { cost = 7 })

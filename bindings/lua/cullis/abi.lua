@@ -100,6 +100,8 @@ return {
   ERROR_NOT_ENABLED = 14,
   ERROR_IN_USE = 15,
   ERROR_INTERNAL = 16,
+  ERROR_BEYOND_HISTORY = 17,
+  ERROR_NOT_THERE = 18,
   MAIN_VIEW = 1,
 
   -- Sizes and places are in words of four bytes.
@@ -280,7 +282,7 @@ return {
     flags = {},
   },
   LayerConfig = {
-    words = 10,
+    words = 12,
     fields = {
       struct_size = { kind = "u32", word = 0, hidden = true },
       flags = { kind = "u32", word = 1, hidden = true },
@@ -292,6 +294,8 @@ return {
       max_distance = { kind = "f32", word = 7 },
       max_dt = { kind = "f32", word = 8 },
       min_screen_size = { kind = "f32", word = 9 },
+      history = { kind = "f32", word = 10 },
+      history_rate = { kind = "f32", word = 11 },
     },
     flags = { strict = 1, cap_rate = 2, bands_from_surface = 4 },
   },
@@ -425,6 +429,10 @@ return {
     query_overlaps_2d = "void *, uint32_t, uint32_t, void *, uint32_t, void *",
     query_circle = "void *, void *, float, uint32_t, void *, uint32_t, void *",
     query_segment_2d = "void *, void *, void *, uint32_t, void *, uint32_t, void *",
+    object_get_shape_at = "void *, uint32_t, double, void *",
+    query_ray_at = "void *, void *, uint32_t, double, void *",
+    query_ray_all_at = "void *, void *, uint32_t, double, void *, uint32_t, void *",
+    query_sphere_at = "void *, void *, uint32_t, double, void *, uint32_t, void *",
     occluder_add = "void *, void *, void *",
     occluder_add_mesh = "void *, void *, uint32_t, uint32_t, void *, uint32_t, uint32_t, void *, void *",
     occluder_add_heightfield = "void *, void *, uint32_t, uint32_t, uint32_t, void *, void *",

@@ -13,6 +13,7 @@ require("cullis.layers")
 require("cullis.objects")
 require("cullis.queries")
 require("cullis.rendering")
+require("cullis.rewinding")
 require("cullis.scenery")
 require("cullis.surfaces")
 

@@ -133,16 +133,22 @@ end
 ---@type cullis.SetBox
 World.set_box = scratch.box_setter("_objects", transport.object_set_box)
 
----Gives "sphere", x, y, z, radius, or "box", x, y, z, half_x, half_y, half_z, qx, qy, qz, qw.
----@param item any
+---Reads the shape that a call left in `scratch.floats`.
 ---@return "sphere"|"box" kind, number ...
-function World:get_shape(item)
-  check.read(self, transport.object_get_shape(self._handle, self._objects:id(item), floats))
+local function unpack_shape()
   transport.read_u32(floats, SHAPE.kind.word, 1, 1, column)
   if column[1] == abi.SHAPE_BOX then return "box", scratch.get_box(SHAPE.center.word, SHAPE.half_extents.word) end
   -- A sphere's half extents are its radius.
   local x, y, z, radius = scratch.get_box(SHAPE.center.word, SHAPE.half_extents.word)
   return "sphere", x, y, z, radius
+end
+
+---Gives "sphere", x, y, z, radius, or "box", x, y, z, half_x, half_y, half_z, qx, qy, qz, qw.
+---@param item any
+---@return "sphere"|"box" kind, number ...
+function World:get_shape(item)
+  check.read(self, transport.object_get_shape(self._handle, self._objects:id(item), floats))
+  return unpack_shape()
 end
 
 ---@param item any
@@ -187,7 +193,8 @@ function World:get_elapsed(item)
 end
 
 ---Makes an item new in some respects, as when it is taken from a pool. With "sight", views forget it without an
----event, and the latest step's lists no longer give it. With "time", its next `elapsed` counts from now.
+---event, and the latest step's lists no longer give it. With "time", its next `elapsed` counts from now. With
+---"history", queries of the past forget where it was.
 ---@param item any
 ---@param what? ("sight"|"time"|"history")[] Default: all.
 function World:restart(item, what)
@@ -274,4 +281,4 @@ function World:get_item(id)
   return self._objects:find(check.count("id", id))
 end
 
-return { new_options = new_options }
+return { new_options = new_options, unpack_shape = unpack_shape }

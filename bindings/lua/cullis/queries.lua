@@ -36,6 +36,16 @@ local function get_hits(world, items, distances)
   return count
 end
 
+---@param world cullis.World
+---@return any item, number? distance
+local function get_first_hit(world)
+  transport.read_u32(results.buffer, HIT.fields.id.word, 0, 1, one)
+  local item = world._objects:find(one[1])
+  if item == nil then return nil end
+  transport.read_f32(results.buffer, HIT.fields.distance.word, 0, 1, one)
+  return item, one[1]
+end
+
 ---Finds the items that touch a sphere, in no set order.
 ---@param items any[]
 ---@param x number
@@ -147,11 +157,7 @@ function World:query_ray(x, y, z, dx, dy, dz, max_distance, layers)
   put_floats(floats, x, y, z, dx, dy, dz, max_distance)
   local status = transport.query_ray(self._handle, floats, mask_of(self, layers), results.buffer)
   if status ~= 0 then check.failed_read(self, status, RAY, x, y, z, dx, dy, dz, max_distance) end
-  transport.read_u32(results.buffer, HIT.fields.id.word, 0, 1, one)
-  local item = self._objects:find(one[1])
-  if item == nil then return nil end
-  transport.read_f32(results.buffer, HIT.fields.distance.word, 0, 1, one)
-  return item, one[1]
+  return get_first_hit(self)
 end
 
 ---Finds every item that a ray meets, the nearest first.
@@ -239,4 +245,10 @@ end
 ---@type cullis.QueryOverlaps
 World.query_overlaps = overlap_finder(transport.query_overlaps)
 
-return { room_for = room_for, get_hits = get_hits, overlap_finder = overlap_finder }
+return {
+  RAY = RAY,
+  room_for = room_for,
+  get_hits = get_hits,
+  get_first_hit = get_first_hit,
+  overlap_finder = overlap_finder,
+}

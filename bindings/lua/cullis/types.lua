@@ -73,6 +73,8 @@
 ---@field max_distance? number No view sees this layer's objects beyond this distance from its focus. Default: infinity.
 ---@field max_dt? number The largest `dt` that an update carries, in seconds. Default: infinity.
 ---@field min_screen_size? number A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it. Default: 0.
+---@field history? number The seconds for which its objects' shapes are kept, for queries of the past. Default: 0.
+---@field history_rate? number The most samples that are kept of each second, besides the latest step. Default: 20.
 ---@field strict? boolean Layer flag: overdue objects are handed out however far they overrun `update_budget`.
 ---@field cap_rate? boolean Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
 ---@field bands_from_surface? boolean Layer flag: distance bands measure to the shape's nearest point, and not to its centre.

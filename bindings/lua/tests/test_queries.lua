@@ -62,6 +62,8 @@ test("no result is too large", function()
     function(hits) return world:query_planes(hits, { 1, 0, 0, 0 }) end,
     function(hits) return world:query_nearest(hits, 0, 0, 0, 4000) end,
     function(hits) return world:query_ray_all(hits, 0, 0, 0, 1, 0, 0) end,
+    function(hits) return world:query_sphere_at(hits, 0.5, 0, 0, 0, 4000) end,
+    function(hits) return world:query_ray_all_at(hits, 0.5, 0, 0, 0, 1, 0, 0) end,
     function(hits) return world:query_circle(hits, 0, 0, 4000) end,
     function(hits) return world:query_rect(hits, 0, 0, 4000, 0) end,
     function(hits) return world:query_segment(hits, 0, 0, 4000, 0) end,
