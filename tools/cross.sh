@@ -43,7 +43,8 @@ select_platform() {
     # far fewer bytes. Windows insists on them.
     [[ $1 == *-win32 || $1 == *-web ]] || rust_flags+=" -Cforce-unwind-tables=no -Cforce-frame-pointers=yes"
     # Otherwise a build for size still inlines whatever is marked as worth it for speed, and has each kernel twice.
-    [[ $goal != size ]] || rust_flags+=" -Cllvm-args=-inlinehint-threshold=60 --cfg=cullis_without_avx2"
+    [[ $goal != size ]] || rust_flags+=" -Cllvm-args=-inlinehint-threshold=40"
+    [[ $goal-$1 != size-x86_64* ]] || rust_flags+=" --cfg=cullis_small"
     # The helpers for atomics are missing from the compilers of older Linux systems.
     [[ $1-$goal != arm64-linux-speed ]] || rust_flags+=" -Ctarget-feature=-outline-atomics"
     archive=$cross_dir/$goal/$1/$archive_name

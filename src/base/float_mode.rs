@@ -6,19 +6,39 @@
 /// Runs `work` in the default mode, and leaves the thread's mode as it was. `work` must not unwind.
 #[inline(always)]
 pub(crate) fn in_default_mode<T>(work: impl FnOnce() -> T) -> T {
-    let hosts = register::read();
-    let is_foreign = hosts & register::MODE != register::DEFAULT;
-    if is_foreign {
-        switch(hosts & !register::MODE | register::DEFAULT);
-    }
+    let hosts = enter_default_mode();
     let result = work();
-    if is_foreign {
+    if cfg!(cullis_small) || is_foreign(hosts) {
         // The compiler does not know that arithmetic depends on the mode, so it is made to finish first.
         let result = core::hint::black_box(result);
-        switch(hosts);
+        leave_default_mode(hosts);
         return result;
     }
     result
+}
+
+#[inline(always)]
+fn is_foreign(mode: u32) -> bool {
+    mode & register::MODE != register::DEFAULT
+}
+
+/// Returns the host's. A build for size calls it, so that each export has one path through it.
+#[cfg_attr(cullis_small, inline(never))]
+#[cfg_attr(not(cullis_small), inline(always))]
+fn enter_default_mode() -> u32 {
+    let hosts = register::read();
+    if is_foreign(hosts) {
+        switch(hosts & !register::MODE | register::DEFAULT);
+    }
+    hosts
+}
+
+#[cfg_attr(cullis_small, inline(never))]
+#[cfg_attr(not(cullis_small), inline(always))]
+fn leave_default_mode(hosts: u32) {
+    if is_foreign(hosts) {
+        switch(hosts);
+    }
 }
 
 #[cold]

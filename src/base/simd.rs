@@ -2,8 +2,8 @@
 //!
 //! Each kernel is compiled twice on x86-64, for AVX2 and for SSE2, and once elsewhere. Everything
 //! that a kernel calls with vectors must be `#[inline(always)]`, or it loses its instruction set. The larger
-//! ones make an exception of WebAssembly, which has one set for a whole module. There, copies of eight scalar lanes
-//! swell a download, and give a debug build more locals than a browser accepts.
+//! ones make an exception of builds that have only one set and must be small. On WebAssembly, copies of eight scalar
+//! lanes would also give a debug build more locals than a browser accepts.
 
 pub(crate) use fearless_simd::prelude::*;
 #[cfg(target_arch = "x86_64")]
@@ -12,7 +12,7 @@ pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
 /// A build for size has each kernel only once, for SSE2.
 #[cfg(target_arch = "x86_64")]
-pub(crate) const WITH_AVX2: bool = !cfg!(cullis_without_avx2);
+pub(crate) const WITH_AVX2: bool = !cfg!(cullis_small);
 
 /// The best instructions that this processor has.
 #[derive(Clone, Copy)]
@@ -181,7 +181,7 @@ fearless_simd::kernel!(
     }
 );
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn from_bytes<S: Simd>(simd: S, bytes: [u8; 8]) -> u32x8<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
@@ -197,7 +197,7 @@ pub(crate) fn lane_numbers<S: Simd>(simd: S, lanes: u8) -> u32x8<S> {
 }
 
 /// For each lane, the element of `table` that its lowest three bits name.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn look_up<S: Simd>(simd: S, table: [u32; 8], lanes: u32x8<S>) -> u32x8<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
@@ -208,7 +208,7 @@ pub(crate) fn look_up<S: Simd>(simd: S, table: [u32; 8], lanes: u32x8<S>) -> u32
 
 /// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.
 /// Unlike the library's `compress`, it takes the lanes as bits, which is how callers hold them.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
     let order = LANES_OF[lanes as usize];
     #[cfg(target_arch = "x86_64")]
@@ -227,7 +227,7 @@ pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32
 }
 
 /// The first three columns of eight rows.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn transposed<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [f32x8<S>; 3] {
     let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
     #[cfg(target_arch = "x86_64")]
@@ -261,7 +261,7 @@ fearless_simd::kernel!(
 );
 
 /// Writes the chosen lanes of four blocks to the front of `out`, which must hold 64, and returns how many.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn pack_voxel<S: Simd>(simd: S, out: &mut [u32], blocks: [&[u32; 16]; 4], lanes: u64) -> usize {
     let out = &mut out[..64];
     for (octet, own) in lanes.to_le_bytes().into_iter().enumerate() {
@@ -279,7 +279,7 @@ pub(crate) fn signs<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -
 }
 
 /// The same for 32.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn signs_of_four<S: Simd>(simd: S, octets: [f32x8<S>; 4]) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {

@@ -125,7 +125,7 @@ impl Bucket {
     }
 
     /// Returns the children that may hold a visible object.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn search<S: Simd>(&mut self, simd: S, scene: &Scene, node: &Node, mut proves: bool) -> u64 {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         let mut verdicts = Verdicts::default();

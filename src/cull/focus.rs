@@ -29,7 +29,7 @@ impl Focus {
 }
 
 /// From a point, or from the line through it along `axis` unless that is zero.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn squared_distance<S: Simd>(
     point: Vec3,
     axis: Vec3,

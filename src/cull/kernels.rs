@@ -13,7 +13,7 @@ use crate::geometry::{Cuboid, KERNEL_ERROR};
 use crate::index::{FANOUT, Index, Node, Voxel};
 
 /// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn doubt(margins: Vec2, magnitude: f32) -> Vec2 {
     margins * (1.0 + KERNEL_ERROR) + magnitude * KERNEL_ERROR
 }
@@ -29,7 +29,7 @@ pub(super) trait SignedDistance {
 }
 
 impl SignedDistance for [f32; 4] {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         x.mul_add(self[0], y.mul_add(self[1], z.mul_add(self[2], self[3])))
     }
@@ -47,14 +47,14 @@ pub(super) struct Range {
 }
 
 impl Range {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn new(focus: &Focus, reach: f32) -> Self {
         Self { point: focus.point.as_vec3(), axis: focus.axis.as_vec3(), reach }
     }
 }
 
 impl SignedDistance for Range {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         -squared_distance(self.point, self.axis, x, y, z).sqrt() + self.reach
     }
@@ -75,7 +75,7 @@ impl Solid {
 }
 
 impl SignedDistance for Solid {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn depth<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, z: f32x8<S>) -> f32x8<S> {
         let (x, y, z) = (x - self.center.x, y - self.center.y, z - self.center.z);
         let zero = f32x8::splat(x.simd, 0.0);
@@ -98,7 +98,7 @@ pub(super) struct Kept {
 
 impl Kept {
     /// Adds eight of a node's children, given the least and the greatest depth in each one's bounds.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn add_octet<S: Simd>(
         &mut self,
         node: &Node,
@@ -115,7 +115,7 @@ impl Kept {
 
 /// Sorts eight objects by the depth of their centres. A box may fall short of its bounding sphere, so
 /// where there may be boxes only the centre can make an object sure.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: bool, doubt: Vec2) -> Kept {
     let clearance = depth + radius;
     let least = if has_boxes { depth } else { clearance };
@@ -123,7 +123,7 @@ pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: 
 }
 
 /// Lanes past the voxel's last get any answer.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn measure_voxel<S: Simd>(
     simd: S,
     index: &Index,
@@ -144,7 +144,7 @@ pub(super) fn measure_voxel<S: Simd>(
 }
 
 /// Sorts a node's children under one cull test. Children that are not in `wanted` get any answer.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn measure_children<S: Simd>(
     simd: S,
     (index, node): (&Index, &Node),
@@ -222,13 +222,13 @@ pub(super) fn measure_sizes(index: &Index, voxel: &Voxel, seen: u64, tests: &Cul
     })
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn corner<S: Simd>(simd: S, [x, y, z]: [&[f32; 64]; 3], octet: usize) -> [f32x8<S>; 3] {
     [floats(simd, x, octet), floats(simd, y, octet), floats(simd, z, octet)]
 }
 
 /// The least depth of eight centres under some cull tests, which leaves out the zones and the size.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn least_depth<S: Simd>(
     simd: S,
     tests: &CullTests,

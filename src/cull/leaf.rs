@@ -97,7 +97,7 @@ impl Lanes {
     }
 
     /// Tests the objects of each voxel against the cull tests that cross it.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn measure<S: Simd>(
         &mut self,
         simd: S,

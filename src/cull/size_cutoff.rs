@@ -106,7 +106,7 @@ impl SizeCutoff {
     }
 
     /// The clearances of eight objects, given the lanes that were seen.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn clearance<S: Simd>(&self, layer: usize, at: &Spheres<S>, seen: u8) -> f32x8<S> {
         let splat = |was_seen| f32x8::splat(at.x.simd, self.factor(layer, was_seen));
         let factor = mask32x8::from_bitmask(at.x.simd, seen.into()).select(splat(true), splat(false));
@@ -118,7 +118,7 @@ impl SizeCutoff {
     }
 
     /// The greatest clearance that objects of up to this radius can have in each of eight boxes.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn most_clearance<S: Simd>(
         &self,
         layer: usize,

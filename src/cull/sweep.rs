@@ -41,7 +41,7 @@ impl<'a> Crossed<'a> {
 }
 
 /// Sets the result's lanes and ids. `open` are the tests that `verdicts` were made for.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn sweep<S: Simd>(
     simd: S,
     scene: &Scene,
@@ -132,7 +132,7 @@ pub(super) fn sweep<S: Simd>(
 }
 
 /// Runs one test, which has been widened so that a clearance below 0 surely hides, and one above `doubt` surely keeps.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, doubt: f32) {
     // As unsigned bits, the least clearance that is not negative.
     let (mut clearances, mut closest) = ([f32x8::splat(simd, 0.0); 8], u32x8::splat(simd, u32::MAX));
@@ -155,7 +155,7 @@ fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, dou
 }
 
 /// A bit for each lane that is less than `limit`.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn below<S: Simd>(simd: S, mut octets: [f32x8<S>; 8], limit: f32) -> u64 {
     for octet in &mut octets {
         *octet -= f32x8::splat(simd, limit);

@@ -38,7 +38,7 @@ impl Verdicts {
         vectorized!(index.vectors, simd => self.judge_with(simd, index, node, tests, margins));
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn judge_with<S: Simd>(
         &mut self,
         simd: S,

@@ -13,9 +13,10 @@ const SAMPLES_TO_FREE: usize = 4;
 impl Timeline {
     /// Those that are the same in every sample, and began and ended before the oldest. The index has their shape.
     pub fn free_still_rows(&mut self, entries: &mut Entries) {
-        let first = if self.next_to_free < self.rows.len() { self.next_to_free } else { 0 };
-        self.next_to_free = self.rows.len().min(first + self.rows.len().div_ceil(SAMPLES_TO_FREE));
-        let (oldest, numbers) = (&self.samples[0], first..self.next_to_free);
+        let first = self.next_to_free.min(self.rows.len());
+        let end = self.rows.len().min(first + self.rows.len().div_ceil(SAMPLES_TO_FREE));
+        self.next_to_free = if end < self.rows.len() { end } else { 0 };
+        let (oldest, numbers) = (&self.samples[0], first..end);
         for ((number, then), now) in
             numbers.zip(oldest.shapes.spheres.iter().skip(first)).zip(&self.present.spheres[first..])
         {

@@ -143,9 +143,11 @@ impl SweptTree {
     #[inline(always)]
     pub fn search(&self, sweep: Sweep, searcher: &mut impl Searcher) {
         if self.nodes.is_empty() {
-            for first in (0..sweep.to.len()).step_by(GROUP) {
+            // Rows that only the later sample has began after it.
+            let count = sweep.from.len().min(sweep.to.len());
+            for first in (0..count).step_by(GROUP) {
                 let rows: [u32; GROUP] = core::array::from_fn(|lane| (first + lane) as u32);
-                search_group(sweep, &rows[..GROUP.min(sweep.to.len() - first)], searcher);
+                search_group(sweep, &rows[..GROUP.min(count - first)], searcher);
             }
         } else {
             let height = (self.order.len() - 1).max(GROUP).ilog2() / GROUP.ilog2();

@@ -143,7 +143,7 @@ impl Index {
 }
 
 /// Lists the positions at which a batch differs from its plan, and always the last. `misses` must have room.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn list_misses<S: Simd>(simd: S, ids: Strided<Id>, planned: &[Id], misses: &mut Vec<u32>) {
     misses.clear();
     let (last, mut done) = (ids.len() - 1, 0);

@@ -93,7 +93,7 @@ impl Gather {
 }
 
 /// Fills every lane of some of a bucket's voxels. Returns those in which a centre has left the loose bounds.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, centers: &[[f32; 3]]) -> u64 {
     let (node, voxels, loose_bounds) = (&index.nodes[bucket], &index.voxels[..], &index.loose_bounds[..]);
     let (mut blocks, all_offsets) = index.blocks.with_plan_offsets();
@@ -152,7 +152,7 @@ fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, 
 
 /// Fills the lanes that a plan has in some of a bucket's voxels. Returns those in which a centre has changed
 /// unbeknown to the index, or has left the loose bounds.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn blend<S: Simd>(
     simd: S,
     index: &mut Index,
@@ -197,7 +197,7 @@ fn blend<S: Simd>(
 }
 
 /// The lanes in which all from `least` to `most` lies within the bounds.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn are_within<S: Simd>(bounds: &Aabb, least: [f32x8<S>; 3], most: [f32x8<S>; 3]) -> mask32x8<S> {
     let mut all = mask32x8::splat(least[0].simd, true);
     for axis in 0..3 {

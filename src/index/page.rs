@@ -18,7 +18,7 @@ pub(super) const PAGE_LANES: usize = BLOCK_LANES * BLOCKS_A_PAGE;
 pub(crate) struct Octet(pub(super) [[f32; 8]; 4]);
 
 impl Octet {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn load<S: Simd>(&self, simd: S) -> Spheres<S> {
         let [x, y, z, radius] = &self.0;
         let (x, y, z) =

@@ -31,7 +31,7 @@ pub(super) fn offsets<S: Simd>(point: [f32; 3], at: &Spheres<S>) -> [f32x8<S>; 3
 }
 
 /// From the nearest points of some bounds to eight centres.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn gaps<S: Simd>(bounds: &Aabb, at: &Spheres<S>) -> [f32x8<S>; 3] {
     let Aabb { low, high } = bounds;
     [
@@ -92,7 +92,7 @@ fn descend(index: &Index, top: &Node, bounds: &Aabb, visitor: &mut impl Visitor)
     });
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
     prefetch(node.children().as_ptr());
     let mut touching = touching_half(simd, node, bounds, 0);
@@ -104,7 +104,7 @@ fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
 }
 
 /// For the 32 children from this octet on.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn touching_half<S: Simd>(simd: S, node: &Node, bounds: &Aabb, first_octet: usize) -> u64 {
     let mut touching = [f32x8::splat(simd, 0.0); 4];
     for (octet, touching) in (first_octet..).zip(&mut touching) {

@@ -30,7 +30,7 @@ pub(crate) fn nearest(
 struct Point([f32; 3]);
 
 impl Metric for Point {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S> {
         let mut gaps = [f32x8::splat(simd, 0.0); 3];
         for (axis, gap) in gaps.iter_mut().enumerate() {

@@ -120,7 +120,7 @@ impl Volume for Sphere {
         self.radius
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S> {
         let [x, y, z] = self.center;
         let (x, y, z) = (f32x8::splat(bias.simd, x), f32x8::splat(bias.simd, y), f32x8::splat(bias.simd, z));
@@ -142,7 +142,7 @@ impl Volume for RoundedBox {
         self.radius
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn surplus<S: Simd>(&self, at: &Spheres<S>, bias: f32x8<S>) -> f32x8<S> {
         let [x, y, z] = gaps(&self.core, at);
         // A centre that is inside is no close call, however small the radius.
@@ -188,7 +188,7 @@ struct Collector<'a, 'b, V> {
 }
 
 impl<V: Volume> Visitor for Collector<'_, '_, V> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64) {
         let (volume, pool, all_voxels) = (self.volume, index.blocks.as_ref(), &index.voxels[..]);
         // No object is wider than its bucket. With this bias for rounding, a negative surplus is surely a miss, and one

@@ -68,7 +68,7 @@ struct Neighbours<'a, 'b, 'c> {
 }
 
 impl Visitor for Neighbours<'_, '_, '_> {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn visit<S: Simd>(&mut self, simd: S, _: &Index, bucket: &Node, voxels: u64) {
         let own = &self.own;
         // If the other voxel will find this one too, the lower number does the work.
@@ -108,7 +108,7 @@ impl Pairing<'_, '_> {
         bounds.padded(Vec3A::splat(self.distance + (self.distance + bounds.magnitude()) * KERNEL_ERROR))
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn pair_voxels<S: Simd>(&mut self, simd: S, small: &Side, large: &Side) {
         let index = self.index;
         let (hosts, guests) = (&index.voxels[small.voxel], &index.voxels[large.voxel]);

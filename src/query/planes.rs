@@ -68,7 +68,7 @@ impl Search<'_, '_> {
         });
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn collect<S: Simd>(&mut self, simd: S, voxel: &Voxel, planes: u32, magnitude: f32) {
         let blocks = voxel.blocks_in(self.index.blocks.as_ref());
         let mut lanes = voxel.all();
@@ -110,7 +110,7 @@ impl Search<'_, '_> {
 }
 
 /// The children that are surely wholly outside a plane, and those that are surely wholly inside.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn sides_of_children<S: Simd>(simd: S, node: &Node, plane: [f32; 4]) -> (u64, u64) {
     let ends = |axis: usize| match plane[axis] < 0.0 {
         true => (&node.high[axis], &node.low[axis]),

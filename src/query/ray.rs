@@ -117,7 +117,7 @@ impl Beam {
 }
 
 impl Metric for Beam {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn to_children<S: Simd>(&self, simd: S, node: &Node, octet: usize) -> f32x8<S> {
         let pad = (floats(simd, &node.magnitude, octet) + self.origin.abs().element_sum()) * KERNEL_ERROR;
         let miss = f32x8::splat(simd, f32::INFINITY);
@@ -130,7 +130,7 @@ impl Metric for Beam {
         enter.simd_le(leave).select(enter, miss)
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn to_spheres<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
         let ([x, y, z], way) = (offsets(self.origin.into(), at), self.rounded);
         let z = z * if self.is_flat { 0.0 } else { 1.0 };

@@ -77,7 +77,7 @@ impl<T: Copy> Results<'_, T> {
 
 impl Results<'_, Id> {
     /// Pushes the chosen lanes of a voxel's blocks of ids. It may overwrite the room behind them.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [&[u32; 16]; 4], mut lanes: u64) {
         /// With more, copying eight ids at a time beats picking them out.
         const FEW: usize = 2;

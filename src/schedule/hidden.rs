@@ -161,7 +161,7 @@ impl HiddenWaits {
     }
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn longest_wait<S: Simd>(simd: S, index: &Index, voxel: usize, lanes: u64, time: GameTime) -> LongestWait {
     let (none, blocks) = (i32x8::splat(simd, -1), index.voxels[voxel].blocks_in(index.blocks.as_ref()));
     let (mut all_ticks, mut longest) = ([none; 8], i32x8::splat(simd, 0));

@@ -148,7 +148,7 @@ impl Job<'_> {
     ///
     /// # Safety
     /// As for `run`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     unsafe fn list_items<S: Simd>(
         &self,
         simd: S,
@@ -237,7 +237,7 @@ impl Batch<'_> {
     }
 
     /// Sets each row to weights. Without viewers, all weigh the same.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn find_weights<S: Simd>(&mut self, simd: S, rule: &Rule, viewers: &[Viewer]) {
         let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
@@ -274,7 +274,7 @@ impl Batch<'_> {
     }
 
     /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn sift<S: Simd, const IS_LONG: bool>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
         let (blocks, mut len) = (self.job.index.blocks.as_ref(), 0);
         for (&item, row) in self.items.iter().zip(&*self.rows) {
@@ -292,7 +292,7 @@ impl Batch<'_> {
     ///
     /// # Safety
     /// As for `Job::run`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     unsafe fn set_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
         let time = self.job.time;
         let zero = f32x8::splat(simd, 0.0);
@@ -321,7 +321,7 @@ impl Batch<'_> {
     ///
     /// # Safety
     /// As for `Job::run`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
         let time = self.job.time;
         for i in 0..self.len() {

@@ -87,7 +87,7 @@ impl Prominence {
 
     /// The bits of the greatest squared prominence of eight objects, among the viewers that see each.
     /// Objects that are always active count as seen by all.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn in_best_view<S: Simd>(
         &self,
         simd: S,
@@ -115,7 +115,7 @@ impl Prominence {
 
 /// The mean of the roots of the first `count` squares, each clipped to `MOST_OVER_MEAN` times that mean.
 /// `None` if all are 0.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn clipped_mean<S: Simd>(simd: S, squares: &mut [u32; 8 * SAMPLES + 8], count: usize) -> Option<f32> {
     squares[count..count + 8].fill(0);
     let (mut sum_of_logs, mut positive) = (0u64, 0);

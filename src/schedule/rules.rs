@@ -208,7 +208,7 @@ pub(super) struct Verdict<S: Simd> {
 
 impl Rule {
     /// The weights of eight objects, from the bits of their squared prominence.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn weight<S: Simd>(&self, prominence: u32x8<S>) -> f32x8<S> {
         // As bits, so that NaN is cut down too, and alike on every processor.
         let prominence = prominence.min(MOST_SQUARED.to_bits()).bitcast::<f32x8<S>>();
@@ -233,7 +233,7 @@ impl Rule {
     }
 
     /// `offset` is from `offset_with`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn judge<S: Simd>(
         &self,
         weight: f32x8<S>,

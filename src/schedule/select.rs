@@ -144,7 +144,7 @@ impl Bins {
     }
 
     /// The bins of up to `AT_ONCE` urgencies.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn of<'a, S: Simd>(&self, simd: S, urgencies: &[u32], bins: &'a mut [u32; AT_ONCE]) -> &'a [u32] {
         let (octets, rest) = urgencies.as_chunks::<8>();
         for (&octet, bins) in octets.iter().zip(bins.as_chunks_mut().0) {
@@ -173,7 +173,7 @@ fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
 }
 
 /// Appends to `entries`, which must have room.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, entries: &mut Vec<Entry>) {
     let ordered = &mut entries.spare_capacity_mut()[..scored.len()];
     let bins = Bins::fit(scored);

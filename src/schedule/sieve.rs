@@ -37,7 +37,7 @@ impl Sieve {
         Self { rule: *rule, cutoff, time, score, wait: wait.max(rule.least_wait) }
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn passes<S: Simd>(&self, weight: f32x8<S>, waits: u32x8<S>) -> u8 {
         let (rule, wait) = (&self.rule, Wait::longest(waits, self.time, self.rule.worst_period));
         let periods = wait.to_float::<f32x8<S>>().mul_add(rule.scale, rule.offset);
@@ -59,7 +59,7 @@ impl Passed {
     pub const EMPTY: Self = Self { weights: [0; _], waits: [0; _], ids: [0; _], places: [0; _] };
 
     /// Packs some lanes of an octet behind the first `len`, and returns the new length.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
@@ -78,7 +78,7 @@ impl Passed {
 
     /// Appends those of the first `count` that are above the cut-off to columns of urgencies, ids and places, which
     /// hold `len`. Returns the new length.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn judge<S: Simd>(
         &self,
         simd: S,

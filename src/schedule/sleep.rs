@@ -53,7 +53,7 @@ impl WakeTimes {
 }
 
 /// The weights and waits of eight octets' stand-ins, from each octet's greatest score and weight, squared.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn stand_ins<S: Simd>(scores: f32x8<S>, weights: f32x8<S>, rule: &Rule) -> ([f32; 8], [i32; 8]) {
     // Rounded up, so that they wake early rather than late.
     let ticks = (scores / weights).sqrt().mul_add((1.0 + 1e-6) / rule.scale, 2.0);

@@ -96,7 +96,7 @@ impl Wait {
     }
 
     /// For eight running waits, their lengths, and the lengths that they are scored by.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn lengths<S: Simd>(waits: u32x8<S>, time: GameTime, worst_period: i32) -> [i32x8<S>; 2] {
         let (ticks, flags) = (time.ticks_since_each(waits), waits.bitcast::<i32x8<S>>());
         let (head_start, least) = (flags << 30 >> 31 & worst_period, flags << 31 >> 31 & worst_period);

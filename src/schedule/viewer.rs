@@ -37,7 +37,7 @@ impl Viewer {
 
     /// The square of screen size times importance times a factor for nearness to the focus, as the bits
     /// of a float. It may have overflowed, to infinity or NaN.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn prominence<S: Simd, const PLAIN: bool>(
         &self,
         nearness: f32,

@@ -30,7 +30,7 @@ impl Scale {
     }
 
     /// The least and the most that the measures of eight objects can be.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn interval<S: Simd>(&self, measure: Measure, at: &Spheres<S>, boxes: u8) -> [f32x8<S>; 2] {
         let (Self { ruler, detail, doubt }, simd) = (self, at.x.simd);
         if measure == Measure::Size {

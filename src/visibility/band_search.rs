@@ -28,7 +28,7 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn distances<S: Simd>(&self, [x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
         squared_distance(self.point, self.axis, x, y, z).sqrt()
     }
@@ -69,7 +69,7 @@ pub(super) struct BandSearch<'a> {
 impl BandSearch<'_> {
     /// Adds to `suspects` those of the visible lanes that were seen in the last search, and whose band may
     /// have changed since. It may add other visible lanes too. Returns the children that it added to.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn run<S: Simd>(
         &self,
         simd: S,
@@ -145,7 +145,7 @@ impl BandSearch<'_> {
     }
 
     /// The points of eight boxes are further than the first from both focuses, and nearer than the second.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn span<S: Simd>(&self, low: [f32x8<S>; 3], high: [f32x8<S>; 3], doubt: f32) -> [f32x8<S>; 2] {
         let (x, y, z) = (high[0] - low[0], high[1] - low[1], high[2] - low[2]);
         let radius = x.mul_add(x, y.mul_add(y, z * z)).sqrt().mul_add(0.5, 2.0 * doubt);
@@ -156,7 +156,7 @@ impl BandSearch<'_> {
 
     /// The lanes that may have passed one of the `crossing` thresholds in the direction in which it counts,
     /// and the least gap between any lane and one of them.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn passing<S: Simd>(
         &self,
         simd: S,
@@ -182,7 +182,7 @@ impl BandSearch<'_> {
     }
 
     /// The lanes whose band may not suit their distance. All are beyond the thresholds in `passed`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn misfits<S: Simd>(
         &self,
         simd: S,

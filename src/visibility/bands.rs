@@ -110,7 +110,7 @@ impl Bands {
     }
 
     /// A bit for each threshold that is less than `distance`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn below<S: Simd>(&self, simd: S, distance: f32) -> u32 {
         let mut thresholds = 0;
         for octet in 0..2 * INWARD / 8 {

@@ -71,7 +71,7 @@ impl DrawList<'_> {
     }
 
     /// Copies the objects of the first `due` blocks, and returns how many it wrote.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn copy_blocks<S: Simd>(
         &self,
         simd: S,

@@ -49,7 +49,7 @@ impl Ruler {
     }
 
     /// The same for eight, to the last bit.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn measure_eight<S: Simd>(&self, at: &Spheres<S>) -> [f32x8<S>; 2] {
         let (x, y, z, size) =
             (at.x - self.eye.x, at.y - self.eye.y, at.z - self.eye.z, at.radius * self.size_scale);

@@ -150,7 +150,7 @@ impl World {
         self.reshape(id, self.index.location(id), shape.checked()?.into())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn reshape(&mut self, id: Id, at: Location, shape: Shape) -> Result {
         self.index.reserve_shape(id.index(), &shape)?;
         if let Some(keeper) = &mut self.history

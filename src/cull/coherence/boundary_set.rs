@@ -127,7 +127,7 @@ impl BoundarySet {
     }
 
     /// Tests the objects, and lists the visible ones after the leaf result's proven ones.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, result: &mut LeafResult) {
         let (tests, layer) = (scene.tests, bucket.tree.layer());
         let doubt =
@@ -167,7 +167,7 @@ impl BoundarySet {
 }
 
 /// Sets each octet's `kept`. Many boxes need the exact test, so those are listed first and fetched ahead.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn test_generally<S: Simd>(
     simd: S,
     scene: &Scene,
@@ -204,7 +204,7 @@ fn test_generally<S: Simd>(
 }
 
 impl Octet {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn spheres<S: Simd>(&self, simd: S) -> Spheres<S> {
         let columns = self.spheres.as_flattened();
         let [x, y, z] = [floats(simd, columns, 0), floats(simd, columns, 1), floats(simd, columns, 2)];

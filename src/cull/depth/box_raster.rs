@@ -89,7 +89,7 @@ impl BoxSpans {
     }
 
     /// Leaves out the `barred` tiles.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn draw<S: Simd>(&self, simd: S, pixels: &mut Pixels, patch: &Patch, barred: &Tiles) {
         let open = f32x8::splat(simd, OPEN);
         for band in patch.top / 8..(patch.bottom / 8 + 1).min(TILES_DOWN / 2) {

@@ -210,7 +210,7 @@ impl DepthBuffer {
         hidden
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn hidden_spheres<S: Simd>(&self, simd: S, mut at: Spheres<S>, lanes: u8) -> u8 {
         at.radius += (at.x.abs() + at.y.abs() + at.z.abs()) * OBJECT_SKIN;
         let at = self.lens.relative(&at, self.margin + self.skin);

@@ -118,7 +118,7 @@ impl Horizon {
     }
 
     /// It holds only if it would for any sphere inside the box.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn hides_box<S: Simd>(&self, simd: S, solid: &SkewBox) -> bool {
         let [x, y, z] = self.to_local.map(|row| row.dot(solid.center));
         let [half_x, half_y, half_z] =
@@ -142,7 +142,7 @@ impl Horizon {
     }
 
     /// Those of `lanes` that it hides. The spheres are relative to the eye.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn hidden_spheres<S: Simd>(&self, simd: S, at: &Spheres<S>, lanes: u8) -> u8 {
         let center = [at.x, at.y, at.z];
         let (x, y, z) =
@@ -187,7 +187,7 @@ impl Horizon {
     }
 
     /// Whether the sightlines in some columns, up to a slope, all meet the ground before they are `near` ahead.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn blocks<S: Simd>(&self, simd: S, quadrant: usize, near: f32, sides: [i32; 2], slope: f32) -> bool {
         let (all, quadrant) = (&self.quadrants, quadrant % 4);
         let (beyond, columns) = (near - all.to_first_line[quadrant], all.columns[quadrant]);
@@ -203,7 +203,7 @@ impl Horizon {
     }
 
     /// Whether an entry and some `more` after it are all above a slope.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn are_above<S: Simd>(&self, simd: S, mut first: usize, mut more: usize, slope: f32) -> bool {
         loop {
             let open =
@@ -219,7 +219,7 @@ impl Horizon {
 }
 
 /// For each lane, the entry of its quadrant.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn each<S: Simd>(simd: S, [a, b, c, d]: [u32; 4], quadrant: i32x8<S>) -> i32x8<S> {
     look_up(simd, [a, b, c, d, a, b, c, d], quadrant.bitcast()).bitcast()
 }

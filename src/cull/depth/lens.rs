@@ -184,7 +184,7 @@ impl Lens {
     }
 
     /// `None` if the box is outside the view.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn project_box<S: Simd>(&self, simd: S, solid: &SkewBox) -> Option<Patch> {
         const SIGNS: [[f32; 8]; 3] = [
             [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0],
@@ -223,7 +223,7 @@ impl Lens {
     }
 
     /// Eight spheres relative to the eye, grown as by `skew_box`, but by half as much for rounding.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn relative<S: Simd>(&self, at: &Spheres<S>, pad: f32) -> Spheres<S> {
         let [high, low] = self.eye_parts;
         let (x, y, z) = (at.x - high.x - low.x, at.y - high.y - low.y, at.z - high.z - low.z);
@@ -236,7 +236,7 @@ impl Lens {
     }
 
     /// Each side of a patch is where a plane through the eye touches the sphere, which is `relative`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn project_spheres<S: Simd>(&self, simd: S, at: &Spheres<S>) -> Patches {
         let [x, y, w, d] = self.screen_coordinates([at.x, at.y, at.z]);
         let (one, zero) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, 0.0));
@@ -264,7 +264,7 @@ impl Lens {
         Patches { sides, nearest: nearest.to_array(), valid, cropped }
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn screen_coordinates<S: Simd>(&self, point: [f32x8<S>; 3]) -> [f32x8<S>; 4] {
         let [x, y, w, d] = &self.rows;
         [
@@ -276,7 +276,7 @@ impl Lens {
     }
 }
 
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn dot<S: Simd>(row: Vec3, [x, y, z]: [f32x8<S>; 3]) -> f32x8<S> {
     x * row.x + y * row.y + z * row.z
 }

@@ -46,7 +46,7 @@ impl Pixels {
     }
 
     /// Whether every pixel of the patch is covered by something nearer.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn hide<S: Simd>(&self, simd: S, patch: &Patch) -> bool {
         let &Patch { left, right, top, bottom, nearest, .. } = patch;
         if right - left < 8 && bottom - top < TILE_HEIGHT {
@@ -71,7 +71,7 @@ impl Pixels {
     }
 
     /// A bit for each of eight columns that is not nearer in all of up to four rows.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn open_lanes<S: Simd>(&self, simd: S, left: usize, top: usize, bottom: usize, nearest: f32) -> u32 {
         let (bottom, mut least) = (bottom.min(HEIGHT - 1), f32x8::splat(simd, f32::INFINITY));
         for row in 0..TILE_HEIGHT {
@@ -82,7 +82,7 @@ impl Pixels {
     }
 
     /// Raises a tile's pixels to at least these.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn raise<S: Simd>(&mut self, simd: S, tile_row: usize, tile: usize, rows: [f32x8<S>; TILE_HEIGHT]) {
         let (tile, mut least) = (tile % TILES_ACROSS, f32x8::splat(simd, f32::INFINITY));
         for (pixels, new) in self.rows.as_chunks_mut::<TILE_HEIGHT>().0[tile_row].iter_mut().zip(rows) {

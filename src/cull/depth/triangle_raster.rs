@@ -205,7 +205,7 @@ impl Coverage {
         true
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn touch<S: Simd>(&mut self, simd: S, own: &Footprint, [a, b, c, depth]: [Vec3; 4], farthest: f32) {
         for tile in own.tiles() {
             let (columns, mut row) = (columns_of(simd, tile), f32x8::splat(simd, f32::from(own.top)));
