@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use cullis::{Id, LayerConfig, ObjectOptions, OrientedBox, Ray, World, WorldConfig};
+use cullis::{Id, LayerConfig, ObjectOptions, OrientedBox, Ray, RestartFlags, World, WorldConfig};
 use fastrand::Rng;
 use glam::{Quat, Vec3, Vec3A};
 
@@ -170,7 +170,8 @@ impl Snapshots {
     }
 }
 
-fn shooting(arena: fn() -> Arena) -> [Side; 2] {
+/// In each frame, `respawns` objects lose their past.
+fn shooting(arena: fn() -> Arena, respawns: usize) -> [Side; 2] {
     let theirs = side(Snapshots::new(arena()), |rival, _| {
         rival.advance();
         let shots = [(); SHOTS_A_FRAME].map(|()| rival.arena.shot());
@@ -178,8 +179,12 @@ fn shooting(arena: fn() -> Arena) -> [Side; 2] {
             shots.iter().filter_map(|&(ray, ago)| std::hint::black_box(rival.first_hit(ray, ago))).count()
         })
     });
-    let ours = side(Server::new(arena(), 1.0), |server, _| {
+    let ours = side(Server::new(arena(), 1.0), move |server, frame| {
         server.arena.advance();
+        for turn in frame * respawns..(frame + 1) * respawns {
+            let id = server.ids[turn * 7919 % server.ids.len()];
+            server.world.restart_object(id, RestartFlags::HISTORY).unwrap();
+        }
         server.step();
         let shots = [(); SHOTS_A_FRAME].map(|()| server.arena.shot());
         timed(|| {
@@ -203,9 +208,11 @@ pub fn all(races: &mut Races) {
         ("movers-100k", Arena::many_movers),
     ];
     for (row, arena) in rows {
-        races.race(&format!("rewind/rays-{row}"), Rules::against("every box"), || shooting(arena));
+        races.race(&format!("rewind/rays-{row}"), Rules::against("every box"), || shooting(arena, 0));
         races.race(&format!("rewind/keep-{row}"), Rules::against("no history"), || {
             [0.0, 1.0].map(|history| keeping(arena(), history))
         });
     }
+    let rules = Rules::against("every box").with_other_answers();
+    races.race("rewind/rays-respawning", rules, || shooting(Arena::movers, 100));
 }

@@ -14,7 +14,7 @@ pub(crate) struct Ones(u64);
 impl Iterator for Ones {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn next(&mut self) -> Option<usize> {
         if self.0 == 0 {
             return None;

@@ -93,7 +93,7 @@ impl Slots {
         self.is_live(id).then(|| self.of(id))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn are_live(&self, ids: Strided<u32>) -> bool {
         let index_of = |id: u32| id & INDEX_MASK;
         let highest = match ids.as_slice() {

@@ -35,7 +35,7 @@ pub(crate) const ALL_OWN_PLANES: u64 = (1 << OWN_PLANES) - 1;
 pub(crate) const ALL_VOLUMES: u64 = (1 << TESTS) - (1 << FIRST_VOLUME);
 
 /// Some tests in the order in which to run them. A receiver's planes come first, since they hide the most.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn in_order(tests: u64) -> impl Iterator<Item = usize> {
     const { assert!(TESTS <= 64) };
     let planes = tests & ALL_PLANES;
@@ -149,7 +149,7 @@ impl CullTests {
     }
 
     /// The part of the kernels' rounding error that does not come from the object's own size and place.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn rounding(&self, test: usize) -> f32 {
         // Where squares underflow, the exact test decides.
         const SMALLEST: f32 = 1e-18;
@@ -163,7 +163,7 @@ impl CullTests {
 
     /// The most by which the clearance of anything inside `region` has fallen (x) and risen (y) since the
     /// last search. Where all have risen, the fall is negative.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn drift(&self, test: usize, layer: usize, region: &Region) -> DVec2 {
         if bits::has(self.broken, test) {
             return DVec2::INFINITY;
@@ -197,7 +197,7 @@ impl CullTests {
     }
 
     /// Whether `first_to_hide` would find none.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn keep(&self, tests: u64, layer: usize, shape: &Shape, was_seen: bool) -> bool {
         if let (Shape::Box(shape), 0) = (shape, tests & !ALL_PLANES) {
             // Every box that a plane cuts near comes here, so single precision settles most, without a branch.

@@ -75,7 +75,7 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn keep_all(&mut self, index: &Index, node: &Node, children: u64) {
         let voxels = &index.voxels[..];
         for child in bits::ones(children) {

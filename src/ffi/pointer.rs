@@ -58,7 +58,7 @@ pub(super) fn checked_step<T>(
 }
 
 /// The host's room for a batch of updates. Unlike other memory of the host's, it must be aligned.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) unsafe fn update_room<'a>(
     updates: *mut Update,
     capacity: u32,
@@ -119,7 +119,7 @@ impl<T> Buffer<'_, T> {
     }
 
     /// Writes the count, and fails if it is above the capacity.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn finish(self) -> Outcome {
         self.count.put(self.results.count().try_into().unwrap_or(u32::MAX))?;
         if self.results.count() > self.results.capacity() {

@@ -50,7 +50,7 @@ fn checked_size<T: Versioned>(name: &'static str, size: u32) -> Outcome<usize> {
 
 /// Reads the host's struct. The fields that it lacks come from `base`. `names` are those of the pointer
 /// and of its `struct_size`.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) unsafe fn load<T: Versioned>(
     [name, size_name]: [&'static str; 2],
     source: *const T,

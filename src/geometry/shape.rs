@@ -84,7 +84,7 @@ impl OrientedBox {
     }
 
     /// What `checked` gives, if the box is right and its rotation is a unit already.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(crate) fn if_plain(self) -> Option<Self> {
         let half_extents = Vec3A::from(self.half_extents).abs();
         let is_in_range = |size: Vec3A| size.cmple(Vec3A::splat(MAX_COORDINATE));

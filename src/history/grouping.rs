@@ -4,6 +4,7 @@
 //! along their longest side, one level in each step, so that it costs no long frame.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use glam::Vec4;
 
@@ -14,6 +15,9 @@ use crate::base::memory::{Allocation, HeapSize, TryGrow};
 const MOST_SPREAD: f32 = 2.0;
 /// Groups of objects that dart about spread at once, and sorting them more often would cost more than the moves.
 const LEAST_SAMPLES_BETWEEN: u32 = 20;
+
+/// Enough to tell neighbours apart though one object lies a million times as far away.
+const MOST_HALVINGS: usize = 24;
 
 #[derive(Default)]
 pub(super) struct Grouping {
@@ -101,7 +105,21 @@ fn split(run: &mut [([f32; 3], u32)], count: usize) {
             (low, high) = (low.min(Vec4::new(x, y, z, 0.0)), high.max(Vec4::new(x, y, z, 0.0)));
         }
         let axis = (high - low).truncate().max_position().min(2);
-        run.select_nth_unstable_by(count, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        // Halves the range of places that the split lies in. It need not be exact, and is then far smaller than a selection.
+        let (mut low, mut high, mut run, mut count) = (low[axis], high[axis], run, count);
+        for _ in 0..MOST_HALVINGS {
+            let (middle, mut below) = (low.midpoint(high), 0);
+            for position in 0..run.len() {
+                let is_below = run[position].0[axis] < middle;
+                run.swap(position, below);
+                below += usize::from(is_below);
+            }
+            match below.cmp(&count) {
+                Ordering::Less => (run, count, low) = (&mut run[below..], count - below, middle),
+                Ordering::Greater => (run, high) = (&mut run[..below], middle),
+                Ordering::Equal => return,
+            }
+        }
     }
 }
 

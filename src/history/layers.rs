@@ -27,7 +27,7 @@ impl History {
     }
 
     /// Does what `Keeper::set_shape` would, unless that may need memory. Returns whether it did.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn set_shape_quickly(&mut self, id: Id, shape: &Shape) -> bool {
         match self.moving(id) {
             Some((timeline, row))

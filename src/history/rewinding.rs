@@ -155,7 +155,7 @@ impl<'a> Moment<'a> {
         blend(&self.timeline.shape(before, number), &self.timeline.shape(after, number), share)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn search(&self, probe: &mut impl Probe) {
         let Timeline { rows, changed_rows, woken_rows, .. } = self.timeline;
         let woken = woken_rows.iter().rev().take_while(|&&row| self.is_before_moves(row as usize));

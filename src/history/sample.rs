@@ -45,7 +45,7 @@ impl Shapes {
     }
 
     /// A box needs its place in `box_parts`.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn set_box_part(&mut self, row: usize, shape: &Shape) {
         if let Some(part) = self.box_parts.get_mut(row) {
             *part = match *shape {

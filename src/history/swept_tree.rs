@@ -23,7 +23,7 @@ pub(crate) struct FourBounds {
 type Extremes = [Vec4; 2];
 
 impl FourBounds {
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn around([a, b, c, d]: [Extremes; 4]) -> Self {
         let low = Mat4::from_cols(a[0], b[0], c[0], d[0]).transpose();
         let high = Mat4::from_cols(a[1], b[1], c[1], d[1]).transpose();
@@ -39,7 +39,7 @@ impl FourBounds {
 /// Places past the last child repeat it.
 type Node = [FourBounds; 2];
 
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn node_around(extremes: impl Fn(usize) -> Extremes) -> Node {
     let mut fours = [[[Vec4::ZERO; 2]; 4]; 2];
     for (child, own) in fours.as_flattened_mut().iter_mut().enumerate() {
@@ -140,7 +140,7 @@ impl SweptTree {
         width.truncate().element_sum()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn search(&self, sweep: Sweep, searcher: &mut impl Searcher) {
         if self.nodes.is_empty() {
             // Rows that only the later sample has began after it.

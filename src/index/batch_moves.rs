@@ -62,7 +62,7 @@ impl Index {
     }
 
     /// Does `count` moves of a batch, in order.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn move_each(
         &mut self,
         ids: Strided<Id>,
@@ -170,7 +170,7 @@ fn list_misses<S: Simd>(simd: S, ids: Strided<Id>, planned: &[Id], misses: &mut 
     misses.extend((done..last).filter(differs).chain([last]).map(|position| position as u32));
 }
 
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn are_coordinates(centers: Strided<[f32; 3]>) -> bool {
     // The bits of sizes order as the sizes do, with NaN above all.
     let largest = |most: u32, value: &f32| most.max(value.abs().to_bits());

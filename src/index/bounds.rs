@@ -21,7 +21,7 @@ impl Index {
     }
 
     /// Lets a voxel's objects move without notice, until upkeep finds that they have stopped.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn mark_moving(&mut self, voxel: usize) {
         if !self.loose_bounds[voxel].are_open() {
             self.loose_bounds[voxel].set_open(true);
@@ -42,7 +42,7 @@ impl Index {
     }
 
     /// Grows a voxel's bounds to cover an object that was put, moved or grown in it, and is in its lane.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn cover(&mut self, voxel: usize, center: Vec3A, radius: f32) {
         self.touch(voxel);
         if !self.loose_bounds[voxel].centers().contains(center) || radius > self.loose_bounds[voxel].radius()

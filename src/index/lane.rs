@@ -97,7 +97,7 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
         prefetch(self.record());
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn read(&self) -> Lane {
         Lane {
             center: self.center(),
@@ -137,7 +137,7 @@ impl LaneMut<'_> {
         &mut self.page.records[self.position()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn write(&mut self, values: &Lane) {
         self.set_center(values.center);
         self.set_radius(values.radius);

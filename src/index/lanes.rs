@@ -54,7 +54,7 @@ impl Index {
     }
 
     /// All but the object's bits.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn read_lane(&self, at: Location) -> Member {
         let plan_offset = self.blocks.plan_offsets(at.block)[at.lane % BLOCK_LANES];
         Member {

@@ -15,7 +15,7 @@ const MOST_SET_APART: usize = 256;
 
 impl Index {
     /// The id must be live and the centre valid.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn move_one(&mut self, id: Id, center: [f32; 3]) {
         let at = self.location(id);
         if self.lane(at).center() != center {
@@ -25,7 +25,7 @@ impl Index {
     }
 
     /// Sets an object's centre. `radius` is its new one, which is in its lane already, or else 0.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn place(&mut self, id: Id, at: Location, center: [f32; 3], radius: f32) {
         let [x, y, z] = center;
         if self.loose_bounds[at.voxel].admit(Vec4::new(x, y, z, radius)) {

@@ -62,7 +62,7 @@ impl Node {
     }
 
     /// Asks for all that a search of its children reads.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn prefetch_children(&self) {
         for line in 0..self.len().div_ceil(16) {
             self.low

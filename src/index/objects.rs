@@ -88,7 +88,7 @@ impl Index {
 
     /// Needs `reserve_shape` first. A box that only turns keeps its bounding sphere, and so leaves its
     /// bucket's version alone, unless `turns_are_edits`.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn reshape(&mut self, id: Id, at: Location, shape: &Shape, turns_are_edits: bool) {
         let (was_box, old_radius) = (bits::has(self.voxels[at.voxel].boxes, at.lane), self.lane(at).radius());
         let Sphere { center, radius } = shape.bounding_sphere();

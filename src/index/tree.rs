@@ -139,7 +139,7 @@ impl Trees {
         self.roots_of_kinds(layers, u64::MAX)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn roots_of_kinds(&self, layers: u32, wanted: u64) -> Roots<'_> {
         Roots {
             trees: self,
@@ -163,7 +163,7 @@ pub(crate) struct Roots<'a> {
 impl Iterator for Roots<'_> {
     type Item = u32;
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn next(&mut self) -> Option<u32> {
         loop {
             if let Some(kind) = self.kinds.next() {

@@ -59,7 +59,7 @@ pub(super) trait Visitor {
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64);
 }
 
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn walk(index: &Index, layers: u32, bounds: &Aabb, visitor: &mut impl Visitor) {
     // Strictly outside, so that the signs of differences tell what touches.
     let pad = |corner: Vec3A| corner.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;

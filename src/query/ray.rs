@@ -73,7 +73,7 @@ impl Beam {
     }
 
     /// A bit for each of the bounds that it may meet in space, as in `to_children`.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn may_meet(&self, FourBounds { low, high }: &FourBounds, max_distance: f32) -> u32 {
         let size = |axis: usize| high[axis].max(-low[axis]);
         let pad = (size(0) + size(1) + size(2) + self.origin.abs().element_sum()) * KERNEL_ERROR;

@@ -42,7 +42,7 @@ impl<T> Results<'_, T> {
         self.capacity.saturating_sub(self.count)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn push(&mut self, value: T) {
         if self.count < self.capacity {
             // SAFETY: the element is within the capacity.

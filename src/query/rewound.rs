@@ -116,7 +116,7 @@ impl Visitor for SphereProbe<'_, '_> {
 }
 
 impl Probe for SphereProbe<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn may_touch(&self, bounds: &FourBounds) -> u32 {
         let along = |axis: usize| {
             let [low, high] = [self.bounds.low[axis], self.bounds.high[axis]].map(Vec4::splat);

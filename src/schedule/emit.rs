@@ -33,7 +33,7 @@ pub(super) struct Emitter {
 
 impl Emitter {
     /// The update lacks what depends on a view.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit(&self, object: &mut LaneMut, id: Id, position: usize) -> (Update, Undo) {
         let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
         object.set_wait(Wait::starting(self.time));
@@ -45,7 +45,7 @@ impl Emitter {
 
     /// Writes an update and an undo record for each entry, the first of which is at `position`. They must
     /// be in their places. The arithmetic has a loop of its own, which compiles to vector code.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit_many(
         self,
         blocks: &mut Blocks,

@@ -99,7 +99,7 @@ impl Members {
     }
 
     /// Makes the column of the visible, in one bucket, what is always active or seen by `views`.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn admit_visible(
         &mut self,
         index: &mut Index,
@@ -208,7 +208,7 @@ impl Members {
 }
 
 /// Sets, for each voxel of a bucket, the lanes that are always active or that some of `views` see. They must be 0.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn find_seen(index: &Index, bucket: &Node, views: u64, seen: &mut [u64; FANOUT]) {
     if bucket.tree.is_disabled() {
         return;
@@ -225,7 +225,7 @@ fn find_seen(index: &Index, bucket: &Node, views: u64, seen: &mut [u64; FANOUT])
 }
 
 /// For objects that are being taken out of the column of the visible.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn leave_view(index: &mut Index, voxel: usize, lanes: u64, has_hidden: bool, time: GameTime) {
     if has_hidden && !index.voxels[voxel].tree.is_disabled() {
         index.set_bits(QUEUED_HIDDEN, voxel, lanes);

@@ -216,7 +216,7 @@ impl Batch<'_> {
     }
 
     /// For a queue so long that it fits in no cache, and of which what is awake lies scattered.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn prefetch(&self, with_spheres: bool) {
         for first in self.items.iter().map(|&item| self.first_lane(Item(item))) {
             prefetch(first.hot_payloads_of_octet());

@@ -120,7 +120,7 @@ struct Bins {
 }
 
 impl Bins {
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn fit(scored: &Scored) -> Self {
         let mut ranges = [(u32::MAX, 0); TIERS];
         let (least, most) = range_of(scored, |_| true);
@@ -159,7 +159,7 @@ impl Bins {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn range_of(scored: &Scored, counts: impl Fn(u32) -> bool) -> (u32, u32) {
     let (mut least, mut most) = (u32::MAX, 0);
     for [urgencies, ..] in scored.runs() {

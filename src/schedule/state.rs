@@ -158,7 +158,7 @@ pub(super) fn column_of(index: &Index, at: Location) -> Option<BitColumn> {
 }
 
 /// Changes the waits of some of a voxel's lanes, and returns those for which `change` gave none.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn change_waits(
     index: &mut Index,
     voxel: usize,
@@ -177,7 +177,7 @@ pub(super) fn change_waits(
 }
 
 /// As `change_waits`, for paused waits that `resume` starts again unless they must sit this step out.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn resume_waits(
     index: &mut Index,
     voxel: usize,

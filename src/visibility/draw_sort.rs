@@ -60,7 +60,7 @@ enum Field {
 
 impl Field {
     /// Orders as the field does.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn key(self, slot: &DrawSlot) -> u64 {
         let item = slot.0;
         match self {

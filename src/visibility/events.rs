@@ -266,7 +266,7 @@ fn void_oldest(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id
 
 /// Where the object of an entry in `leaving` is, or `None` if it has come back or been removed since. An
 /// object's entries must be asked about oldest first.
-#[inline(always)]
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn pending(
     returned: &mut HashTable<(Id, u32)>,
     void_entries: &mut usize,

@@ -74,7 +74,7 @@ impl BoundarySet {
     }
 
     /// Takes the unsure lanes of some of a bucket's voxels, and returns false if they do not fit.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn fill(&mut self, scene: &Scene, bucket: &Node, lanes: &Lanes, children: u64) -> bool {
         self.octets[..self.used]
             .iter_mut()
@@ -213,7 +213,7 @@ impl Octet {
 
     /// Makes the kept lanes the visible ones, and flips those that changed in the leaf result's `lanes`.
     /// Returns their children.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn settle(&mut self, lanes: &mut [u64; 64]) -> u64 {
         bits::ones(self.kept ^ core::mem::replace(&mut self.visible, self.kept)).fold(0, |children, lane| {
             let place = usize::from(self.places[lane % 8]);

@@ -62,7 +62,7 @@ impl<T: Default> Cache<T> {
         Ok(record)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn prefetch(&self, node: u32) {
         if let Some(record) = &self.by_node[node as usize].record {
             let start = (&raw const **record).cast::<u8>();

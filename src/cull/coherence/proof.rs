@@ -50,7 +50,7 @@ impl Proof {
 
     /// Charges the latest drift, and returns whether the proof still holds. It must be called in every
     /// search, or the proof be `reset`.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn renew(&mut self, node: &Node, tests: &CullTests, open: u64) -> bool {
         self.holds &= self.version == node.version && open & !self.margins.open == 0;
         if self.holds {
@@ -70,7 +70,7 @@ impl Proof {
 
     /// Starts over, with margins if a proof is likely to pay, and returns whether it is. Verdicts must
     /// then be made with `margins`. `margin_scale` scales the largest margin, and 0 forbids a proof.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn restart(&mut self, id: u32, node: &Node, tests: &CullTests, open: u64, margin_scale: f32) -> bool {
         let is_being_edited = self.version != node.version && self.version != Self::NEVER;
         (self.margins.open, self.version) = (open, node.version);

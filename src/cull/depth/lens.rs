@@ -72,7 +72,7 @@ pub(super) struct Patches {
 }
 
 impl Patches {
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn get(&self, lane: usize) -> Patch {
         let side = |side: usize| self.sides[side][lane % 8] as usize;
         let (left, right, top, bottom) = (side(0), side(1), side(2), side(3));

@@ -71,7 +71,7 @@ pub(crate) struct Footprint {
 
 impl Footprint {
     /// `None` if it is off screen.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn of<'a>(outline: impl IntoIterator<Item = &'a Corner>) -> Option<Self> {
         const { assert!(WIDTH <= 256 && HEIGHT <= 256) };
         let (bounds, farthest) =
@@ -171,7 +171,7 @@ impl Coverage {
     }
 
     /// Adds a triangle to the batch. Its edges must be added too.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn add_triangle(&mut self, corners: [&Corner; 3], own: &Footprint, buffer: &DepthBuffer) {
         let batch = self.batch.get_or_insert(*own);
         (batch.left, batch.right) = (batch.left.min(own.left), batch.right.max(own.right));

@@ -51,7 +51,7 @@ impl Stage<'_> {
     }
 
     /// Those of `planes` that cross a node, or `None` if no occluder under it can hide anything.
-    #[inline(always)]
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub(super) fn planes_across(&self, node: &BoxNode, planes: u64) -> Option<u64> {
         let (low, high) = (node.bounds.low.as_dvec3(), node.bounds.high.as_dvec3());
         // A little larger, so that rounding never rules out what `may_be_hidden_by` accepts.
