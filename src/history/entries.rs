@@ -74,6 +74,21 @@ impl Entries {
         self.all.get(id.index()).copied().unwrap_or_default()
     }
 
+    /// Whether eight objects are moving in a layer, in the rows from `first_row` on.
+    #[inline(always)]
+    pub fn are_in_rows(&self, ids: &[Id; 8], layer: usize, first_row: usize) -> bool {
+        let count_up = |values: [u32; 8], first: u32| {
+            (0..8).fold(0, |strays, lane| strays | values[lane] ^ first.wrapping_add(lane as u32)) == 0
+        };
+        let (indices, first) =
+            (ids.map(|id| id.index() as u32), Entry::new(State::Moving, layer, first_row as u32).0);
+        // Objects that were added together have neighbouring entries, which are read as one.
+        match self.all.get(ids[0].index()..).and_then(<[Entry]>::first_chunk::<8>) {
+            Some(entries) if count_up(indices, indices[0]) => count_up(entries.map(|entry| entry.0), first),
+            _ => count_up(ids.map(|id| self.get(id).0), first),
+        }
+    }
+
     /// Any state but `Unkept` needs `reserve` first.
     #[inline(never)]
     pub fn set(&mut self, id: Id, new: Entry) {

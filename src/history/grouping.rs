@@ -12,9 +12,9 @@ use super::swept_tree::GROUP;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 
 /// Sorting starts when the groups are this many times as wide as after the last one.
-const MOST_SPREAD: f32 = 2.0;
+const MOST_SPREAD: f32 = 3.0;
 /// Groups of objects that dart about spread at once, and sorting them more often would cost more than the moves.
-const LEAST_SAMPLES_BETWEEN: u32 = 20;
+const LEAST_SAMPLES_BETWEEN: u32 = 10;
 
 /// Enough to tell neighbours apart though one object lies a million times as far away.
 const MOST_HALVINGS: usize = 24;
@@ -23,6 +23,8 @@ const MOST_HALVINGS: usize = 24;
 pub(super) struct Grouping {
     /// Each row once. New ones are at the end.
     pub order: Vec<u32>,
+    /// Whether the latest tree to be fitted had this order.
+    pub is_fitted: bool,
     /// The centres and rows that are being sorted, and how long the runs are that have yet to be halved.
     sorting: Vec<([f32; 3], u32)>,
     run: usize,
@@ -55,6 +57,7 @@ impl Grouping {
         if core::mem::take(&mut self.has_scattered_strays) {
             let is_stray = |row: &u32| self.is_stray[*row as usize];
             let rows = self.order.len() as u32;
+            self.is_fitted = false;
             self.order.retain(|row| !is_stray(row));
             self.order.extend((0..rows).filter(is_stray));
         }
@@ -67,12 +70,14 @@ impl Grouping {
             self.sorting.chunks_mut(self.run).for_each(|run| split(run, self.run / 2));
             self.run /= 2;
             if self.run <= GROUP {
+                self.is_fitted = false;
                 self.order.clear();
                 self.order.extend(self.sorting.iter().map(|&(_, row)| row));
                 (self.sorted_width, self.samples_to_wait) = (None, LEAST_SAMPLES_BETWEEN);
                 self.has_scattered_strays = self.is_stray.contains(&true);
             }
         }
+        self.is_fitted &= self.order.len() == rows;
         self.order.extend(self.order.len() as u32..rows as u32);
     }
 

@@ -6,7 +6,6 @@ use super::entries::{Entries, State};
 use super::timeline::Timeline;
 use crate::api::{Id, MAX_LAYERS};
 use crate::base::memory::{Allocation, HeapSize};
-use crate::base::simd::prefetch;
 use crate::base::strided::Strided;
 use crate::geometry::Shape;
 use crate::index::Index;
@@ -68,41 +67,39 @@ impl History {
     pub(super) fn move_run(&mut self, first: usize, ids: Strided<Id>, centers: Strided<[f32; 3]>) -> usize {
         let layer = self.entries.get(ids.get(first)).layer();
         let entries = &self.entries.all[..];
-        let spheres = self.timelines[layer].as_deref_mut().map_or(&mut [][..], |timeline| {
-            timeline.have_spheres_changed = true;
-            &mut timeline.present.spheres[..]
-        });
         let entry = |id: Id| entries.get(id.index()).copied().unwrap_or_default();
+        let is_kept = |turn: &usize| matches!(entry(ids.get(*turn)).state(), State::Resting | State::Moving);
+        let (Some(timeline), true) = (self.timelines[layer].as_deref_mut(), is_kept(&first)) else {
+            return (first..ids.len()).find(is_kept).unwrap_or(ids.len());
+        };
+        timeline.have_spheres_changed = true;
         let mut position = first;
         while position < ids.len() {
             // Rows are given out in the order of the first moves, so a batch that is repeated runs through them.
-            if let Some((ids, centers)) = ids.as_slice().zip(centers.as_slice()) {
-                let first_row = entry(ids[position]).row_in(layer);
-                let rows = spheres.get_mut(first_row..).unwrap_or_default().as_chunks_mut::<8>().0;
+            let mut row = entry(ids.get(position)).row_in(layer);
+            if let Some((ids, centers)) = ids.as_slice().zip(centers.as_slice())
+                && timeline.first_stale_row.is_none_or(|stale| row <= stale)
+            {
+                let rows = timeline.present.spheres.get_mut(row..).unwrap_or_default().as_chunks_mut::<8>().0;
                 let moves =
                     ids[position..].as_chunks::<8>().0.iter().zip(centers[position..].as_chunks::<8>().0);
-                for ((spheres, (ids, centers)), row) in
-                    rows.iter_mut().zip(moves).zip((first_row..).step_by(8))
-                {
-                    if (0..8).fold(0, |strays, lane| strays | entry(ids[lane]).row_in(layer) ^ (row + lane))
-                        != 0
-                    {
+                for (spheres, (ids, centers)) in rows.iter_mut().zip(moves) {
+                    if !self.entries.are_in_rows(ids, layer, row) {
                         break;
                     }
                     spheres
                         .iter_mut()
                         .zip(centers)
                         .for_each(|(sphere, center)| sphere.as_mut()[..3].copy_from_slice(center));
-                    prefetch(spheres.as_ptr().wrapping_add(64));
-                    prefetch(spheres.as_ptr().wrapping_add(68));
-                    position += 8;
+                    (position, row) = (position + 8, row + 8);
                 }
+                timeline.first_stale_row.iter_mut().for_each(|stale| *stale = row.max(*stale));
             }
+            timeline.catch_up();
             for turn in position..ids.len().min(position + 32) {
-                let entry = entry(ids.get(turn));
-                match spheres.get_mut(entry.row_in(layer)) {
+                match timeline.present.spheres.get_mut(entry(ids.get(turn)).row_in(layer)) {
                     Some(sphere) => sphere.as_mut()[..3].copy_from_slice(&centers.get(turn)),
-                    None if matches!(entry.state(), State::Resting | State::Moving) => return turn,
+                    None if is_kept(&turn) => return turn,
                     None => {}
                 }
             }

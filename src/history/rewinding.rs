@@ -1,5 +1,7 @@
 //! Reads the history at one moment.
 
+use glam::{Vec3, Vec4};
+
 use super::entries::State;
 use super::layers::History;
 use super::sample::blend;
@@ -12,8 +14,11 @@ use crate::index::Index;
 
 /// A query of the objects that have moved.
 pub(crate) trait Probe {
-    /// A bit for each.
-    fn may_touch(&self, bounds: &FourBounds) -> u32;
+    /// How far along the query each is reached, or infinity.
+    fn distances(&self, bounds: &FourBounds) -> Vec4;
+
+    /// What lies further no longer matters. It is finite.
+    fn limit(&self) -> f32;
 
     fn test(&mut self, id: Id, shape: &Shape);
 }
@@ -161,8 +166,8 @@ impl<'a> Moment<'a> {
         let woken = woken_rows.iter().rev().take_while(|&&row| self.is_before_moves(row as usize));
         for row in woken.chain(changed_rows.iter().filter(|&&row| rows[row as usize].is_new())) {
             let sphere = rows[*row as usize].rest.bounding_sphere();
-            let sphere = glam::Vec3::from(sphere.center).extend(sphere.radius);
-            if probe.may_touch(&FourBounds::around([[sphere; 2]; 4])) != 0 {
+            let sphere = Vec3::from(sphere.center).extend(sphere.radius);
+            if probe.distances(&FourBounds::around([[sphere; 2]; 4])).x <= probe.limit() {
                 self.offer(*row as usize, probe);
             }
         }
@@ -185,8 +190,13 @@ impl<'a> Moment<'a> {
 
 impl<P: Probe> Searcher for (&Moment<'_>, &mut P) {
     #[inline(always)]
-    fn may_touch(&self, bounds: &FourBounds) -> u32 {
-        self.1.may_touch(bounds)
+    fn distances(&self, bounds: &FourBounds) -> Vec4 {
+        self.1.distances(bounds)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.1.limit()
     }
 
     #[inline]

@@ -4,7 +4,6 @@ use core::mem;
 
 use super::entries::Entries;
 use super::sample::BoxPart;
-use super::swept_tree::Sweep;
 use super::timeline::{INSTANT, LONG_AGO, Timeline};
 use crate::base::memory::{Allocation, TryGrow};
 
@@ -27,6 +26,7 @@ impl Timeline {
 
     pub fn reserve_step(&mut self, now: f64) -> Allocation {
         self.grouping.reserve(self.rows.len())?;
+        self.fitting.reserve(self.rows.len())?;
         self.woken_rows.try_reserve(self.changed_rows.len())?;
         self.arrivals.try_reserve(self.has_newcomers.into())?;
         let (adds_sample, len) = (self.adds_sample(now), self.samples.len());
@@ -49,6 +49,7 @@ impl Timeline {
     /// Needs `reserve_step` first.
     pub fn step(&mut self, entries: &mut Entries, now: f64) {
         let (previous_time, adds_sample) = (self.latest_time(), self.adds_sample(now));
+        self.catch_up();
         self.known_since = self.known_since.min(now);
         if mem::take(&mut self.has_newcomers) {
             self.arrivals.push_back(now);
@@ -70,7 +71,11 @@ impl Timeline {
         let latest = &mut self.samples[last];
         latest.time = now;
         let have_spheres_changed = mem::take(&mut self.have_spheres_changed) || adds_sample;
-        if have_spheres_changed {
+        // If only centres have changed, the sample that is overwritten has all else that the present needs.
+        if have_spheres_changed && !adds_sample && !self.have_box_parts_changed {
+            mem::swap(&mut latest.shapes.spheres, &mut self.present.spheres);
+            self.first_stale_row = Some(0);
+        } else if have_spheres_changed {
             latest.shapes.spheres.clone_from(&self.present.spheres);
         }
         if mem::take(&mut self.have_box_parts_changed) {
@@ -81,13 +86,10 @@ impl Timeline {
             latest.tree.clear();
         }
         if latest.tree.order.is_empty() && self.keeps_latest() {
-            let mut tree = mem::take(&mut self.samples[last].tree);
-            tree.order.extend_from_slice(self.grouping.settled_order());
-            // The present has the same spheres as the latest sample, and is in the cache.
-            let from = &self.samples[last.saturating_sub(1)].shapes.spheres;
-            let width = tree.fit(Sweep { from, to: &self.present.spheres });
-            self.samples[last].tree = tree;
-            self.grouping.judge(width, &self.present.spheres);
+            self.samples[last].tree.order.extend_from_slice(self.grouping.settled_order());
+            let is_same_order = mem::replace(&mut self.grouping.is_fitted, true);
+            let width = self.fit_tree(last, is_same_order);
+            self.grouping.judge(width, &self.samples[last].shapes.spheres);
         }
 
         self.forget_what_is_too_old(now);

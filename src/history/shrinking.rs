@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::entries::{Entries, Entry};
 use super::row::NO_ROW;
 use super::sample::{Sample, Shapes};
+use super::swept_tree::Fitting;
 use super::timeline::Timeline;
 use crate::api::Id;
 use crate::base::memory::TryGrow;
@@ -48,10 +49,14 @@ impl Timeline {
             release_spare_room(order);
         }
         for sample in 0..self.samples.len() {
-            self.fit_tree(sample);
+            self.fit_tree(sample, false);
             release_spare_room(&mut self.samples[sample].tree.nodes);
         }
         self.grouping.start_over();
+        let mut smaller = Fitting::default();
+        if smaller.reserve(used).is_ok() {
+            self.fitting = smaller;
+        }
         (self.spare, self.changed_rows) = (Sample::default(), Vec::new());
         (self.first_free_row, self.free_rows) = (NO_ROW, 0);
         if self.woken_rows.is_empty() {

@@ -20,7 +20,7 @@ pub(crate) struct FourBounds {
 }
 
 /// The least and the greatest of some spheres' x, y, z and radius.
-type Extremes = [Vec4; 2];
+pub(super) type Extremes = [Vec4; 2];
 
 impl FourBounds {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
@@ -64,16 +64,34 @@ impl Sweep<'_> {
 }
 
 pub(super) trait Searcher {
-    /// A bit for each.
-    fn may_touch(&self, bounds: &FourBounds) -> u32;
+    /// How far along the search each is reached, or infinity.
+    fn distances(&self, bounds: &FourBounds) -> Vec4;
+
+    /// What lies further no longer matters. It is finite.
+    fn limit(&self) -> f32;
 
     fn visit(&mut self, row: usize);
 
-    #[inline(always)]
-    fn children(&self, [first, second]: &Node, count: usize) -> bits::Ones {
-        bits::ones(
-            u64::from(self.may_touch(first) | self.may_touch(second) << 4) & bits::first(count.min(GROUP)),
-        )
+    /// A bit for each of the first `count` children that is within the limit, and their distances.
+    #[inline]
+    fn children(&self, [first, second]: &Node, count: usize) -> (u64, [Vec4; 2]) {
+        let (distances, limit) = ([self.distances(first), self.distances(second)], Vec4::splat(self.limit()));
+        let within = distances[0].cmple(limit).bitmask() | distances[1].cmple(limit).bitmask() << 4;
+        (u64::from(within) & bits::first(count.min(GROUP)), distances)
+    }
+}
+
+/// Room for fitting a tree.
+#[derive(Default)]
+pub(super) struct Fitting {
+    pub group_by_row: Vec<u32>,
+    pub groups: Vec<Extremes>,
+}
+
+impl Fitting {
+    pub fn reserve(&mut self, rows: usize) -> Allocation {
+        self.group_by_row.try_extend_to(rows, || 0)?;
+        self.groups.try_extend_to(rows.div_ceil(GROUP), Extremes::default)
     }
 }
 
@@ -102,25 +120,26 @@ impl SweptTree {
         self.nodes.clear();
     }
 
-    /// Sets the nodes from the order, and returns the sum of the groups' widths.
+    /// Sets the nodes from the order, and returns the sum of the groups' widths. `is_same_order` is whether `room` was
+    /// last used for this order.
     #[inline(never)]
-    pub fn fit(&mut self, sweep: Sweep) -> f32 {
+    pub fn fit(&mut self, sweep: Sweep, room: &mut Fitting, is_same_order: bool) -> f32 {
         let rows = self.order.len();
-        let (sweep, mut width) = (Sweep { from: &sweep.from[..rows], to: &sweep.to[..rows] }, Vec4::ZERO);
-        // The order leaps about, and memory that is read straight through comes much sooner.
-        prefetch_all(sweep.from);
+        let (group_by_row, groups) =
+            (&mut room.group_by_row[..rows], &mut room.groups[..rows.div_ceil(GROUP)]);
+        for (position, &row) in self.order.iter().enumerate().take(if is_same_order { 0 } else { rows }) {
+            group_by_row[row as usize] = (position / GROUP) as u32;
+        }
+        // By row and not by group, since samples come far sooner if they are read straight through.
+        groups.fill([Vec4::INFINITY, Vec4::NEG_INFINITY]);
+        for ((&group, &from), &to) in group_by_row.iter().zip(sweep.from).zip(sweep.to) {
+            let [least, most] = &mut groups[group as usize];
+            (*least, *most) = (least.min(from.min(to)), most.max(from.max(to)));
+        }
+        let width: Vec4 = groups.iter().map(|&[least, most]| most - least).sum();
         self.nodes.clear();
-        for rows in self.order.chunks(GROUP * GROUP) {
-            let mut groups = [[Vec4::ZERO; 2]; GROUP];
-            for (group, rows) in groups.iter_mut().zip(rows.chunks(GROUP)) {
-                let (mut least, mut most) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-                for lane in 0..GROUP {
-                    let [low, high] = sweep.extremes(rows[lane.min(rows.len() - 1)] as usize);
-                    (least, most) = (least.min(low), most.max(high));
-                }
-                (*group, width) = ([least, most], width + most - least);
-            }
-            self.nodes.push(node_around(|group| groups[group.min((rows.len() - 1) / GROUP)]));
+        for groups in groups.chunks(GROUP) {
+            self.nodes.push(node_around(|group| groups[group.min(groups.len() - 1)]));
         }
         let mut level = 0..self.nodes.len();
         while level.len() > 1 {
@@ -158,13 +177,12 @@ impl SweptTree {
     /// For a node of a level that starts at `start`. Those of height 1 hold groups.
     fn descend(&self, sweep: Sweep, height: u32, start: usize, node: usize, searcher: &mut impl Searcher) {
         let level_below = self.order.len().div_ceil(GROUP.pow(height));
-        let children = searcher.children(&self.nodes[start + node], level_below - GROUP * node);
-        let children = children.map(|child| GROUP * node + child);
+        let (mut open, distances) = searcher.children(&self.nodes[start + node], level_below - GROUP * node);
         let rows = |child: usize, count: usize| {
             &self.order[count * child..self.order.len().min(count * (child + 1))]
         };
         // A sample is seldom in any cache, so all that one level needs is asked for at once.
-        for child in children.clone() {
+        for child in bits::ones(open).map(|lane| GROUP * node + lane) {
             if height == 1 {
                 for row in rows(child, GROUP).iter().map(|&row| row as usize) {
                     [sweep.from, sweep.to]
@@ -176,7 +194,13 @@ impl SweptTree {
                 prefetch_all(if height == 2 { rows(child, GROUP * GROUP) } else { &[] });
             }
         }
-        for child in children {
+        let distance = |lane: usize| distances[lane / 4 % 2][lane % 4];
+        while let Some(nearest) =
+            bits::ones(open).reduce(|a, b| if distance(b) < distance(a) { b } else { a })
+            && distance(nearest) <= searcher.limit()
+        {
+            open ^= 1 << nearest;
+            let child = GROUP * node + nearest;
             match height {
                 1 => search_group(sweep, rows(child, GROUP), searcher),
                 _ => self.descend(sweep, height - 1, start - level_below, child, searcher),
@@ -195,11 +219,17 @@ fn prefetch_all<T>(values: &[T]) {
 #[inline(never)]
 fn search_group(sweep: Sweep, rows: &[u32], searcher: &mut impl Searcher) {
     let bounds = node_around(|lane| sweep.extremes(rows[lane.min(rows.len() - 1)] as usize));
-    searcher.children(&bounds, rows.len()).for_each(|lane| searcher.visit(rows[lane] as usize));
+    bits::ones(searcher.children(&bounds, rows.len()).0).for_each(|lane| searcher.visit(rows[lane] as usize));
 }
 
 impl HeapSize for SweptTree {
     fn heap_size(&self) -> usize {
         self.order.heap_size() + self.nodes.heap_size()
+    }
+}
+
+impl HeapSize for Fitting {
+    fn heap_size(&self) -> usize {
+        self.group_by_row.heap_size() + self.groups.heap_size()
     }
 }

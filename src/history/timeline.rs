@@ -9,7 +9,7 @@ use super::entries::{Entries, Entry, NUMBERS, State};
 use super::grouping::Grouping;
 use super::row::{NO_ROW, Row};
 use super::sample::{BoxPart, Sample, Shapes};
-use super::swept_tree::Sweep;
+use super::swept_tree::{Fitting, Sweep};
 use crate::api::Id;
 use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
 use crate::geometry::Shape;
@@ -37,6 +37,9 @@ pub(super) struct Timeline {
     pub free_rows: usize,
     /// The shapes as they are now.
     pub present: Shapes,
+    /// From this row on, the present's centres are yet to be copied from the latest sample. A batch that moves all
+    /// the rows in order makes that needless.
+    pub first_stale_row: Option<usize>,
     pub have_spheres_changed: bool,
     pub have_box_parts_changed: bool,
 
@@ -45,6 +48,7 @@ pub(super) struct Timeline {
     /// An outworn sample, for its memory.
     pub spare: Sample,
     pub grouping: Grouping,
+    pub fitting: Fitting,
 
     /// The rows that were started or ended since the latest step.
     pub changed_rows: Vec<u32>,
@@ -96,6 +100,21 @@ impl Timeline {
         self.samples[sample].shapes.get_with_box_parts_of(&owner.shapes, row)
     }
 
+    /// For before the present's centres are read, or written out of order.
+    #[inline(always)]
+    pub fn catch_up(&mut self) {
+        if self.first_stale_row.is_some() {
+            self.copy_stale_rows();
+        }
+    }
+
+    #[inline(never)]
+    fn copy_stale_rows(&mut self) {
+        if let (Some(first), Some(latest)) = (self.first_stale_row.take(), self.samples.back()) {
+            self.present.spheres[first..].copy_from_slice(&latest.shapes.spheres[first..]);
+        }
+    }
+
     /// After this, one row can be started and ended without allocating.
     #[inline(never)]
     pub fn reserve_row(&mut self, is_box: bool) -> Allocation {
@@ -119,6 +138,7 @@ impl Timeline {
         since: f64,
         earlier: Option<usize>,
     ) {
+        self.catch_up();
         let (link, link_until) =
             earlier.map_or((NO_ROW, f64::NEG_INFINITY), |row| (row as u32, self.rows[row].until));
         let (moves_from, until) = (f64::INFINITY, f64::INFINITY);
@@ -157,37 +177,43 @@ impl Timeline {
 
     #[inline(always)]
     pub fn set_shape(&mut self, row: usize, shape: &Shape) {
+        self.catch_up();
         self.present.set_sphere(row, shape);
         self.present.set_box_part(row, shape);
         (self.have_spheres_changed, self.have_box_parts_changed) = (true, true);
     }
 
     pub fn shift(&mut self, offset: Vec3) {
+        self.catch_up();
         self.present.shift(offset);
         self.samples.iter_mut().for_each(|sample| sample.shapes.shift(offset));
         for Row { rest, .. } in &mut self.rows {
             *rest = rest.with_center((Vec3::from(rest.center()) + offset).into());
         }
-        (0..self.samples.len()).for_each(|sample| self.fit_tree(sample));
+        (0..self.samples.len()).for_each(|sample| _ = self.fit_tree(sample, false));
+        self.grouping.is_fitted = false;
     }
 
-    pub fn fit_tree(&mut self, sample: usize) {
+    /// Returns the sum of its groups' widths.
+    pub fn fit_tree(&mut self, sample: usize, is_same_order: bool) -> f32 {
         let mut tree = core::mem::take(&mut self.samples[sample].tree);
         let [from, to] =
             [sample.saturating_sub(1), sample].map(|sample| &self.samples[sample].shapes.spheres[..]);
-        tree.fit(Sweep { from, to });
+        let width = tree.fit(Sweep { from, to }, &mut self.fitting, is_same_order);
         self.samples[sample].tree = tree;
+        width
     }
 }
 
 impl HeapSize for Timeline {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 8] = [
+        let parts: [&dyn HeapSize; 9] = [
             &self.rows,
             &self.present,
             &self.samples,
             &self.spare,
             &self.grouping,
+            &self.fitting,
             &self.changed_rows,
             &self.woken_rows,
             &self.arrivals,

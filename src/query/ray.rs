@@ -72,18 +72,18 @@ impl Beam {
         Self { origin, direction, rounded, inverse, is_flat }
     }
 
-    /// A bit for each of the bounds that it may meet in space, as in `to_children`.
+    /// As `to_children`, in space.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn may_meet(&self, FourBounds { low, high }: &FourBounds, max_distance: f32) -> u32 {
+    pub fn to_bounds(&self, FourBounds { low, high }: &FourBounds) -> Vec4 {
         let size = |axis: usize| high[axis].max(-low[axis]);
         let pad = (size(0) + size(1) + size(2) + self.origin.abs().element_sum()) * KERNEL_ERROR;
-        let (mut enter, mut leave) = (Vec4::ZERO, Vec4::splat(max_distance));
+        let (mut enter, mut leave) = (Vec4::ZERO, Vec4::INFINITY);
         for axis in 0..3 {
             let low = (low[axis] - self.origin[axis] - pad) * self.inverse[axis];
             let high = (high[axis] - self.origin[axis] + pad) * self.inverse[axis];
             (enter, leave) = (enter.max(low.min(high)), leave.min(low.max(high)));
         }
-        enter.cmple(leave).bitmask()
+        Vec4::select(enter.cmple(leave), enter, Vec4::INFINITY)
     }
 
     fn to_sphere(&self, offset: DVec3, radius: f64) -> Option<f64> {

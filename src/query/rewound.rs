@@ -69,8 +69,13 @@ struct RayProbe<'a, 'b> {
 
 impl Probe for RayProbe<'_, '_> {
     #[inline(always)]
-    fn may_touch(&self, bounds: &FourBounds) -> u32 {
-        self.beam.may_meet(bounds, self.ranking.max_distance())
+    fn distances(&self, bounds: &FourBounds) -> Vec4 {
+        self.beam.to_bounds(bounds)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        self.ranking.max_distance()
     }
 
     fn test(&mut self, id: Id, shape: &Shape) {
@@ -117,12 +122,16 @@ impl Visitor for SphereProbe<'_, '_> {
 
 impl Probe for SphereProbe<'_, '_> {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn may_touch(&self, bounds: &FourBounds) -> u32 {
+    fn distances(&self, bounds: &FourBounds) -> Vec4 {
         let along = |axis: usize| {
             let [low, high] = [self.bounds.low[axis], self.bounds.high[axis]].map(Vec4::splat);
             bounds.low[axis].cmple(high) & bounds.high[axis].cmpge(low)
         };
-        (along(0) & along(1) & along(2)).bitmask()
+        Vec4::select(along(0) & along(1) & along(2), Vec4::ZERO, Vec4::INFINITY)
+    }
+
+    fn limit(&self) -> f32 {
+        0.0
     }
 
     #[inline(never)]
