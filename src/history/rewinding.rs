@@ -34,11 +34,7 @@ pub(crate) struct Past<'a> {
 impl<'a> Past<'a> {
     /// `now` is the time of the latest step.
     pub fn new(history: Option<&'a History>, layers: u32, now: f64, seconds_ago: f64) -> Result<Self> {
-        // One that is too large for single precision is still only beyond the history.
-        check::duration(
-            "seconds_ago",
-            if seconds_ago.is_finite() { seconds_ago.min(1e30) } else { seconds_ago },
-        )?;
+        check::duration("seconds_ago", seconds_ago)?;
         let past = Self { history, layers, time: now - seconds_ago };
         for timeline in past.timelines() {
             let problem = if seconds_ago as f32 > timeline.length {
