@@ -51,13 +51,6 @@ static inline CullisWorld *new_world(void) {
     return world;
 }
 
-static inline void keep_history(CullisWorld *world, uint32_t layer, float seconds) {
-    CullisLayerConfig config;
-    OK(cullis_layer_get_config(world, layer, &config, sizeof config));
-    config.history = seconds;
-    OK(cullis_layer_set_config(world, layer, &config));
-}
-
 static inline void check_and_destroy(CullisWorld *world) {
     OK(cullis_world_self_check(world));
     cullis_world_destroy(world);

@@ -1,5 +1,5 @@
 // Queries of the past: their answers, their buffers and their statuses.
-#include "check.h"
+#include "history.h"
 
 #define ALL UINT32_MAX
 enum { PLAYERS, WALLS };

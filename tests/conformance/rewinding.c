@@ -1,5 +1,6 @@
 // Queries of the past against brute force, on a blend of the scene's own copies.
 #include "conformance.h"
+#include "../c/history.h"
 
 #define ROUNDS 40
 // Longer than a sample's period, so that the library keeps every step.
