@@ -1456,6 +1456,26 @@ CullisStatus cullis_view_depth_buffer(const CullisWorld *world,
                                       uint32_t capacity,
                                       uint32_t *count);
 
+// Records the world as the next step finds it, and from then on every call that changes it, the clock's readings and a
+// digest of the results, for the program cullis-replay. That step files the objects anew and drops the proofs, so it is a
+// long one. If more than `max_bytes` would wait to be taken, the recording ends at the last whole step, and the world
+// goes on. A recording that is under way is stopped first, and its bytes still wait. Errors: CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_world_start_recording(CullisWorld *world,
+                                          uint64_t max_bytes);
+
+// Ends the recording, if there is one. Its bytes still wait to be taken.
+CullisStatus cullis_world_stop_recording(CullisWorld *world);
+
+// False after a stop, once a recording has ended for want of room or memory, and for a null or poisoned `world`.
+bool cullis_world_is_recording(const CullisWorld *world);
+
+// Moves up to `capacity` of the recording's oldest bytes to `bytes`, and sets `count` to how many; a short buffer is no
+// error. Call it until `count` is 0, and append them all to one file. With no capacity, `bytes` may be null.
+CullisStatus cullis_world_take_recording(CullisWorld *world,
+                                         uint8_t *bytes,
+                                         uint32_t capacity,
+                                         uint32_t *count);
+
 // Makes the whole library take its memory from the host; with both callbacks null, from malloc again. Call
 // it while no world exists and no other call runs. The callbacks are called by any thread that calls the
 // library or runs its tasks, maybe at once. Any allocation may fail, and a misaligned one counts as

@@ -42,6 +42,10 @@ mod geometry;
 mod history;
 mod index;
 mod query;
+mod recording;
+#[cfg(feature = "replay")]
+#[doc(hidden)]
+pub mod replay;
 mod schedule;
 mod visibility;
 mod world;

@@ -4,6 +4,10 @@ use super::check;
 use super::error::{Error, ErrorKind, Result};
 use super::flags::*;
 use super::limits::{MAX_OBJECTS, MAX_VIEW_OCCLUDERS};
+use crate::base::archive::{Archive, Transfer};
+use crate::base::plain::plain;
+
+plain!(WorldConfig: [u32; 7], ViewConfig: [u32; 10], LayerConfig: [u32; 12], CameraPose: [f32; 11]);
 
 /// Once an hour. Waits are counted in ticks for only a little longer.
 const MIN_RATE: f32 = 1.0 / 3600.0;
@@ -108,6 +112,23 @@ impl ObjectOptions {
             update_cost: 1.0,
             reserved2: 0,
         }
+    }
+
+    pub(crate) fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        let Self {
+            struct_size: _,
+            layer,
+            flags,
+            importance,
+            user_data,
+            cost,
+            reserved: _,
+            update_cost,
+            reserved2: _,
+        } = self;
+        archive.fields([layer, flags])?;
+        archive.fields([importance, cost, update_cost])?;
+        archive.value(user_data)
     }
 
     #[inline]

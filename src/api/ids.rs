@@ -1,5 +1,6 @@
 //! Ids: a dense index under a generation, so that a stale one is refused.
 
+use crate::base::plain::plain;
 use crate::base::slots::INDEX_MASK;
 use crate::base::strided::Strided;
 
@@ -52,6 +53,7 @@ macro_rules! id_methods {
     )*};
 }
 id_methods!(Id, ViewId, OccluderId, ZoneId);
+plain!(Id: [u32; 1], ViewId: [u32; 1], OccluderId: [u32; 1], ZoneId: [u32; 1]);
 
 impl Id {
     /// For kernels, which write ids as plain words.

@@ -1,7 +1,11 @@
 //! The one reader of a clock, and deadlines over it.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::cell::Cell;
 use core::ffi::c_void;
+
+use super::memory::TryGrow;
 
 /// A C host's pointer, which it gets back in its callbacks.
 #[derive(Clone, Copy)]
@@ -14,7 +18,7 @@ unsafe impl Send for HostContext {}
 unsafe impl Sync for HostContext {}
 
 #[derive(Default)]
-pub(crate) enum Clock {
+pub(crate) enum TimeSource {
     #[default]
     System,
     Closure(Box<dyn Fn() -> f64 + Send + Sync>),
@@ -22,15 +26,33 @@ pub(crate) enum Clock {
     Foreign(unsafe extern "C" fn(*mut c_void) -> f64, HostContext),
 }
 
+#[derive(Default)]
+pub(crate) struct Clock {
+    pub source: TimeSource,
+    /// While the world records, the readings of the call under way. They are dropped if there is no memory for one.
+    pub tape: Cell<Option<Vec<f64>>>,
+}
+
+// SAFETY: only `now` uses the tape through a shared reference. A step or a pull calls it, which has the world alone, and
+// never from a job thread.
+unsafe impl Sync for Clock {}
+
 impl Clock {
     /// Seconds since some fixed moment.
+    #[inline(never)]
     pub fn now(&self) -> f64 {
-        match self {
-            Self::System => system_seconds(),
-            Self::Closure(seconds) => seconds(),
+        let now = match &self.source {
+            TimeSource::System => system_seconds(),
+            TimeSource::Closure(seconds) => seconds(),
             // SAFETY: the host that set the clock promised that it can be called with its context.
-            Self::Foreign(seconds, context) => unsafe { seconds(context.0) },
+            TimeSource::Foreign(seconds, context) => unsafe { seconds(context.0) },
+        };
+        if let Some(mut tape) = self.tape.take()
+            && tape.try_push(now).is_ok()
+        {
+            self.tape.set(Some(tape));
         }
+        now
     }
 
     pub fn since(&self, start: f64) -> f32 {

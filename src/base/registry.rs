@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::archive::{Archive, Transfer};
 use super::memory::{Allocation, HeapSize, TryGrow};
 use super::slots::Slots;
 
@@ -61,6 +62,34 @@ impl<T> Registry<T> {
     /// The item whose id has this index. It must be live.
     pub fn at_index(&self, index: usize) -> &T {
         &self.items[self.slots.of(index as u32) as usize]
+    }
+
+    /// Stores the ids, in their order. Loading gives each a `blank` item, for the caller to fill.
+    pub fn transfer_ids<A: Archive>(
+        &mut self,
+        archive: &mut A,
+        most: u32,
+        blank: impl Fn(u32) -> T,
+    ) -> Transfer {
+        self.slots.transfer(archive, most)?;
+        archive.list(&mut self.ids)?;
+        if A::LOADS {
+            let are_live =
+                || self.ids.iter().all(|&id| self.slots.is_live(id)) && self.ids.len() == self.slots.live();
+            archive.require(are_live, "a list of ids differs from its table")?;
+            self.ids.iter().zip(0..).for_each(|(&id, position)| *self.slots.of_mut(id) = position);
+            let are_distinct =
+                || self.ids.iter().zip(0..).all(|(&id, position)| self.slots.of(id) == position);
+            archive.require(are_distinct, "an id comes twice")?;
+            self.items.clear();
+            self.items.try_room(self.ids.len())?;
+            self.items.extend(self.ids.iter().map(|&id| blank(id)));
+        }
+        Ok(())
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.slots
     }
 
     /// One more than the highest index in use so far.

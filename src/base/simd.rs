@@ -62,6 +62,21 @@ impl Vectors {
             avx2: (WITH_AVX2 && has_x86_64_v3()).then(|| unsafe { Avx2::assume_supported() }),
         }
     }
+
+    /// The best that do not fuse, where there is a choice.
+    #[cfg(feature = "replay")]
+    pub const BASELINE: Self = Self {
+        #[cfg(target_arch = "x86_64")]
+        avx2: None,
+    };
+
+    /// Whether a multiply and an add are rounded once. That is all that results can differ by between platforms.
+    pub fn fuses(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return self.avx2.is_some();
+        #[cfg(not(target_arch = "x86_64"))]
+        return cfg!(all(target_arch = "aarch64", target_feature = "neon"));
+    }
 }
 
 /// Asks the processor itself, since the standard library's check is not in `core`.

@@ -2,7 +2,9 @@
 
 use bitvec::vec::BitVec;
 
+use super::archive::{Archive, Transfer};
 use super::memory::{Allocation, HeapSize, TryGrow};
+use super::slots::Slots;
 
 #[derive(Default)]
 pub(crate) struct SlotSet(BitVec);
@@ -61,6 +63,19 @@ impl SlotSet {
 
     pub fn len(&self) -> usize {
         self.0.count_ones()
+    }
+
+    /// Stores its indices, and then a 0, which no id has. They must all be in use in `slots`.
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A, slots: &Slots) -> Transfer {
+        if let Some(writer) = archive.writer() {
+            self.iter().for_each(|index| writer.put(&(index as u32)));
+        }
+        while let index @ 1.. = archive.pass(0u32)? as usize {
+            archive.require(|| slots.is_in_use(index), "a set holds an id that is not in use")?;
+            self.reserve(slots.end())?;
+            self.insert(index);
+        }
+        Ok(())
     }
 
     /// It must have room for all that `other` has, and hold nothing beyond that.

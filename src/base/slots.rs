@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::archive::{Archive, Transfer};
 use super::memory::{Allocation, HeapSize, TryGrow};
 use super::strided::Strided;
 
@@ -135,6 +136,58 @@ impl Slots {
     #[inline(always)]
     pub fn prefetch_generation(&self, id: u32) {
         super::simd::prefetch(self.generations.as_ptr().wrapping_add((id & INDEX_MASK) as usize));
+    }
+}
+
+impl Slots {
+    /// Stores what decides the ids to come. The owner of each live id must set its slot after loading.
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A, most_live: u32) -> Transfer {
+        archive.list(&mut self.generations)?;
+        archive.value(&mut self.free_count)?;
+        let (end, mut unlisted) = (self.generations.len(), Vec::new());
+        if A::LOADS {
+            unlisted.try_extend_to(end, || false)?;
+            unlisted
+                .iter_mut()
+                .zip(&self.generations)
+                .skip(1)
+                .for_each(|(slot, kept)| *slot = kept & FREE != 0);
+            self.slots.clear();
+            self.slots.try_extend_to(end, || 0)?;
+        }
+        let is_valid = || {
+            end <= (most_live + QUARANTINE) as usize + 1
+                && self.generations.first().is_none_or(|&first| first == FREE)
+                && self
+                    .generations
+                    .iter()
+                    .all(|&generation| generation & !FREE <= generation_of(GENERATION_MASK))
+                && unlisted.iter().filter(|&&is_free| is_free).count() == self.free_count as usize
+                && self.live() <= most_live as usize
+        };
+        archive.require(is_valid, "a table of ids does not add up")?;
+        let mut next = &mut self.first_free;
+        for _ in 0..self.free_count {
+            archive.value(next)?;
+            self.last_free = *next;
+            let is_new = || unlisted.get_mut(self.last_free as usize).is_some_and(core::mem::take);
+            archive.require(is_new, "a table of ids frees one that is in use")?;
+            next = &mut self.slots[self.last_free as usize];
+        }
+        Ok(())
+    }
+
+    pub fn try_clone(&self) -> Allocation<Self> {
+        let mut copy = Self { slots: Vec::new(), generations: Vec::new(), ..*self };
+        copy.reserve(self.end())?;
+        copy.slots.extend_from_slice(&self.slots);
+        copy.generations.extend_from_slice(&self.generations);
+        Ok(copy)
+    }
+
+    /// Whether some live id has this index.
+    pub fn is_in_use(&self, index: usize) -> bool {
+        self.generations.get(index).is_some_and(|generation| generation & FREE == 0)
     }
 }
 

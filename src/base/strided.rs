@@ -53,6 +53,12 @@ impl<'a, T: Copy> Strided<'a, T> {
         Strided { start: self.start, stride: self.stride, len: self.len, borrow: PhantomData }
     }
 
+    /// Where the first element is, and the bytes from one to the next.
+    #[inline(always)]
+    pub fn layout(&self) -> (*const u8, usize) {
+        (self.start, self.stride)
+    }
+
     /// The elements as a slice, if they are packed and aligned.
     pub fn as_slice(&self) -> Option<&'a [T]> {
         let start = self.start.cast::<T>();

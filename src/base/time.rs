@@ -1,5 +1,6 @@
 //! Game time, both exact and as wrapping ticks that fit in a word.
 
+use super::archive::{Archive, Transfer};
 use super::simd::*;
 
 #[derive(Clone, Copy, Default)]
@@ -32,6 +33,17 @@ impl GameTime {
             stamp: self.stamp.wrapping_add(whole.max(1) << Self::SPARE_BITS),
             remainder: if whole < Self::MOST_TICKS_A_STEP { ticks - f64::from(whole) } else { 0.0 },
         }
+    }
+
+    pub fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        archive.fields([&mut self.seconds, &mut self.remainder])?;
+        archive.value(&mut self.stamp)?;
+        let is_valid = || {
+            (0.0..1e60).contains(&self.seconds)
+                && (0.0..1.0).contains(&self.remainder)
+                && self.stamp & Self::SPARE == 0
+        };
+        archive.require(is_valid, "the game time is out of range")
     }
 
     /// Rounded down.

@@ -7,6 +7,7 @@ use super::transposed::refuse_transposed;
 use crate::api::{
     CameraPose, DEPTH_REVERSED, DEPTH_ZERO_TO_ONE, Error, ErrorKind, MAX_COORDINATE, Result, check,
 };
+use crate::base::archive::{Archive, Transfer};
 use crate::geometry::{Plane, unit_rotation};
 
 pub(crate) const CAMERA_PLANES: usize = 6;
@@ -131,6 +132,35 @@ impl Camera {
             ahead: DVec3::NEG_Z,
             size_scale: 2.0 / (max.y - min.y),
         })
+    }
+
+    pub fn transfer<A: Archive>(camera: &mut Option<Self>, archive: &mut A) -> Transfer {
+        if archive.flag(camera.is_some())? && A::LOADS {
+            let (planes, zero) = ([None; _], DVec3::ZERO);
+            *camera = Some(Self {
+                planes,
+                eye: zero,
+                standpoint: zero,
+                direction: None,
+                ahead: zero,
+                size_scale: 0.0,
+            });
+        }
+        let Some(Self { planes, eye, standpoint, direction, ahead, size_scale }) = camera else {
+            return Ok(());
+        };
+        planes.iter_mut().try_for_each(|plane| archive.option(plane))?;
+        archive.fields([eye, standpoint, ahead])?;
+        archive.option(direction)?;
+        archive.value(size_scale)?;
+        let is_valid = || {
+            planes.iter().flatten().all(Plane::is_valid)
+                && [eye, standpoint].iter().all(|point| point.is_finite() && is_within_limit(**point / 2.0))
+                && ahead.is_normalized()
+                && direction.is_none_or(|direction| direction == *ahead)
+                && (0.0..f64::INFINITY).contains(size_scale)
+        };
+        archive.require(is_valid, "a camera is out of range")
     }
 
     pub fn shift(&mut self, by: DVec3) {

@@ -42,4 +42,6 @@ pub mod zone;
 
 pub mod debug;
 
+pub mod recording;
+
 pub use handle::Handle;

@@ -5,13 +5,14 @@ use super::pointer::{Buffer, Output, batch, checked_step};
 use super::status::{Outcome, Status};
 use super::versioned::{OPTIONS, load_or_default};
 use crate::base::strided::Strided;
-use crate::{Id, ObjectOptions, OrientedBox, Shape, Sphere, World};
+use crate::recording::BatchShape;
+use crate::{Id, ObjectOptions, OrientedBox, Sphere, World};
 
 const IDS: [&str; 2] = ["ids", "id_stride"];
 const SPHERES: [&str; 2] = ["spheres", "sphere_stride"];
 const BOXES: [&str; 2] = ["boxes", "box_stride"];
 
-unsafe fn add<T: Copy + Into<Shape>>(
+unsafe fn add<T: BatchShape>(
     world: &mut World,
     shapes: Strided<T>,
     (user_data, user_data_stride): (*const u64, u32),

@@ -8,7 +8,7 @@ use super::pointer::{Output, lend, update_room};
 use super::status;
 use super::status::{Failure, Status, fine_status};
 use super::versioned::{CONFIG, load, load_or_default, store};
-use crate::base::clock::{Clock, HostContext};
+use crate::base::clock::{HostContext, TimeSource};
 use crate::base::float_mode::in_default_mode;
 use crate::base::jobs::{ForeignJobs, Runner};
 use crate::base::memory::try_box;
@@ -117,7 +117,8 @@ pub unsafe extern "C" fn cullis_world_set_clock(
     context: *mut c_void,
 ) -> Status {
     edit(world, |world| {
-        world.clock = seconds.map_or(Clock::System, |seconds| Clock::Foreign(seconds, HostContext(context)));
+        world.clock.source =
+            seconds.map_or(TimeSource::System, |seconds| TimeSource::Foreign(seconds, HostContext(context)));
         Ok(())
     })
 }

@@ -5,9 +5,13 @@ use glam::{DVec3, DVec4, Quat, Vec3};
 use super::rounding::EXACT_ERROR;
 use super::shape::Shape;
 use crate::api::{Error, ErrorKind, Result, check};
+use crate::base::plain::plain;
+
+plain!(Plane: [f64; 4]);
 
 /// Keeps the points where `normal . point + offset >= 0`. The normal has length 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
 pub(crate) struct Plane {
     pub normal: DVec3,
     pub offset: f64,
@@ -26,6 +30,11 @@ impl Plane {
         check::finite("planes", &coefficients)?;
         Self::from_coefficients(coefficients.map(f64::from).into())
             .ok_or_else(|| Error::new(ErrorKind::ZeroLength, "planes", "must have a normal"))
+    }
+
+    /// For one that was loaded.
+    pub fn is_valid(&self) -> bool {
+        self.normal.is_normalized() && self.offset.is_finite()
     }
 
     pub fn through(point: DVec3, normal: DVec3) -> Self {

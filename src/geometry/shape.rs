@@ -3,6 +3,9 @@
 use glam::{DQuat, Quat, Vec3, Vec3A};
 
 use crate::api::{Error, ErrorKind, MAX_COORDINATE, Result, check};
+use crate::base::plain::plain;
+
+plain!(Sphere: [f32; 4], OrientedBox: [f32; 10]);
 
 /// A sphere. With radius 0 it is a point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

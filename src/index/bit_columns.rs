@@ -40,7 +40,7 @@ impl BitColumns {
 
     /// A bit for each column that is open.
     #[inline]
-    pub(super) fn opened(&self) -> u64 {
+    pub fn opened(&self) -> u64 {
         self.open
     }
 

@@ -51,6 +51,7 @@ mod objects;
 mod batch;
 mod batch_moves;
 mod check;
+mod transfer;
 
 pub(crate) use self::batch::Source;
 pub(crate) use self::bit_columns::BitColumn;

@@ -2,6 +2,7 @@
 //!
 //! *Work* is the sum of the objects' `update_cost`s, which by default is their number.
 
+use crate::base::archive::{Archive, Transfer};
 use crate::base::clock::seconds_between;
 use crate::base::math;
 
@@ -108,6 +109,20 @@ impl Default for CostMeter {
 }
 
 impl CostMeter {
+    /// Stores what it has learnt. It must be closed.
+    pub fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        let Self { seconds, work, shortest, reported, previous_cost, .. } = self;
+        archive.fields([seconds, work, shortest, reported, previous_cost])?;
+        archive.fields([&mut self.steps_since_standstill, &mut self.steps_since_report])?;
+        let is_valid = || {
+            [self.seconds, self.work, self.shortest, self.reported, self.previous_cost]
+                .iter()
+                .all(|&sum| sum >= 0.0)
+                && self.steps_since_standstill.max(self.steps_since_report) <= STEPS_TO_FORGET
+        };
+        archive.require(is_valid, "a layer's costs are out of range")
+    }
+
     pub fn open(&mut self) {
         (self.last_reading, self.measured, self.elapsed, self.latest_cost) =
             (None, Given::default(), 0.0, 0.0);

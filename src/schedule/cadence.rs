@@ -1,5 +1,6 @@
 //! How often a layer is pulled, in game time. That is the frame rate, unless the host skips steps.
 
+use crate::base::archive::{Archive, Transfer};
 use crate::base::math;
 use crate::base::time::GameTime;
 
@@ -65,6 +66,38 @@ pub(super) struct Cadence {
 }
 
 impl Cadence {
+    pub fn has_started(&self) -> bool {
+        self.pulled_at.is_some()
+    }
+
+    pub fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        let Self { pulled_at, interval: _, latest: [a, b, c], typical, pending, long, recent, mean, doubt } =
+            self;
+        archive.option(pulled_at)?;
+        *pending = archive.pass(*pending as u8)?.into();
+        let mut numbers = [
+            a,
+            b,
+            c,
+            typical,
+            mean,
+            doubt,
+            &mut long.count,
+            &mut long.mean,
+            &mut long.variance,
+            &mut recent.count,
+            &mut recent.mean,
+            &mut recent.variance,
+        ];
+        archive.fields(numbers.each_mut().map(|number| &mut **number))?;
+        let is_valid = || {
+            pulled_at.is_none_or(f64::is_finite)
+                && *pending <= 3
+                && !numbers.iter().any(|number| **number < 0.0)
+        };
+        archive.require(is_valid, "a layer's frame rate is out of range")
+    }
+
     /// For a layer's first pull of a step.
     pub fn tick(&mut self, time: GameTime) {
         let since_pull =

@@ -63,9 +63,8 @@ impl Prominence {
             }
         }
 
-        // So few samples are not worth a second copy of the code.
-        let mean = {
-            let simd = baseline();
+        // Not for speed: processors that fuse a multiply and an add then agree, and replay each other's recordings.
+        let mean = vectorized!(index.vectors, simd => {
             let (mut squares, mut count) = ([0; 8 * SAMPLES + 8], 0);
             for &voxel in &sampled {
                 // Another octet each time, since a voxel's first may be unlike its others.
@@ -77,7 +76,7 @@ impl Prominence {
                 }
             }
             clipped_mean(simd, &mut squares, count)
-        };
+        });
         if let Some(mean) = mean {
             let is_far_off = !(0.25..4.0).contains(&(mean / self.mean));
             self.mean += (mean - self.mean) * if starts_over || is_far_off { 1.0 } else { SAMPLE_WEIGHT };

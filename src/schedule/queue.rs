@@ -21,6 +21,7 @@ use super::sleep::{self, Alarm, LONGEST_SLEEP};
 use super::urgency::{SCORE, SCORE_PER_OCTAVE, Tier};
 use super::viewer::Viewer;
 use crate::api::{LayerConfig, LayerStats, WorldConfig};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::clock::{Clock, Deadline};
 use crate::base::jobs::Jobs;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -51,6 +52,12 @@ pub(super) struct Shared {
     pub carries: Vec<f32>,
     pub members: Members,
     scored: Scored,
+}
+
+impl Shared {
+    pub fn forget_objects(&mut self) {
+        (self.members, self.scored) = Default::default();
+    }
 }
 
 /// What ended a layer's updates in a step.
@@ -295,6 +302,31 @@ impl Queue {
         }
         self.undo.clear();
         (self.latest_pull, self.work, self.stats) = (0, 0.0, LayerStats::default());
+    }
+
+    /// Stores its settings and what it has learnt of the host, and forgets what it has learnt of the objects. It must be
+    /// closed.
+    pub fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        let mut old = core::mem::take(self);
+        (self.layer, self.entries, self.undo) =
+            (old.layer, core::mem::take(&mut old.entries), core::mem::take(&mut old.undo));
+        if !archive.flag(old.config != self.config || old.cadence.has_started())? {
+            return Ok(());
+        }
+        (self.config, self.meter, self.cadence, self.quotas) =
+            (old.config, old.meter, old.cadence, old.quotas);
+        (self.room, self.pool, self.prominence.mean) = (old.room, old.pool, old.prominence.mean);
+        archive.value(&mut self.config)?;
+        self.meter.transfer(archive)?;
+        self.cadence.transfer(archive)?;
+        self.quotas.iter_mut().try_for_each(|quota| quota.transfer(archive))?;
+        archive.option(&mut self.room)?;
+        archive.option(&mut self.pool)?;
+        archive.value(&mut self.prominence.mean)?;
+        archive.require(
+            || self.config.check().is_ok() && self.prominence.mean > 0.0,
+            "a layer's settings are out of range",
+        )
     }
 
     /// Left until the step ends, so that an update that is given back has nothing more to undo.

@@ -1,6 +1,7 @@
 //! Spreads the objects that share one period evenly over its steps, by letting only their share go in each.
 
 use super::cadence::Cadence;
+use crate::base::archive::{Archive, Transfer};
 
 #[derive(Default)]
 pub(super) struct Quota {
@@ -35,6 +36,10 @@ impl Quota {
             false => (excess + share - objects as f64).max(0.0),
         }
         .min(objects as f64);
+    }
+
+    pub fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        archive.fields([&mut self.credit, &mut self.excess])
     }
 
     #[inline]

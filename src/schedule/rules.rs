@@ -7,6 +7,7 @@ use super::rates::Rates;
 use super::state::{LONGEST_WAIT, Wait};
 use super::urgency::{FLOAT_TO_SCORE, Tier};
 use crate::base::math;
+use crate::base::plain::plain;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
 
@@ -45,6 +46,7 @@ pub(super) struct Demand {
 /// The layers that this one's objects vie with for the world's budget, and it with them. All is counted in
 /// updates of this layer.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Pool {
     pub room: f32,
     /// The sum of their `Rules::weight`s.
@@ -52,6 +54,8 @@ pub(super) struct Pool {
     /// This layer's share of that.
     pub share: f32,
 }
+
+plain!(Pool: [f32; 3]);
 
 /// The rule for one part of a queue. Waits are in ticks, and weights are squared.
 #[derive(Clone, Copy, Default)]

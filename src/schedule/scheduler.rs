@@ -12,6 +12,7 @@ use super::state::{self, QUEUED_HIDDEN};
 use super::urgency::{SCORE, SCORE_PER_OCTAVE, Tier};
 use super::viewer::Viewer;
 use crate::api::{LayerConfig, LayerStats, MAX_LAYERS, Result, Update, ViewId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::time::GameTime;
@@ -280,6 +281,25 @@ impl Scheduler {
 
     pub fn scoring_time(&self) -> f32 {
         self.shared.scoring_time
+    }
+
+    /// The seconds that the host has been seen to spend on this step's updates, and how many objects got a coarse priority.
+    pub fn update_costs(&self) -> (f32, u32) {
+        self.open_queues().fold((0.0, 0), |(seconds, coarse), queue| {
+            (seconds + queue.update_time(), coarse + queue.stats.coarse)
+        })
+    }
+
+    /// For an index that has been filed anew, once `begin_step` has closed the queues. Saving cannot fail.
+    pub fn transfer(&mut self, archive: &mut impl Archive, index: &Index) -> Transfer {
+        self.shared.forget_objects();
+        archive.value(&mut self.queued)?;
+        archive.list(&mut self.shared.carries)?;
+        let is_valid = || {
+            self.shared.carries.iter().all(|carry| carry.is_finite()) && state::is_sound(index, self.queued)
+        };
+        archive.require(is_valid, "the objects' waits are out of range")?;
+        self.queues.iter_mut().try_for_each(|queue| queue.transfer(archive))
     }
 
     pub fn reserve_viewers(&mut self, views: usize) -> Allocation {

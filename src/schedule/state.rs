@@ -157,6 +157,17 @@ pub(super) fn column_of(index: &Index, at: Location) -> Option<BitColumn> {
     [QUEUED, QUEUED_HIDDEN].into_iter().find(|&column| columns.is_open(column) && columns.is_set(column, at))
 }
 
+/// For an index that was loaded. `queued` are the layers that are said to have objects in their queues.
+pub(super) fn is_sound(index: &Index, queued: u32) -> bool {
+    let columns = &index.bit_columns;
+    let is_in = |column, at| columns.is_open(column) && columns.is_set(column, at);
+    columns.opened() >> (QUEUED_HIDDEN + 1) == 0
+        && (queued == 0 && !columns.is_open(QUEUED_HIDDEN) || columns.is_open(QUEUED))
+        && index.ids(u32::MAX).map(|id| index.location(id)).all(|at| {
+            index.lane(at).updated_at().is_finite() && !(is_in(QUEUED, at) && is_in(QUEUED_HIDDEN, at))
+        })
+}
+
 /// Changes the waits of some of a voxel's lanes, and returns those for which `change` gave none.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn change_waits(

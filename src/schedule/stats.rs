@@ -13,7 +13,7 @@ impl Queue {
         if !self.is_open {
             return stats;
         }
-        stats.update_time = stats.update_time.max(self.meter.elapsed as f32);
+        stats.update_time = self.update_time();
         // The host may have removed objects or changed their layers since `queued` was counted.
         let (time, mut sum, mut count) = (self.rates.time, 0.0, 0u32);
         let mut add = |wait: Wait, updated_at: f64| {
@@ -40,6 +40,11 @@ impl Queue {
         stats.mean_wait = (sum / f64::from(count.max(1))) as f32;
         stats.overdue = stats.overdue.min(stats.queued);
         stats
+    }
+
+    /// It must be open.
+    pub fn update_time(&self) -> f32 {
+        self.stats.update_time.max(self.meter.elapsed as f32)
     }
 
     /// The buckets that hold the objects that are queued as visible or always active.

@@ -6,7 +6,8 @@ use super::band_intervals;
 use super::band_search::{BandSearch, Origin, Since, Slack};
 use super::bands::{LayerBands, Measure};
 use super::events::EventTracker;
-use crate::api::{EVENT_BAND, Event, Id, ViewId};
+use crate::api::{EVENT_BAND, Event, Id, MAX_BAND_EDGES, ViewId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::vectorized;
@@ -154,6 +155,15 @@ impl BandTracker {
             self.suspects.try_push((voxel, lanes))?;
         }
         Ok(count)
+    }
+
+    pub(super) fn transfer(&mut self, archive: &mut impl Archive) -> Transfer {
+        *self = Self { held: core::mem::take(&mut self.held), ..Self::default() };
+        archive.list(&mut self.held)?;
+        archive.require(
+            || self.held.iter().all(|&band| u32::from(band) <= MAX_BAND_EDGES),
+            "a band is out of range",
+        )
     }
 
     /// For a step that failed.

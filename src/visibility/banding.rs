@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 use super::band_tracker::{BandTracker, Leader};
 use super::bands::{Bands, LayerBands};
 use super::events::EventTracker;
-use crate::api::{Event, ViewId};
+use crate::api::{Event, MAX_LAYERS, ViewId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::memory::Allocation;
 use crate::cull::{Gauge, Visit};
 use crate::index::{BitColumn, Index, Location};
@@ -51,5 +52,19 @@ impl Banding {
             enter: BandTracker::enter,
             commit: BandTracker::commit,
         });
+    }
+
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer {
+        for layer in 0..MAX_LAYERS as usize {
+            let mut bands = *self.layers.of(layer);
+            if archive.flag(bands != Bands::default())? {
+                bands = bands.transfer(archive)?;
+            }
+            // Also for a layer without any, since a view may still hold those that it had.
+            if A::LOADS {
+                self.set(layer, bands);
+            }
+        }
+        Ok(())
     }
 }

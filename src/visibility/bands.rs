@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::api::{Error, ErrorKind, MAX_BAND_EDGES, MAX_LAYERS, Result, check};
+use crate::base::archive::{Archive, Fault, Transfer};
 use crate::base::simd::*;
 use crate::base::strided::Strided;
 use crate::cull::Gauge;
@@ -69,6 +70,19 @@ impl Bands {
     #[inline]
     pub fn edges(&self) -> &[f32] {
         &self.edges[..self.count as usize]
+    }
+
+    pub(super) fn transfer<A: Archive>(mut self, archive: &mut A) -> Transfer<Self> {
+        let [measure, count] = archive.pass([self.measure as u8, self.count as u8])?.map(usize::from);
+        archive.value(&mut self.edges)?;
+        archive.value(&mut self.hysteresis)?;
+        if !A::LOADS {
+            return Ok(self);
+        }
+        let measure = [Measure::DistanceToCenter, Measure::DistanceToSurface, Measure::Size].get(measure);
+        (measure.zip(self.edges.get(..count)))
+            .and_then(|(&measure, edges)| Self::new(measure, edges.into(), self.hysteresis).ok())
+            .ok_or(Fault::Damage("a layer's bands are out of range"))
     }
 
     /// The number that defines an object's band.

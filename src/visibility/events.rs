@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use hashbrown::HashTable;
 
 use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
 use crate::base::simd::prefetch;
@@ -107,6 +108,34 @@ impl EventTracker {
         }
         self.forget(id);
         was_seen
+    }
+
+    /// The index must have been transferred.
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A, index: &Index) -> Transfer {
+        self.is_following = archive.flag(self.is_following)?;
+        self.announced.transfer(archive, &index.slots)?;
+        if let Some(writer) = archive.writer() {
+            // Each that still stands goes round to the back, with its place in the new index.
+            for _ in 0..self.leaving.len() {
+                let Some(exit) = self.leaving.pop_front() else { break };
+                if !is_void(&mut self.returned, &mut self.void_entries, exit.id)
+                    && let Some(at) = index.locate(exit.id)
+                {
+                    writer.put(&exit.id);
+                    writer.put(&exit.since);
+                    self.leaving.push_back(PendingExit { place: at.place(), ..exit });
+                }
+            }
+            self.returned.clear();
+            self.void_entries = 0;
+        }
+        while let id @ Id(1..) = archive.pass(Id(0))? {
+            let since = archive.pass(0.0)?;
+            let is_valid = || index.slots.is_live(id.0) && self.is_announced(id) && f64::is_finite(since);
+            archive.require(is_valid, "an object is to exit that never entered")?;
+            self.leaving.push_back(PendingExit { id, place: index.location(id).place(), since });
+        }
+        Ok(())
     }
 
     /// For a step whose events nobody wants.
@@ -273,17 +302,22 @@ fn pending(
     index: &Index,
     exit: PendingExit,
 ) -> Option<Place> {
-    if *void_entries > 0
-        && let Ok(mut entry) = returned.find_entry(hash(exit.id), |&(other, _)| other == exit.id)
-    {
-        *void_entries -= 1;
-        entry.get_mut().1 -= 1;
-        if entry.get().1 == 0 {
-            entry.remove();
-        }
+    if *void_entries > 0 && is_void(returned, void_entries, exit.id) {
         return None;
     }
     index.follow(exit.id, exit.place)
+}
+
+/// Whether the object's oldest entry in `leaving` is to be skipped, which the caller must then drop.
+#[inline]
+fn is_void(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id: Id) -> bool {
+    let Ok(mut entry) = returned.find_entry(hash(id), |&(other, _)| other == id) else { return false };
+    *void_entries -= 1;
+    entry.get_mut().1 -= 1;
+    if entry.get().1 == 0 {
+        entry.remove();
+    }
+    true
 }
 
 impl HeapSize for EventTracker {

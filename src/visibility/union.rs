@@ -6,6 +6,7 @@ use super::columns::UNION;
 use super::events::{EventTracker, exit_cutoff};
 use super::view::{View, reserve_list};
 use crate::api::{Event, Id, ViewId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
 use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -105,6 +106,11 @@ impl ViewUnion {
         self.tracker.enter(index, ViewId(0), lowest_band, &mut self.events);
         self.tracker.leave(index, UNION, now);
         self.tracker.exit(index, ViewId(0), exit_cutoff(now, delay), &|_| 0, &mut self.events);
+    }
+
+    pub fn transfer(&mut self, archive: &mut impl Archive, index: &Index) -> Transfer {
+        self.is_stale = true;
+        self.tracker.transfer(archive, index)
     }
 
     /// For a step that does not combine.

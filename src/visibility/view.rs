@@ -12,10 +12,11 @@ use super::events::EventTracker;
 use super::render_distance::RenderDistance;
 use super::zone_events::ZoneTracker;
 use crate::api::{
-    Id, MAX_CLIP_PLANES, Result, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig, ViewId, ViewStats,
+    Id, MAX_CLIP_PLANES, Result, VIEW_DRIVES_UPDATES, VIEW_EVENTS, ViewConfig, ViewId, ViewStats, check,
 };
+use crate::base::archive::{Archive, Transfer};
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::cull::{Camera, Culler, Gauge, Receiver};
+use crate::cull::{Camera, Culler, Gauge, Receiver, Zones};
 use crate::geometry::Plane;
 use crate::index::Index;
 
@@ -105,6 +106,48 @@ impl View {
             cost: VisibleCost::UNKNOWN,
             stats: ViewStats::default(),
         }
+    }
+
+    /// Drops its proofs and what it has learnt. Its lists stay until it has searched again.
+    pub fn restart(&mut self) {
+        let distance = self.render_distance.distance;
+        self.render_distance = RenderDistance::new(&self.config);
+        self.render_distance.distance = distance;
+        (self.matrices, self.receiver, self.is_stale) = (None, None, true);
+        (self.culler, self.cost) = (Culler::default(), VisibleCost::UNKNOWN);
+        self.zone_tracker.restart();
+    }
+
+    /// Needs `restart` first, and the index and the zones transferred. Saving cannot fail.
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A, index: &Index, zones: &Zones) -> Transfer {
+        self.slot = archive.pass(self.slot as u8)?.into();
+        archive.value(&mut self.config)?;
+        Camera::transfer(&mut self.camera, archive)?;
+        archive.option(&mut self.focus)?;
+        let planes = archive.pass(self.clip_planes.len() as u8)?;
+        if A::LOADS {
+            self.clip_planes.resize(planes.into(), Plane::default());
+        }
+        self.clip_planes.iter_mut().try_for_each(|plane| archive.value(plane))?;
+        let camera = archive.pass(self.receiving_view().unwrap_or_default())?;
+        let depths = archive.pass(self.shadow_target.map_or([0.0; 2], |target| target.depths))?;
+        self.shadow_target = (camera.0 != 0).then_some(ShadowTarget { camera, depths });
+        let distance = &mut self.render_distance.distance;
+        archive.value(distance)?;
+        let is_valid = || {
+            self.config.check().is_ok()
+                && self.focus.is_none_or(|focus| {
+                    (focus / 2.0).as_vec3().to_array().into_iter().all(check::is_coordinate)
+                })
+                && u32::from(planes) <= MAX_CLIP_PLANES
+                && self.clip_planes.iter().all(Plane::is_valid)
+                && (camera.0 == 0 || depths[0] < depths[1])
+                && (self.config.min_render_distance..=self.config.max_render_distance).contains(distance)
+        };
+        archive.require(is_valid, "a view's settings are out of range")?;
+        self.tracker.transfer(archive, index)?;
+        self.bands.transfer(archive)?;
+        self.zone_tracker.transfer(archive, zones)
     }
 
     pub fn set_config(&mut self, config: &ViewConfig) {

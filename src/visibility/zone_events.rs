@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::api::{EVENT_ZONE_HIDDEN, EVENT_ZONE_SHOWN, ViewId, ZoneEvent, ZoneId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::memory::{Allocation, HeapSize};
 use crate::base::slot_set::SlotSet;
 use crate::cull::{ViewZones, Zones};
@@ -50,6 +51,15 @@ impl ZoneTracker {
             self.announced.copy_from(seen.showing());
             self.version = seen.version();
         }
+    }
+
+    /// For a view whose zones start anew.
+    pub(super) fn restart(&mut self) {
+        self.version = 0;
+    }
+
+    pub(super) fn transfer(&mut self, archive: &mut impl Archive, zones: &Zones) -> Transfer {
+        self.announced.transfer(archive, zones.slots())
     }
 
     /// Removal gives no event.

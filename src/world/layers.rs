@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 use super::state::World;
 use crate::api::{Error, LAYER_BANDS_FROM_SURFACE, LayerConfig, LayerStats, Result, Update, check};
 use crate::base::strided::Strided;
+use crate::recording::Record;
 use crate::schedule::{Context, Pull};
 use crate::visibility::{Bands, Measure};
 
@@ -26,6 +27,7 @@ impl World {
         }
         self.revision += u64::from(self.least_sizes.set(layer, config.min_screen_size));
         self.revision += u64::from(self.bands.layers.set_distance_measure(layer, distance_measure(config)));
+        self.record(&Record::SetLayerConfig { layer: layer as u32, config: *config });
         Ok(())
     }
 
@@ -40,6 +42,7 @@ impl World {
         let layer = check::layer("layer", layer)?;
         self.bands.set(layer, Bands::new(distance_measure(self.scheduler.config(layer)), edges, hysteresis)?);
         self.revision += 1;
+        self.record(&Record::SetBands { layer: layer as u32, edges, hysteresis });
         Ok(())
     }
 
@@ -58,6 +61,7 @@ impl World {
     ) -> Result {
         self.bands.set(check::layer("layer", layer)?, Bands::new(Measure::Size, sizes, hysteresis)?);
         self.revision += 1;
+        self.record(&Record::SetSizeBands { layer, sizes, hysteresis });
         Ok(())
     }
 
@@ -117,13 +121,22 @@ impl World {
         let Self { index, views, bands, config, clock, jobs, .. } = self;
         let mut context =
             Context { index, views, bands: &bands.layers, config, time: self.time, clock, jobs };
-        Ok(self.scheduler.pull(from, &mut context, batch)?)
+        let outcome = self.scheduler.pull(from, &mut context, batch);
+        let (count, layer) = self.end_recording_if_failed(outcome)?;
+        if let Some(recorder) = &self.recorder {
+            // SAFETY: the pull has written that many, and the layouts are the same.
+            let updates = unsafe { &*(&raw const batch[..count] as *const [Update]) };
+            (recorder.after_pull)(self, from, batch.len(), (layer, updates));
+        }
+        Ok((count, layer))
     }
 
     /// Undoes the last `count` updates of the layer's latest pull, for a loop that ends early. They
     /// keep their place and their `dt`.
     pub fn return_updates(&mut self, layer: u32, count: usize) -> Result {
-        self.scheduler.undo(check::layer("layer", layer)?, &mut self.index, count)
+        self.scheduler.undo(check::layer("layer", layer)?, &mut self.index, count)?;
+        self.record(&Record::ReturnUpdates { layer, count: count as u32 });
+        Ok(())
     }
 
     /// For a host that works elsewhere, such as on other threads: what this step's updates of the
@@ -132,6 +145,7 @@ impl World {
         let layer = check::layer("layer", layer)?;
         check::duration("seconds", seconds)?;
         self.scheduler.report_cost(layer, seconds);
+        self.record(&Record::ReportCost { layer: layer as u32, seconds });
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, RestartFlags,
 use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::index::{Index, Location, Source};
+use crate::recording::{BatchShape, Record};
 use crate::schedule::{self, new_payload};
 use crate::visibility;
 
@@ -27,8 +28,13 @@ impl World {
         options.check()?;
         self.check_room(1)?;
         self.with_history(|history, index| history.reserve_objects(index, 1, options))?;
-        let id = self.index.add(&shape, options, new_payload(self.time))?;
+        let outcome = self.index.add(&shape, options, new_payload(self.time));
+        let id = self.end_recording_if_failed(outcome)?;
         self.restart_history(id, Some(options));
+        self.record_quickly(|| match shape {
+            Shape::Sphere(sphere) => Record::AddSphere { sphere, options: *options },
+            Shape::Box(shape) => Record::AddBox { shape, options: *options },
+        });
         Ok(id)
     }
 
@@ -58,7 +64,7 @@ impl World {
     }
 
     /// `give_id` is called for each position in the batch, and only once all have been added.
-    pub(crate) fn add_batch<T: Copy + Into<Shape>>(
+    pub(crate) fn add_batch<T: BatchShape>(
         &mut self,
         shapes: Strided<T>,
         user_data: Option<Strided<u64>>,
@@ -75,7 +81,11 @@ impl World {
             history.iter_mut().for_each(|history| history.restart(id, Some(options)));
             give_id(position, id);
         };
-        Ok(index.add_batch(shapes.len(), &(shapes, user_data), options, new_payload(*time), give_id)?)
+        let outcome =
+            index.add_batch(shapes.len(), &(shapes, user_data), options, new_payload(*time), give_id);
+        self.end_recording_if_failed(outcome)?;
+        self.record(&T::record(shapes, user_data, *options));
+        Ok(())
     }
 
     fn check_room(&self, count: usize) -> Result {
@@ -93,6 +103,7 @@ impl World {
         self.with_history(|history, index| {
             history.move_objects(index, [id][..].into(), [center][..].into())
         })?;
+        self.record_quickly(|| Record::Move { id, center });
         self.index.move_one(id, center);
         Ok(())
     }
@@ -126,6 +137,7 @@ impl World {
                 check::coordinates("centers", &center).map_err(|error| error.at(i))?;
             }
         }
+        self.record(&Record::MoveBatch { ids, centers, are_packed: centers.as_slice().is_some().into() });
         Ok(())
     }
 
@@ -159,6 +171,10 @@ impl World {
             // A copy, so that the usual path can keep the shape in registers.
             keeper.set_shape(&self.index, id, &{ shape })?;
         }
+        self.record_quickly(|| match shape {
+            Shape::Sphere(sphere) => Record::SetSphere { id, sphere },
+            Shape::Box(shape) => Record::SetBox { id, shape },
+        });
         // Proofs rely on a box's bounding sphere alone, but the zones that it touches depend on its corners.
         self.index.reshape(id, at, &shape, !self.zones.is_empty());
         Ok(())
@@ -208,10 +224,12 @@ impl World {
         self.locate(id)?;
         options.check()?;
         let cost = self.index.costs.get(id.index());
-        match &mut self.history {
-            Some(history) => history.set_options(&mut self.index, id, options)?,
-            None => self.index.set_options(id, options)?,
-        }
+        let outcome = match &mut self.history {
+            Some(history) => history.set_options(&mut self.index, id, options),
+            None => self.index.set_options(id, options),
+        };
+        self.end_recording_if_failed(outcome)?;
+        self.record(&Record::SetOptions { id, options: *options });
         self.views.iter_mut().for_each(|view| view.note_cost(&self.index, id, cost, options.cost));
         Ok(())
     }
@@ -237,6 +255,7 @@ impl World {
         if flags.contains(RestartFlags::HISTORY) {
             self.restart_history(id, Some(&self.index.options(at)));
         }
+        self.record(&Record::Restart { id, flags: flags.bits() });
         Ok(())
     }
 
@@ -290,6 +309,7 @@ impl World {
         self.combined.tracker.forget(id);
         self.restart_history(id, None);
         self.index.remove(id);
+        self.record_quickly(|| Record::Remove { id });
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use crate::base::memory::{TryGrow, try_box};
 use crate::base::strided::Strided;
 use crate::cull::{Heightfield, Indices, Mesh, Occluder, PlacedSurface, Placement, Surface};
 use crate::geometry::OrientedBox;
+use crate::recording::Record;
 
 const IDENTITY: [f32; 16] = Mat4::IDENTITY.to_cols_array();
 
@@ -18,7 +19,9 @@ impl World {
     pub fn add_occluder(&mut self, shape: OrientedBox) -> Result<OccluderId> {
         let shape = shape.checked()?;
         self.check_room_for_occluder()?;
-        self.file_occluder(Occluder::new(OccluderId::default(), shape))
+        let id = self.file_occluder(Occluder::new(OccluderId::default(), shape))?;
+        self.record(&Record::AddOccluder { shape });
+        Ok(id)
     }
 
     /// Copies a list of triangles, each opaque from both sides, under a matrix or else the identity. It need not be closed
@@ -50,8 +53,11 @@ impl World {
     ) -> Result<OccluderId> {
         self.check_room_for_occluder()?;
         let bounds = Mesh::check(vertices, indices)?;
-        let placement = Placement::new(matrix.unwrap_or(&IDENTITY), &bounds)?;
-        self.add_surface(try_box(Mesh::new(vertices, indices, bounds)?)?, placement)
+        let matrix = *matrix.unwrap_or(&IDENTITY);
+        let placement = Placement::new(&matrix, &bounds)?;
+        let id = self.add_surface(try_box(Mesh::new(vertices, indices, bounds)?)?, placement)?;
+        self.record(&Record::AddMesh { vertices, indices, matrix });
+        Ok(id)
     }
 
     /// Copies a terrain. Before the matrix, `heights[row * columns + column]` lies at (column, height, row). The ground is
@@ -80,8 +86,11 @@ impl World {
     ) -> Result<OccluderId> {
         self.check_room_for_occluder()?;
         let bounds = Heightfield::check(heights, columns, rows)?;
-        let placement = Placement::new(matrix.unwrap_or(&IDENTITY), &bounds)?;
-        self.add_surface(try_box(Heightfield::new(heights, bounds)?)?, placement)
+        let matrix = *matrix.unwrap_or(&IDENTITY);
+        let placement = Placement::new(&matrix, &bounds)?;
+        let id = self.add_surface(try_box(Heightfield::new(heights, bounds)?)?, placement)?;
+        self.record(&Record::AddHeightfield { columns, rows, heights, matrix });
+        Ok(id)
     }
 
     fn add_surface(&mut self, surface: Box<dyn Surface>, placement: Placement) -> Result<OccluderId> {
@@ -122,6 +131,7 @@ impl World {
         self.occluders.set_shape(occluder.0, shape);
         self.fusing.welds.forget_around(&self.occluders, occluder.0);
         self.revision += 1;
+        self.record(&Record::SetOccluderBox { occluder, shape });
         Ok(())
     }
 
@@ -140,9 +150,11 @@ impl World {
                 Error::invalid("occluder", "is a box, and not a mesh or a heightfield").got(occluder.0)
             );
         };
-        let placement = Placement::new(matrix.unwrap_or(&IDENTITY), &placed.surface.bounds())?;
+        let matrix = *matrix.unwrap_or(&IDENTITY);
+        let placement = Placement::new(&matrix, &placed.surface.bounds())?;
         self.occluders.edit(occluder.0, |occluder| occluder.place(|old| *old = placement));
         self.revision += 1;
+        self.record(&Record::SetOccluderTransform { occluder, matrix });
         Ok(())
     }
 
@@ -156,6 +168,7 @@ impl World {
             self.fusing.surface_bytes -= placed.surface.heap_size();
         }
         self.revision += 1;
+        self.record(&Record::RemoveOccluder { occluder });
         Ok(())
     }
 

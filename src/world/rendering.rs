@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::state::World;
 use crate::api::{DrawItem, DrawOrder, Error, ErrorKind, Result, ViewId};
+use crate::recording::Record;
 use crate::visibility::{DrawList, DrawSlot, ShadowTarget, View};
 
 impl World {
@@ -52,13 +53,16 @@ impl World {
         }
         self.stages.link_receivers();
         self.aim_shadow_view = View::aim_at;
-        self.view_mut(light)?
-            .set_shadow_target(Some(ShadowTarget { camera, depths: [near_depth, far_depth] }));
+        let depths = [near_depth, far_depth];
+        self.view_mut(light)?.set_shadow_target(Some(ShadowTarget { camera, depths }));
+        self.record(&Record::SetReceiver { light, camera, depths });
         Ok(())
     }
 
     /// Makes a shadow view an ordinary one again.
     pub fn reset_receiver(&mut self, light: ViewId) -> Result {
-        self.view_mut(light).map(|view| view.set_shadow_target(None))
+        self.view_mut(light)?.set_shadow_target(None);
+        self.record(&Record::ResetReceiver { light });
+        Ok(())
     }
 }

@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 use crate::api::{
-    Error, ErrorKind, Event, Id, MAX_LAYERS, MAX_WORKERS, Result, Stats, ViewConfig, WORLD_NO_PROOF_CACHE,
-    WorldConfig, ZoneEvent, check,
+    Error, ErrorKind, Event, Id, MAX_LAYERS, MAX_WORKERS, Result, Stats, Update, ViewConfig,
+    WORLD_NO_PROOF_CACHE, WorldConfig, ZoneEvent, check,
 };
-use crate::base::clock::Clock;
+use crate::base::clock::{Clock, TimeSource};
 use crate::base::jobs::{JobSystem, Jobs, Runner};
 use crate::base::memory::HeapSize;
 use crate::base::registry::Registry;
@@ -17,7 +17,8 @@ use crate::base::time::GameTime;
 use crate::cull::{Fusing, LeastSizes, Occluders, Search, Stages, Zones};
 use crate::history::Keeper;
 use crate::index::Index;
-use crate::schedule::Scheduler;
+use crate::recording::{Log, Record};
+use crate::schedule::{Pull, Scheduler};
 use crate::visibility::{Banding, View, ViewUnion};
 
 /// Objects, the views that see them and the queues that update them. Calls that take `&self` may run
@@ -54,6 +55,20 @@ pub struct World {
     pub(super) deferred_error: Option<Error>,
     pub(crate) clock: Clock,
     pub(super) jobs: Jobs,
+    /// `None` unless it records, or bytes still wait to be taken.
+    pub(super) recorder: Option<Box<Recorder>>,
+}
+
+/// A world reaches the code that records through these pointers, so a linker leaves it out of a game that never starts.
+pub(super) struct Recorder {
+    pub log: Log,
+    /// Whether the log has the world, which it takes in its first step.
+    pub has_snapshot: bool,
+    pub note: fn(&mut World, &Record),
+    pub before_step: fn(&mut World),
+    pub after_step: fn(&mut World, f64),
+    pub after_pull: fn(&mut World, Pull, usize, (usize, &[Update])),
+    pub end_for_memory: fn(&mut World),
 }
 
 impl World {
@@ -86,6 +101,7 @@ impl World {
             deferred_error: None,
             clock: Clock::default(),
             jobs: Jobs::default(),
+            recorder: None,
         };
         world.add_view(&ViewConfig::default())?;
         world.set_config(config)?;
@@ -106,18 +122,19 @@ impl World {
             self.revision += 1;
         }
         self.config = *config;
+        self.record(&Record::SetConfig { config: *config });
         Ok(())
     }
 
     /// Replaces the clock that measures budgets; `seconds` counts from any fixed moment. It is only
     /// called on the thread that steps or pulls. Without the `std` feature there is no other clock.
     pub fn set_clock(&mut self, seconds: impl Fn() -> f64 + Send + Sync + 'static) {
-        self.clock = Clock::Closure(Box::new(seconds));
+        self.clock.source = TimeSource::Closure(Box::new(seconds));
     }
 
     /// Goes back to the system's clock.
     pub fn reset_clock(&mut self) {
-        self.clock = Clock::System;
+        self.clock.source = TimeSource::System;
     }
 
     /// Lets up to `workers` of the host's threads, the calling one among them, share large searches and
@@ -129,6 +146,7 @@ impl World {
     /// Goes back to doing all work on the calling thread.
     pub fn reset_job_system(&mut self) {
         self.jobs = Jobs::default();
+        self.record(&Record::SetWorkers { workers: 1 });
     }
 
     pub(crate) fn set_runner(&mut self, runner: Runner, workers: u32) -> Result {
@@ -136,6 +154,7 @@ impl World {
             0 => Err(Error::invalid("workers", "must be at least 1").got(workers)),
             1..=MAX_WORKERS => {
                 self.jobs = Jobs { runner, workers: workers as usize };
+                self.record(&Record::SetWorkers { workers });
                 Ok(())
             }
             _ => Err(Error::new(ErrorKind::Limit, "workers", "is past the limit of 64").got(workers)),
@@ -163,6 +182,7 @@ impl World {
         self.zones.shift(offset);
         self.history.iter_mut().for_each(|history| history.shift(offset));
         self.revision += 1;
+        self.record(&Record::ShiftOrigin { offset: offset.into() });
         Ok(())
     }
 
@@ -230,6 +250,7 @@ impl HeapSize for World {
         ];
         parts.iter().map(|part| part.heap_size()).sum::<usize>()
             + self.history.as_ref().map_or(0, |history| history.heap_size())
+            + self.recorder.as_ref().map_or(0, |recorder| recorder.log.heap_size())
             + self.views.iter().map(View::heap_size).sum::<usize>()
     }
 }

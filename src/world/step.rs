@@ -13,11 +13,24 @@ impl World {
     /// of the step before end here, and every layer's queue starts anew.
     pub fn step(&mut self, dt: f64) -> Result {
         check::duration("dt", dt)?;
-        let (before, after) = (self.time, self.time.after(dt));
         if let Some(history) = &mut self.history {
-            history.reserve_step(after.seconds)?;
+            history.reserve_step(self.time.seconds + dt)?;
         }
         self.scheduler.tend_idle_queues(&mut self.index, self.time);
+        if let Some(recorder) = &self.recorder {
+            (recorder.before_step)(self);
+        }
+        let outcome = self.advance(dt);
+        self.end_recording_if_failed(outcome)?;
+        if let Some(recorder) = &self.recorder {
+            (recorder.after_step)(self, dt);
+        }
+        Ok(())
+    }
+
+    /// The part of a step that comes after a snapshot.
+    pub(crate) fn advance(&mut self, dt: f64) -> Allocation {
+        let (before, after) = (self.time, self.time.after(dt));
         let times = self.search().and_then(|times| self.reserve().map(|()| times)).inspect_err(|_| {
             self.search.visits.clear();
             self.views.iter_mut().for_each(View::abandon);

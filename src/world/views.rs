@@ -11,6 +11,7 @@ use crate::base::memory::TryGrow;
 use crate::base::strided::Strided;
 use crate::cull::Camera;
 use crate::geometry::Plane;
+use crate::recording::Record;
 use crate::visibility::{ClipPlanes, View, ViewSlot};
 
 impl World {
@@ -25,6 +26,7 @@ impl World {
         let slot =
             self.views.iter().fold(0u64, |taken, view| taken | 1 << view.slot).trailing_ones() as ViewSlot;
         self.index.open_column(slot)?;
+        self.record(&Record::AddView { config: *config });
         Ok(ViewId(self.views.insert(|id| View::new(ViewId(id), slot, config))))
     }
 
@@ -44,6 +46,7 @@ impl World {
         if removed.visible.capacity() > 0 {
             self.retired_lists.push(removed.visible);
         }
+        self.record(&Record::RemoveView { view });
         Ok(())
     }
 
@@ -54,9 +57,10 @@ impl World {
 
     /// Replaces a view's settings, from the next step on.
     pub fn set_view_config(&mut self, view: ViewId, config: &ViewConfig) -> Result {
-        let view = self.view_mut(view)?;
+        let target = self.view_mut(view)?;
         config.check()?;
-        view.set_config(config);
+        target.set_config(config);
+        self.record(&Record::SetViewConfig { view, config: *config });
         Ok(())
     }
 
@@ -69,18 +73,26 @@ impl World {
         projection: &[f32; 16],
         depth_range: u32,
     ) -> Result {
-        self.view_mut(view)?.set_matrices(view_matrix, projection, depth_range)
+        self.view_mut(view)?.set_matrices(view_matrix, projection, depth_range)?;
+        self.record_quickly(|| Record::SetCamera {
+            view,
+            view_matrix: *view_matrix,
+            projection: *projection,
+            depth_range,
+        });
+        Ok(())
     }
 
     /// Sets a view's camera from a position, a rotation and a lens.
     pub fn set_camera_pose(&mut self, view: ViewId, pose: &CameraPose) -> Result {
         self.view_mut(view)?.set_camera(Camera::from_pose(pose)?);
+        self.record(&Record::SetCameraPose { view, pose: *pose });
         Ok(())
     }
 
     /// Makes a view see a rectangle of x and y, at any z. It looks down -Z.
     pub fn set_camera_2d(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2]) -> Result {
-        self.set_rectangle(view, min, max, DVec2::X)
+        self.set_rectangle(view, [min, max], 0.0, DVec2::X)
     }
 
     /// As [`set_camera_2d`](Self::set_camera_2d), with the rectangle turned about its centre by an angle in radians,
@@ -89,27 +101,32 @@ impl World {
         check::finite("angle", &[angle])?;
         // From the tangent, which the library has already. That of a float is never infinite.
         let half = DVec2::new(1.0, libm::tan(f64::from(angle) / 2.0));
-        self.set_rectangle(view, min, max, half.rotate(half) / half.length_squared())
+        self.set_rectangle(view, [min, max], angle, half.rotate(half) / half.length_squared())
     }
 
+    /// `right` is the unit vector at that angle.
     #[inline(never)]
-    fn set_rectangle(&mut self, view: ViewId, min: [f32; 2], max: [f32; 2], right: DVec2) -> Result {
+    fn set_rectangle(&mut self, view: ViewId, [min, max]: [[f32; 2]; 2], angle: f32, right: DVec2) -> Result {
         self.view_mut(view)?.set_camera(Camera::from_rectangle(min, max, right)?);
+        self.record(&Record::SetCamera2d { view, min, max, angle });
         Ok(())
     }
 
     /// Sets the point from which a view measures distances and looks into zones. In perspective, while the
     /// focus is in a zone, the zones around the eye count too.
     pub fn set_focus(&mut self, view: ViewId, focus: [f32; 3]) -> Result {
-        let view = self.view_mut(view)?;
+        let target = self.view_mut(view)?;
         check::coordinates("focus", &focus)?;
-        view.set_focus(Some(DVec3::from(Vec3::from(focus))));
+        target.set_focus(Some(DVec3::from(Vec3::from(focus))));
+        self.record(&Record::SetFocus { view, focus });
         Ok(())
     }
 
     /// Measures from the eye again, or in an orthographic view from the nearest point of its centre line.
     pub fn reset_focus(&mut self, view: ViewId) -> Result {
-        self.view_mut(view).map(|view| view.set_focus(None))
+        self.view_mut(view)?.set_focus(None);
+        self.record(&Record::ResetFocus { view });
+        Ok(())
     }
 
     /// Replaces a view's clip planes. `[a, b, c, d]` keeps the points where `ax + by + cz + d >= 0`.
@@ -118,7 +135,7 @@ impl World {
     }
 
     pub(crate) fn set_clip_planes_strided(&mut self, view: ViewId, planes: Strided<[f32; 4]>) -> Result {
-        let view = self.view_mut(view)?;
+        let target = self.view_mut(view)?;
         if planes.len() > MAX_CLIP_PLANES as usize {
             return Err(Error::new(ErrorKind::Limit, "planes", "are past the limit of 8").got(planes.len()));
         }
@@ -126,7 +143,8 @@ impl World {
         for (i, plane) in planes.iter().enumerate() {
             checked.push(Plane::checked(plane).map_err(|error| error.at(i))?);
         }
-        view.set_clip_planes(checked);
+        target.set_clip_planes(checked);
+        self.record(&Record::SetClipPlanes { view, planes });
         Ok(())
     }
 

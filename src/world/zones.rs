@@ -5,6 +5,7 @@ use crate::api::{Error, ErrorKind, MAX_ZONES, Result, ViewId, ZoneEvent, ZoneId}
 use crate::base::strided::Strided;
 use crate::cull::Zone;
 use crate::geometry::OrientedBox;
+use crate::recording::Record;
 
 impl World {
     /// Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in
@@ -17,14 +18,17 @@ impl World {
         let id = self.zones.add(shape, user_data)?;
         self.stages.link_zones();
         self.revision += 1;
+        self.record(&Record::AddZone { shape, user_data });
         Ok(id)
     }
 
     /// Moves or reshapes a zone.
     pub fn set_zone_box(&mut self, zone: ZoneId, shape: OrientedBox) -> Result {
         self.zone(zone)?;
-        self.zones.set_shape(zone, shape.checked()?);
+        let shape = shape.checked()?;
+        self.zones.set_shape(zone, shape);
         self.revision += 1;
+        self.record(&Record::SetZoneBox { zone, shape });
         Ok(())
     }
 
@@ -50,6 +54,7 @@ impl World {
         }
         self.zones.set_sees(zone, seen)?;
         self.revision += 1;
+        self.record(&Record::SetZoneSees { zone, seen });
         Ok(())
     }
 
@@ -69,6 +74,7 @@ impl World {
             view.zone_tracker.forget(zone);
         }
         self.revision += 1;
+        self.record(&Record::RemoveZone { zone });
         Ok(())
     }
 

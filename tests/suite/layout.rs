@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// Each may use only those after it.
-const FOLDERS: [&str; 12] = [
+const FOLDERS: [&str; 14] = [
     "ffi",
+    "replay",
     "world",
+    "recording",
     "debug",
     "schedule",
     "visibility",

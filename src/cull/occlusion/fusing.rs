@@ -11,7 +11,7 @@ use super::stage::Stage;
 use super::welds::{Extents, Welded, Welds};
 use crate::api::{VIEW_FUSE_OCCLUDERS, VIEW_OCCLUSION, ViewConfig};
 use crate::base::clock::Deadline;
-use crate::base::memory::{Allocation, HeapSize};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::Vectors;
 use crate::cull::depth::{DepthBuffer, Lens, ScreenBox, Sight};
 use crate::cull::scenery::BoxNode;
@@ -42,6 +42,22 @@ pub(crate) struct Sitting<'a> {
 }
 
 impl Fusing {
+    /// As if these occluders had just been added, and nothing had been drawn.
+    pub fn restart(&mut self, occluders: &Occluders) -> Allocation {
+        let mut fresh = Self::default();
+        for (id, placed) in
+            occluders.iter().filter_map(|occluder| Some((occluder.id, occluder.surface.as_ref()?)))
+        {
+            if placed.surface.is_terrain() {
+                fresh.terrains.try_push(id.0)?;
+            }
+            fresh.surfaces += 1;
+            fresh.surface_bytes += placed.surface.heap_size();
+        }
+        *self = fresh;
+        Ok(())
+    }
+
     /// The buffer must be clear. Returns whether the budget let it finish.
     pub fn draw(&mut self, buffer: &mut Option<Box<DepthBuffer>>, sitting: &Sitting) -> Allocation<bool> {
         let &Sitting { occluders, stage, config, deadline, vectors } = sitting;

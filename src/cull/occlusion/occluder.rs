@@ -5,8 +5,10 @@ use alloc::boxed::Box;
 use glam::Vec3;
 
 use crate::api::OccluderId;
+use crate::base::archive::{Archive, Transfer};
+use crate::base::memory::try_box;
 use crate::cull::scenery::{Piece, Pieces, Skin};
-use crate::cull::surfaces::{Placement, Surface};
+use crate::cull::surfaces::{Placement, Surface, load_surface};
 use crate::geometry::{Cuboid, OrientedBox};
 
 pub(crate) type Occluders = Pieces<Occluder>;
@@ -73,5 +75,30 @@ impl Piece for Occluder {
         }
         let moved = Self::new(self.id, self.shape.shifted(offset));
         *self = Self { skin: moved.skin.after(self.skin), ..moved };
+    }
+
+    fn blank(id: u32) -> Self {
+        Self::new(OccluderId(id), OrientedBox::aligned([0.0; 3], [0.0; 3]))
+    }
+
+    fn id(&self) -> u32 {
+        self.id.0
+    }
+
+    fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer {
+        if !archive.flag(self.surface.is_some())? {
+            self.skin.transfer(archive, &mut self.shape)?;
+            if A::LOADS {
+                *self = Self { skin: self.skin, ..Self::new(self.id, self.shape) };
+            }
+        } else if let (Some(placed), Some(writer)) = (&self.surface, archive.writer()) {
+            placed.surface.save(writer);
+            placed.placement.save(writer);
+        } else if A::LOADS {
+            let surface = load_surface(archive)?;
+            let placement = Placement::load(archive, &surface.bounds())?;
+            *self = Self::of_surface(self.id, try_box(PlacedSurface { surface, placement })?);
+        }
+        Ok(())
     }
 }

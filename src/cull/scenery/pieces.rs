@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::box_tree::{BoxTree, Extent};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::memory::{Allocation, HeapSize};
 use crate::base::registry::Registry;
 use crate::geometry::{Cuboid, OrientedBox};
@@ -14,6 +15,10 @@ pub(crate) trait Piece {
     fn set_shape(&mut self, shape: OrientedBox);
     /// For a shift of the origin.
     fn shift(&mut self, offset: Vec3);
+    /// One for `transfer` to load into.
+    fn blank(id: u32) -> Self;
+    fn id(&self) -> u32;
+    fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer;
 }
 
 fn extent(piece: &impl Piece) -> Extent {
@@ -69,6 +74,19 @@ impl<T: Piece> Pieces<T> {
             piece.shift(offset);
             extent(piece)
         });
+    }
+
+    /// The tree is made anew. If that fails, it is as it was.
+    pub fn transfer(&mut self, archive: &mut impl Archive, most: u32) -> Transfer {
+        self.list.transfer_ids(archive, most, T::blank)?;
+        let mut tree = BoxTree::default();
+        for piece in self.list.iter_mut() {
+            piece.transfer(archive)?;
+            tree.reserve()?;
+            tree.push(extent(piece), piece.id());
+        }
+        self.tree = tree;
+        Ok(())
     }
 
     pub fn check(&self) -> Result<(), &'static str> {

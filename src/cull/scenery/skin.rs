@@ -2,7 +2,8 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::geometry::Cuboid;
+use crate::base::archive::{Archive, Transfer};
+use crate::geometry::{Cuboid, OrientedBox};
 
 /// Eight roundings in single precision: those of both shapes, and of the host's sums that placed them.
 const SHARE: f64 = 4.0 * f32::EPSILON as f64;
@@ -22,6 +23,17 @@ impl Skin {
     /// For a box that a shift of the origin has moved: coming nearer undoes no rounding.
     pub fn after(self, earlier: Self) -> Self {
         Self(self.0.max(earlier.0))
+    }
+
+    /// Stores it with the box that it is on.
+    pub fn transfer(&mut self, archive: &mut impl Archive, shape: &mut OrientedBox) -> Transfer {
+        archive.value(shape)?;
+        archive.value(&mut self.0)?;
+        let is_thin = || self.0.to_array().iter().all(|thickness| (0.0..1e7).contains(thickness));
+        archive.require(
+            || is_thin() && shape.if_plain() == Some(*shape),
+            "an occluder or a zone is out of range",
+        )
     }
 
     #[inline]

@@ -90,7 +90,7 @@ impl Mesh {
         Ok(bounds)
     }
 
-    /// `bounds` are from `check`.
+    /// `bounds` are from `check`. A mesh's own triangles, in their order, give the same mesh again.
     pub fn new(vertices: Strided<[f32; 3]>, indices: Indices, bounds: Aabb) -> Allocation<Self> {
         let (mut points, mut triangles) = (Numbering::default(), Numbering::default());
         for first in (0..indices.len()).step_by(3) {
@@ -103,9 +103,12 @@ impl Mesh {
             let [a, b, c] = corners.map(Vec3::as_dvec3);
             if (b - a).cross(c - a) != glam::DVec3::ZERO {
                 // In one order, since a triangle that comes again, from either side, hides no more.
-                let [a, b, c] = numbers;
-                let (least, most) = (a.min(b).min(c), a.max(b).max(c));
-                triangles.number([least, a ^ b ^ c ^ least ^ most, most])?;
+                for first in [0, 1, 0] {
+                    if points.keys[numbers[first] as usize] > points.keys[numbers[first + 1] as usize] {
+                        numbers.swap(first, first + 1);
+                    }
+                }
+                triangles.number(numbers)?;
             }
         }
         let (points, mut triangles) = (points.keys, triangles.keys);
@@ -158,14 +161,14 @@ impl Builder<'_> {
         }
         let axis = centers.size().max_position();
         let (place, mut before) = (centers.low[axis].midpoint(centers.high[axis]), 0);
-        for position in 0..triangles.len() {
+        for position in (0..triangles.len()).filter(|_| depth < DEEPEST_SPATIAL_FORK) {
             let own = self.bounds_of(triangles[position]);
             if own.low[axis].midpoint(own.high[axis]) < place {
                 triangles.swap(position, before);
                 before += 1;
             }
         }
-        let is_spatial = (1..triangles.len()).contains(&before) && depth < DEEPEST_SPATIAL_FORK;
+        let is_spatial = (1..triangles.len()).contains(&before);
         let (first, second) = triangles.split_at_mut(if is_spatial { before } else { triangles.len() / 2 });
         self.add_node(first, depth + 1)?;
         self.mesh.nodes[node].contents =
@@ -190,7 +193,7 @@ impl Builder<'_> {
                     mesh.vertices.push(point);
                 }
             }
-            // A triangle's points rise, so each edge goes from its lower one.
+            // The bits of a triangle's points rise, so each edge goes from its lower one.
             for (edge, [from, to]) in triangle.edges.iter_mut().zip([[0, 1], [1, 2], [0, 2]]) {
                 let (ends, known) =
                     ([triangle.vertices[from], triangle.vertices[to]], &mesh.edges[starts[1]..]);

@@ -16,3 +16,4 @@ pub(crate) use self::mesh::Mesh;
 pub(crate) use self::mesh_parts::Indices;
 pub(crate) use self::placement::Placement;
 pub(crate) use self::surface::Surface;
+pub(super) use self::surface::load_surface;

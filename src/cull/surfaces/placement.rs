@@ -3,6 +3,9 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4, Mat3, Mat4, Vec3};
 
 use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH, Error, Result, check};
+use crate::base::archive::{Archive, Fault, Transfer};
+use crate::base::plain::Plain;
+use crate::base::writer::Writer;
 use crate::cull::depth::{Lens, SkewBox};
 use crate::geometry::{Aabb, KERNEL_ERROR, OrientedBox, check_affine};
 
@@ -44,6 +47,27 @@ impl Placement {
         let rounding = f32::EPSILON * (center.abs() + half);
         self.bounds = OrientedBox::at(center, half + rounding);
         self.skin = self.skin.max(4.0 * rounding.length());
+    }
+
+    pub fn save(&self, writer: &mut Writer) {
+        writer.put(&self.to_world.to_cols_array());
+        writer.put(&self.bounds);
+        writer.put(&self.skin);
+    }
+
+    /// `bounds` are the surface's own.
+    pub fn load(archive: &mut impl Archive, bounds: &Aabb) -> Transfer<Self> {
+        const FAULT: &str = "an occluder's matrix or bounds are out of range";
+        let to_world = DAffine3::from_cols_array(&archive.pass(Plain::zero())?);
+        let matrix = DMat4::from(to_world).as_mat4().to_cols_array();
+        let mut placement = Self::new(&matrix, bounds).map_err(|_| Fault::Damage(FAULT))?;
+        placement.to_world.translation = to_world.translation;
+        let Self { bounds, skin, .. } = &mut placement;
+        archive.value(bounds)?;
+        archive.value(skin)?;
+        let is_valid =
+            || bounds.if_plain() == Some(*bounds) && bounds.is_aligned() && (0.0..1e12).contains(skin);
+        archive.require(is_valid, FAULT).map(|()| placement)
     }
 
     pub fn local(&self, point: DVec3) -> DVec3 {

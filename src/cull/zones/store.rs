@@ -1,10 +1,13 @@
 //! A world's zones, their lists, and a record of their edits for the views.
 
+use alloc::vec::Vec;
+
 use glam::Vec3;
 
 use super::lists::Lists;
 use super::zone::Zone;
-use crate::api::ZoneId;
+use crate::api::{MAX_ZONES, ZoneId};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::memory::{Allocation, HeapSize};
 use crate::base::slot_set::SlotSet;
 use crate::base::strided::Strided;
@@ -73,6 +76,31 @@ impl Zones {
     pub fn forget_changes(&mut self) {
         self.changes.clear();
         self.changes_since = self.revision;
+    }
+
+    /// The views' proofs must have been dropped.
+    pub fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer {
+        self.revision = 0;
+        self.forget_changes();
+        self.pieces.transfer(archive, MAX_ZONES)?;
+        if let Some(writer) = archive.writer() {
+            self.pieces.iter().for_each(|zone| writer.put_list(self.lists.of(zone.id).into()));
+            return Ok(());
+        }
+        self.lists.reserve(self.pieces.end())?;
+        self.live.reserve(self.pieces.end())?;
+        let mut seen = Vec::<ZoneId>::new();
+        for zone in self.pieces.iter().map(|zone| zone.id) {
+            archive.list(&mut seen)?;
+            let are_live = || {
+                seen.len() <= MAX_ZONES as usize
+                    && seen.iter().all(|other| self.pieces.get(other.0).is_some())
+            };
+            archive.require(are_live, "a zone sees one that is not there")?;
+            self.lists.set(zone, seen[..].into())?;
+            self.live.insert(zone.index());
+        }
+        Ok(())
     }
 
     fn note_change(&mut self, zone: ZoneId) {

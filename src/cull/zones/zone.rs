@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::api::ZoneId;
+use crate::base::archive::{Archive, Transfer};
 use crate::cull::scenery::{Piece, Skin};
 use crate::geometry::{Cuboid, OrientedBox};
 
@@ -41,5 +42,21 @@ impl Piece for Zone {
         let bare = Cuboid::new(&self.shape);
         self.skin = Skin::of(&bare).after(self.skin);
         self.solid = self.skin.around(&bare);
+    }
+
+    fn blank(id: u32) -> Self {
+        Self::new(ZoneId(id), OrientedBox::aligned([0.0; 3], [0.0; 3]), 0)
+    }
+
+    fn id(&self) -> u32 {
+        self.id.0
+    }
+
+    fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer {
+        self.skin.transfer(archive, &mut self.shape)?;
+        if A::LOADS {
+            self.solid = self.skin.around(&Cuboid::new(&self.shape));
+        }
+        archive.value(&mut self.user_data)
     }
 }
