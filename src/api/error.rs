@@ -1,6 +1,7 @@
 //! Errors that name their cause without allocating, and the checks that raise them.
 
 use core::fmt;
+use core::ptr::NonNull;
 
 use crate::base::memory::OutOfMemory;
 
@@ -36,19 +37,72 @@ pub enum ErrorKind {
     NotThere,
 }
 
+impl ErrorKind {
+    /// Every kind, in the order above.
+    const ALL: [Self; 12] = [
+        Self::InvalidArgument,
+        Self::NotFinite,
+        Self::Negative,
+        Self::ZeroLength,
+        Self::UnknownFlag,
+        Self::UnknownLayer,
+        Self::StaleId,
+        Self::Limit,
+        Self::OutOfMemory,
+        Self::NotEnabled,
+        Self::BeyondHistory,
+        Self::NotThere,
+    ];
+
+    pub(crate) fn numbered(number: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(number)).copied()
+    }
+}
+
 /// Why a call failed. Its `Display` names the argument, its value and its place in a batch.
-#[derive(Clone, Copy, Debug, PartialEq)]
+// Four words without padding. Every `?` copies it, and as plain fields that took a large part of each call's code.
+#[derive(Clone, Copy)]
 pub struct Error {
-    kind: ErrorKind,
-    subject: &'static str,
-    problem: &'static str,
-    value: Value,
-    batch_index: Option<u32>,
+    subject: NonNull<u8>,
+    problem: NonNull<u8>,
+    /// The value's bits, and above them the index in the batch.
+    numbers: u64,
+    /// Each `Part`.
+    parts: u32,
+}
+
+// SAFETY: its pointers are those of static strings.
+unsafe impl Send for Error {}
+// SAFETY: as above.
+unsafe impl Sync for Error {}
+
+/// The lowest bit of something in `Error::parts`, and how many it has.
+#[derive(Clone, Copy)]
+struct Part(u32, u32);
+
+impl Part {
+    const SUBJECT_LEN: Self = Self(0, 8);
+    const PROBLEM_LEN: Self = Self(8, 8);
+    /// An `ErrorKind`, or a cause that only the C boundary has.
+    const CAUSE: Self = Self(16, 8);
+    const IS_INTEGER: Self = Self(24, 1);
+    const IS_REAL: Self = Self(25, 1);
+    const IS_IN_BATCH: Self = Self(26, 1);
+
+    #[inline(always)]
+    fn holding(self, value: usize) -> u32 {
+        assert!(value >> self.1 == 0);
+        (value as u32) << self.0
+    }
+
+    #[inline(always)]
+    fn of(self, error: &Error) -> usize {
+        (error.parts >> self.0 & ((1 << self.1) - 1)) as usize
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Value {
-    None,
     Integer(u32),
     Real(f32),
 }
@@ -72,10 +126,22 @@ impl From<f32> for Value {
 }
 
 impl Error {
-    /// Reads as "`subject` `problem`", as in "sphere.radius must not be negative".
+    /// Reads as "`subject` `problem`", as in "sphere.radius must not be negative". Each is shorter than 256 bytes.
     #[cold]
     pub(crate) fn new(kind: ErrorKind, subject: &'static str, problem: &'static str) -> Self {
-        Self { kind, subject, problem, value: Value::None, batch_index: None }
+        Self::with_cause(kind as u8, subject, problem)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_cause(cause: u8, subject: &'static str, problem: &'static str) -> Self {
+        Self {
+            subject: NonNull::from(subject).cast(),
+            problem: NonNull::from(problem).cast(),
+            numbers: 0,
+            parts: Part::SUBJECT_LEN.holding(subject.len())
+                | Part::PROBLEM_LEN.holding(problem.len())
+                | Part::CAUSE.holding(cause.into()),
+        }
     }
 
     pub(crate) fn invalid(subject: &'static str, problem: &'static str) -> Self {
@@ -86,34 +152,84 @@ impl Error {
         Self::new(ErrorKind::StaleId, subject, "is stale or was never given out").got(id)
     }
 
+    #[inline(always)]
     pub(crate) fn got(self, value: impl Into<Value>) -> Self {
-        Self { value: value.into(), ..self }
+        let (part, bits) = match value.into() {
+            Value::Integer(value) => (Part::IS_INTEGER, value),
+            Value::Real(value) => (Part::IS_REAL, value.to_bits()),
+        };
+        let others = self.parts & !(Part::IS_INTEGER.holding(1) | Part::IS_REAL.holding(1));
+        Self { numbers: self.numbers >> 32 << 32 | u64::from(bits), parts: others | part.holding(1), ..self }
     }
 
+    #[inline(always)]
     pub(crate) fn at(self, batch_index: usize) -> Self {
-        Self { batch_index: Some(batch_index as u32), ..self }
+        let numbers = (batch_index as u64) << 32 | u64::from(self.numbers as u32);
+        Self { numbers, parts: self.parts | Part::IS_IN_BATCH.holding(1), ..self }
     }
 
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        ErrorKind::numbered(self.cause()).unwrap_or(ErrorKind::InvalidArgument)
     }
 
     /// Which element of a batch or list was refused.
     pub fn batch_index(&self) -> Option<usize> {
-        self.batch_index.map(|index| index as usize)
+        (Part::IS_IN_BATCH.of(self) != 0).then_some((self.numbers >> 32) as usize)
+    }
+
+    pub(crate) fn cause(&self) -> u8 {
+        Part::CAUSE.of(self) as u8
+    }
+
+    /// The subject and the problem.
+    fn words(&self) -> (&'static str, &'static str) {
+        // SAFETY: each start and length is that of a static string.
+        let text = |start: NonNull<u8>, len: Part| unsafe {
+            str::from_utf8_unchecked(core::slice::from_raw_parts(start.as_ptr(), len.of(self)))
+        };
+        (text(self.subject, Part::SUBJECT_LEN), text(self.problem, Part::PROBLEM_LEN))
+    }
+
+    fn value(&self) -> Option<Value> {
+        let bits = self.numbers as u32;
+        if Part::IS_REAL.of(self) != 0 {
+            return Some(Value::Real(f32::from_bits(bits)));
+        }
+        (Part::IS_INTEGER.of(self) != 0).then_some(Value::Integer(bits))
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        let meaning = |error: &Self| (error.cause(), error.words(), error.value(), error.batch_index());
+        meaning(self) == meaning(other)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (subject, problem) = self.words();
+        f.debug_struct("Error")
+            .field("kind", &self.kind())
+            .field("subject", &subject)
+            .field("problem", &problem)
+            .field("value", &self.value())
+            .field("batch_index", &self.batch_index())
+            .finish()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.subject, self.problem)?;
-        match self.value {
-            Value::None => {}
-            Value::Integer(value) => write!(f, " (got {value})")?,
-            Value::Real(value) => write!(f, " (got {})", Rounded(value))?,
+        let (subject, problem) = self.words();
+        write!(f, "{subject} {problem}")?;
+        match self.value() {
+            None => {}
+            Some(Value::Integer(value)) => write!(f, " (got {value})")?,
+            Some(Value::Real(value)) => write!(f, " (got {})", Rounded(value))?,
         }
-        self.batch_index.map_or(Ok(()), |index| write!(f, " at index {index}"))
+        self.batch_index().map_or(Ok(()), |index| write!(f, " at index {index}"))
     }
 }
 
@@ -168,7 +284,29 @@ impl From<OutOfMemory> for Error {
 mod tests {
     use std::string::ToString;
 
-    use super::Rounded;
+    use super::{Error, ErrorKind, Rounded};
+
+    #[test]
+    fn an_error_gives_back_all_that_it_was_given() {
+        for kind in ErrorKind::ALL {
+            let error = Error::new(kind, "ids", "is wrong");
+            assert_eq!((error.kind(), error.batch_index()), (kind, None));
+            assert_eq!(error.to_string(), "ids is wrong");
+            let error = error.at(7).got(0.5).at(u32::MAX as usize).got(u32::MAX);
+            assert_eq!((error.kind(), error.batch_index()), (kind, Some(u32::MAX as usize)));
+            assert_eq!(error.to_string(), "ids is wrong (got 4294967295) at index 4294967295");
+            assert_eq!(error.got(-0.5).at(0).to_string(), "ids is wrong (got -0.5) at index 0");
+        }
+    }
+
+    #[test]
+    fn errors_are_equal_by_their_words_wherever_those_are_stored() {
+        let error = Error::invalid("ids", "is wrong");
+        assert_eq!(error, Error::invalid(&"all ids"[4..], "is wrong"));
+        assert_ne!(error, Error::invalid("idz", "is wrong"));
+        assert_ne!(error, error.got(0u32));
+        assert_ne!(error, error.at(0));
+    }
 
     #[test]
     fn values_in_messages_read_as_they_were_written() {

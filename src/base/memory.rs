@@ -75,36 +75,53 @@ pub(crate) trait TryGrow<T> {
     fn try_extend_to(&mut self, len: usize, fill: impl FnMut() -> T) -> Allocation;
 }
 
+#[derive(Clone, Copy)]
+enum Growth {
+    Gradual,
+    Double,
+}
+
+impl Growth {
+    /// It is not generic, so that the many kinds of vector share one copy.
+    #[inline(never)]
+    fn next_capacity(self, capacity: usize, total: usize, element_size: usize) -> usize {
+        match self {
+            Self::Gradual => total.max(capacity + capacity.min(16_384 / element_size).max(capacity / 8)),
+            Self::Double => (2 * total).max(4096 / element_size),
+        }
+    }
+}
+
 #[cold]
 #[inline(never)]
-fn grow<T>(vector: &mut Vec<T>, capacity: usize) -> Allocation {
+fn grow<T>(vector: &mut Vec<T>, total: usize, growth: Growth) -> Allocation {
+    let capacity = growth.next_capacity(vector.capacity(), total, size_of::<T>());
     Ok(vector.try_reserve_exact(capacity - vector.len())?)
 }
 
 #[cold]
 #[inline(never)]
-fn lengthen<T>(vector: &mut Vec<T>, len: usize, fill: impl FnMut() -> T) -> Allocation {
+fn lengthen<T>(vector: &mut Vec<T>, len: usize, mut fill: impl FnMut() -> T) -> Allocation {
     vector.try_room(len)?;
-    // SAFETY: as in `try_push`.
-    unsafe { core::hint::assert_unchecked(len <= vector.capacity()) };
-    vector.resize_with(len, fill);
+    // Unlike `resize_with`, this brings no code to grow or shorten the vector.
+    let missing = len - vector.len();
+    for element in &mut vector.spare_capacity_mut()[..missing] {
+        element.write(fill());
+    }
+    // SAFETY: every element up to there has been written.
+    unsafe { vector.set_len(len) };
     Ok(())
 }
 
 impl<T> TryGrow<T> for Vec<T> {
     #[inline]
     fn try_room(&mut self, total: usize) -> Allocation {
-        let capacity = self.capacity();
-        if total <= capacity {
-            return Ok(());
-        }
-        let small = 16_384 / size_of::<T>();
-        grow(self, total.max(capacity + capacity.min(small).max(capacity / 8)))
+        if total <= self.capacity() { Ok(()) } else { grow(self, total, Growth::Gradual) }
     }
 
     #[inline]
     fn try_headroom(&mut self, total: usize) -> Allocation {
-        if total <= self.capacity() { Ok(()) } else { grow(self, (2 * total).max(4096 / size_of::<T>())) }
+        if total <= self.capacity() { Ok(()) } else { grow(self, total, Growth::Double) }
     }
 
     #[inline]

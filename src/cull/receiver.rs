@@ -3,8 +3,8 @@
 //! That is the convex hull of the slice and the light. It is bounded by the slice's faces that have the light on their
 //! inner side, and by a plane through the light for each edge between such a face and another.
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, DVec4};
-use smallvec::SmallVec;
 
 use super::camera::{Camera, NEAR};
 use super::focus::Focus;
@@ -14,7 +14,7 @@ use crate::geometry::Plane;
 /// The most that a hull has: four faces, and the eight edges around the two others.
 pub(crate) const RECEIVER_PLANES: usize = 12;
 
-pub(super) type Hull = SmallVec<[Plane; RECEIVER_PLANES]>;
+pub(super) type Hull = ArrayVec<Plane, RECEIVER_PLANES>;
 
 /// What a shadow view takes from the view that receives its shadows.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ impl Receiver {
     /// The planes of the hull, for a light at this homogeneous point. Each is a sum of faces with weights that are
     /// not negative, so it keeps the slice whatever the rounding, and it keeps the light by the choice of them.
     pub(super) fn hull(&self, light: DVec4) -> Hull {
-        let (sides, mut hull) = (self.faces.map(|face| face.dot(light)), SmallVec::new());
+        let (sides, mut hull) = (self.faces.map(|face| face.dot(light)), ArrayVec::new());
         for back in (0..6).filter(|&face| sides[face] >= 0.0) {
             hull.extend(Plane::from_coefficients(self.faces[back]));
             for front in (0..6).filter(|&face| sides[face] < 0.0 && face != back ^ 1) {

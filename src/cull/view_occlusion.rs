@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::camera::{CAMERA_PLANES, Camera};
 use super::cull_tests::{ALL_OWN_PLANES, ALL_VOLUMES, CullTests, OWN_PLANES};
@@ -32,7 +32,7 @@ impl ViewOcclusion<'_> {
         if occluders.is_empty() && tests.active & ALL_VOLUMES == 0 {
             return Ok(true);
         }
-        let planes: SmallVec<[Plane; OWN_PLANES]> =
+        let planes: ArrayVec<Plane, OWN_PLANES> =
             bits::ones(tests.active & ALL_OWN_PLANES).map(|test| tests.planes[test]).collect();
         let clip_planes = &planes[(tests.active & bits::first(CAMERA_PLANES)).count_ones() as usize..];
         let stage =

@@ -1,7 +1,7 @@
 //! Outlines of a view's voxels, frustum, occluders, shadow volumes and zones.
 
+use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3};
-use smallvec::SmallVec;
 
 use crate::api::debug::*;
 use crate::api::{Result, check};
@@ -26,8 +26,8 @@ const PURPLE: u32 = 0x8957e5ff;
 /// Planes at a smaller angle count as parallel, and an edge this small a share outside a plane as on it.
 const TOLERANCE: f64 = 1e-9;
 
-/// A convex volume. It holds a view's planes, two that cut it off, and a shadow's, without allocating.
-type Hull = SmallVec<[Plane; 40]>;
+/// A convex volume. It holds a view's planes, two that cut it off, and a shadow's.
+type Hull = ArrayVec<Plane, 40>;
 
 pub(crate) fn draw(
     index: &Index,

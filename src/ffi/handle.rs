@@ -59,7 +59,8 @@ pub(super) unsafe fn edit(handle: *mut Handle, call: impl FnOnce(&mut World) -> 
 
 #[inline(always)]
 fn guard(poisoned: &AtomicBool, call: impl FnOnce() -> Status) -> Status {
-    if poisoned.load(Relaxed) {
+    // Only a panic that was caught can poison a world.
+    if cfg!(feature = "std") && poisoned.load(Relaxed) {
         return status::ERROR_POISONED;
     }
     in_default_mode(|| {
@@ -97,7 +98,7 @@ impl Message {
     fn keep(&mut self, failure: &Failure) -> Status {
         *self = Self::EMPTY;
         // `write_str` cuts a long message short, and never fails.
-        let _ = write!(self, "{}", failure.error);
+        let _ = write!(self, "{}", failure.0);
         failure.coarse_status()
     }
 }

@@ -83,34 +83,48 @@ pub(super) fn message(status: Status) -> &'static CStr {
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
 /// An error with its finest status. The boundary has causes, such as null, that Rust callers never meet.
-pub(super) struct Failure {
-    pub status: Status,
-    pub error: Error,
-}
+pub(super) struct Failure(pub Error);
+
+/// Causes from here up are the boundary's own, and hold a status.
+const FIRST_OWN_CAUSE: u8 = 128;
 
 impl Failure {
     #[cold]
     pub fn new(status: Status, subject: &'static str, problem: &'static str) -> Self {
-        Self { status, error: Error::invalid(subject, problem) }
+        Self(Error::with_cause(FIRST_OWN_CAUSE + status as u8, subject, problem))
     }
 
     pub fn got(self, value: u32) -> Self {
-        Self { error: self.error.got(value), ..self }
+        Self(self.0.got(value))
     }
 
     /// The status for a call that also leaves a message, which tells the fine causes apart.
     pub fn coarse_status(&self) -> Status {
-        match self.status {
+        match self.fine_status() {
             ERROR_NOT_FINITE..=ERROR_STRUCT_SIZE => ERROR_INVALID_ARGUMENT,
             status => status,
         }
     }
+
+    #[inline(always)]
+    fn fine_status(&self) -> Status {
+        status_of(self.0.cause())
+    }
 }
 
 impl From<Error> for Failure {
-    #[cold]
+    #[inline(always)]
     fn from(error: Error) -> Self {
-        let status = match error.kind() {
+        Self(error)
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn status_of(cause: u8) -> Status {
+    match ErrorKind::numbered(cause) {
+        None => (cause - FIRST_OWN_CAUSE).into(),
+        Some(kind) => match kind {
             ErrorKind::InvalidArgument => ERROR_INVALID_ARGUMENT,
             ErrorKind::NotFinite => ERROR_NOT_FINITE,
             ErrorKind::Negative => ERROR_NEGATIVE,
@@ -123,13 +137,12 @@ impl From<Error> for Failure {
             ErrorKind::NotEnabled => ERROR_NOT_ENABLED,
             ErrorKind::BeyondHistory => ERROR_BEYOND_HISTORY,
             ErrorKind::NotThere => ERROR_NOT_THERE,
-        };
-        Self { status, error }
+        },
     }
 }
 
 /// For calls that have no world to leave a message in.
 #[inline(always)]
 pub(super) fn fine_status(call: impl FnOnce() -> Outcome) -> Status {
-    call().map_or_else(|failure| failure.status, |()| OK)
+    call().map_or_else(|failure| failure.fine_status(), |()| OK)
 }

@@ -113,7 +113,7 @@ impl Index {
     }
 
     pub(super) fn note_if_oversized(&mut self, voxel: usize) {
-        let has_room = self.maybe_oversized.len() < self.maybe_oversized.inline_size();
+        let has_room = !self.maybe_oversized.is_full();
         if has_room && self.loose_bounds[voxel].radius() > self.swelling_radius(voxel) {
             self.maybe_oversized.push(voxel as u32);
         }

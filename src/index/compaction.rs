@@ -5,8 +5,8 @@
 
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
 use glam::Vec3A;
-use smallvec::SmallVec;
 
 use super::lanes::Member;
 use super::node::Node;
@@ -97,7 +97,7 @@ impl Index {
             return;
         }
         let (middle, longest) = (bounds.low.midpoint(bounds.high), bounds.size().max_position());
-        let (mut members, mut upper) = (SmallVec::<[Member; VOXEL_LANES]>::new(), [0; 3]);
+        let (mut members, mut upper) = (ArrayVec::<Member, VOXEL_LANES>::new(), [0; 3]);
         for lane in 0..len {
             members.push(self.read_lane(self.at(voxel, lane)));
             let sides = Vec3A::from(members[lane].lane.center).cmpgt(middle).bitmask();

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::page::BLOCK_LANES;
 use super::plan::Plans;
@@ -19,7 +19,7 @@ pub(super) struct Gather {
     /// The positions whose centres are now outside their voxels' loose bounds, which the caller must mend.
     pub escapes: Vec<u32>,
     /// Voxels in which the plan moves only a few of the objects. Those are better off in a tree of their own.
-    pub minorities: SmallVec<[u32; 256]>,
+    pub minorities: ArrayVec<u32, 256>,
     room_to_set_apart: usize,
 }
 
@@ -27,7 +27,7 @@ impl Gather {
     /// `escapes` must have room for the whole batch.
     pub fn new(mut escapes: Vec<u32>, len: usize) -> Self {
         escapes.clear();
-        Self { escapes, minorities: SmallVec::new(), room_to_set_apart: len / CALLS_TO_SET_APART + 64 }
+        Self { escapes, minorities: ArrayVec::new(), room_to_set_apart: len / CALLS_TO_SET_APART + 64 }
     }
 
     pub fn run(mut self, index: &mut Index, plan: usize, centers: Strided<[f32; 3]>) -> Self {
@@ -83,8 +83,7 @@ impl Gather {
             self.escapes.push(index.blocks.plan_offsets(entry.block_of(lane))[lane % BLOCK_LANES] / 3);
         }
         let planned = lanes.count_ones() as usize;
-        let has_room =
-            planned <= self.room_to_set_apart && self.minorities.len() < self.minorities.inline_size();
+        let has_room = planned <= self.room_to_set_apart && !self.minorities.is_full();
         if 2 * planned < entry.len() && !entry.tree.is_mobile() && has_room {
             self.room_to_set_apart -= planned;
             self.minorities.push(voxel as u32);

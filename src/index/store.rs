@@ -3,8 +3,8 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
 use hashbrown::HashTable;
-use smallvec::SmallVec;
 
 use super::bit_columns::{BitColumn, BitColumns};
 use super::cell::Grid;
@@ -84,7 +84,7 @@ pub(crate) struct Index {
     /// Voxels that wait for upkeep, each once.
     pub(super) upkeep_queue: VecDeque<u32>,
     /// Voxels that may hold an oversized object.
-    pub(super) maybe_oversized: SmallVec<[u32; 16]>,
+    pub(super) maybe_oversized: ArrayVec<u32, 16>,
     /// Room for the ids of a batch that is being added.
     pub(super) batch: Vec<Id>,
     pub(super) layer_counts: [u32; 32],
@@ -120,7 +120,7 @@ impl Index {
             table: HashTable::new(),
             depth_sum: 0,
             upkeep_queue: VecDeque::new(),
-            maybe_oversized: SmallVec::new(),
+            maybe_oversized: ArrayVec::new(),
             batch: Vec::new(),
             layer_counts: [0; 32],
             plans: Plans::default(),

@@ -1,7 +1,7 @@
 //! How prominent a layer's objects are on average, from a sample. Specks and leaders are known by it.
 
+use arrayvec::ArrayVec;
 use glam::Vec3A;
-use smallvec::SmallVec;
 
 use super::members::Members;
 use super::rules::MOST_SQUARED;
@@ -49,9 +49,9 @@ impl Prominence {
         }
         let (voxels, queued) = (part.voxel_count(), index.bit_columns.lanes(QUEUED));
         let (stride, turn) = (voxels.div_ceil(SAMPLES), (step / STEPS_A_SAMPLE) as usize);
-        let mut sampled = SmallVec::<[usize; SAMPLES]>::new();
+        let mut sampled = ArrayVec::<usize, SAMPLES>::new();
         part.sample(index, turn % stride, stride, |voxel| sampled.push(voxel));
-        let centers: SmallVec<[Vec3A; SAMPLES]> = sampled
+        let centers: ArrayVec<Vec3A, SAMPLES> = sampled
             .iter()
             .map(|&voxel| index.at(voxel, queued[voxel].trailing_zeros() as usize))
             .map(|at| index.lane(at).center().into())

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
-use smallvec::SmallVec;
 
 use super::band_tracker::BandTracker;
 use super::columns::ViewSlot;
@@ -20,7 +20,7 @@ use crate::cull::{Camera, Culler, Gauge, Receiver, Zones};
 use crate::geometry::Plane;
 use crate::index::Index;
 
-pub(crate) type ClipPlanes = SmallVec<[Plane; MAX_CLIP_PLANES as usize]>;
+pub(crate) type ClipPlanes = ArrayVec<Plane, { MAX_CLIP_PLANES as usize }>;
 
 /// The bits of a view matrix, a projection and a depth range.
 type Matrices = ([u32; 16], [u32; 16], u32);
@@ -126,7 +126,7 @@ impl View {
         archive.option(&mut self.focus)?;
         let planes = archive.pass(self.clip_planes.len() as u8)?;
         if A::LOADS {
-            self.clip_planes.resize(planes.into(), Plane::default());
+            self.clip_planes = (0..MAX_CLIP_PLANES.min(planes.into())).map(|_| Plane::default()).collect();
         }
         self.clip_planes.iter_mut().try_for_each(|plane| archive.value(plane))?;
         let camera = archive.pass(self.receiving_view().unwrap_or_default())?;

@@ -3,8 +3,8 @@
 
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
 use glam::Vec2;
-use smallvec::SmallVec;
 
 use crate::api::Id;
 use crate::base::bits;
@@ -49,7 +49,7 @@ struct Run {
 #[derive(Default)]
 pub(in crate::cull) struct BoundarySet {
     octets: Vec<Octet>,
-    runs: SmallVec<[Run; MOST_RUNS]>,
+    runs: ArrayVec<Run, MOST_RUNS>,
     /// The octets from here on have no flag set.
     used: usize,
     magnitude: f32,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::choice::{Chosen, most_prominent};
 use super::occluder::Occluders;
@@ -46,7 +46,8 @@ pub(crate) fn cast(
     let mut taken = kept.fold(0u64, |taken, place| taken | 1 << place);
 
     let near_reach = camera.near_reach();
-    let mut cuts = SmallVec::<[Plane; MAX_CLIP_PLANES as usize + 1]>::from_slice(stage.clip_planes);
+    let mut cuts = ArrayVec::<Plane, { MAX_CLIP_PLANES as usize + 1 }>::new();
+    cuts.extend(stage.clip_planes.iter().copied());
     cuts.extend(camera.planes[NEAR]);
     for (_, occluder) in &chosen {
         let held = held_by(volumes, occluder.id);

@@ -1,6 +1,6 @@
 //! Finds the most prominent occluders in a view, without looking at the rest.
 
-use smallvec::SmallVec;
+use arrayvec::ArrayVec;
 
 use super::occluder::{Occluder, Occluders};
 use super::stage::Stage;
@@ -13,7 +13,7 @@ use crate::cull::scenery::BoxNode;
 type Rank = (f64, u32);
 
 /// Best first.
-pub(super) type Chosen<'a> = SmallVec<[(Rank, &'a Occluder); MAX_VIEW_OCCLUDERS as usize]>;
+pub(super) type Chosen<'a> = ArrayVec<(Rank, &'a Occluder), { MAX_VIEW_OCCLUDERS as usize }>;
 
 pub(super) fn most_prominent<'a>(
     occluders: &'a Occluders,

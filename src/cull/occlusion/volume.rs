@@ -5,8 +5,8 @@
 //! The sightline is blocked exactly if it crosses every front, and crosses each before any back. Each
 //! pair of a front and a back gives one plane through the eye; for two faces, a silhouette edge's.
 
+use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3, DVec4};
-use smallvec::SmallVec;
 
 use super::occluder::Occluder;
 use crate::api::OccluderId;
@@ -20,10 +20,10 @@ const MOST_PLANES: usize = 20;
 pub(crate) struct OcclusionVolume {
     pub occluder: OccluderId,
     /// Each keeps the side that is outside the volume.
-    planes: SmallVec<[Plane; MOST_PLANES]>,
-    rounded: SmallVec<[[f32; 4]; MOST_PLANES]>,
+    planes: ArrayVec<Plane, MOST_PLANES>,
+    rounded: ArrayVec<[f32; 4], MOST_PLANES>,
     /// How each plane differs from the one in its place in the last search.
-    changes: SmallVec<[DVec4; MOST_PLANES]>,
+    changes: ArrayVec<DVec4, MOST_PLANES>,
 }
 
 impl OcclusionVolume {
