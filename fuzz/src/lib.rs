@@ -16,6 +16,7 @@ mod support {
         pub mod ground;
         pub mod viewer;
     }
+    pub mod recordings;
     pub mod solid;
 }
 
@@ -25,6 +26,8 @@ mod layers;
 mod objects;
 mod queries;
 mod queues;
+mod reader;
+mod recording;
 mod rendering;
 mod rewinding;
 mod scenery;
@@ -34,6 +37,7 @@ mod surfaces;
 mod views;
 mod world;
 
+pub use reader::read_damaged;
 use session::Session;
 pub use session::Tally;
 
@@ -64,6 +68,7 @@ const COMMANDS: &[Command] = commands![
     query_sphere, query_box, query_planes, query_nearest, query_ray, query_pairs, query_overlaps, query_circle,
     query_segment, query_overlaps,
     read_past_shapes, query_sphere_at, query_ray_at,
+    start_recording, start_recording, stop_recording, take_recording,
 ];
 
 /// Plays a script. With `CULLIS_FUZZ_TRACE` set, it prints each command and each refusal.

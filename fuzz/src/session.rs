@@ -52,6 +52,8 @@ pub struct Tally {
     pub calls: BTreeMap<&'static str, [u64; 2]>,
     /// How often each thing of note happened.
     pub counts: BTreeMap<&'static str, u64>,
+    /// All that was recorded.
+    pub recording: Vec<u8>,
 }
 
 pub struct Session {
@@ -73,6 +75,7 @@ pub struct Session {
     pub time: f64,
     pub steps: u64,
     pub work: usize,
+    pub recording: Vec<u8>,
     tally: Cell<Tally>,
     traces: bool,
 }
@@ -97,6 +100,7 @@ impl Session {
             time: 0.0,
             steps: 0,
             work: 0,
+            recording: Vec::new(),
             tally: <_>::default(),
             traces: std::env::var_os("CULLIS_FUZZ_TRACE").is_some(),
         };
@@ -189,7 +193,8 @@ impl Session {
         self.pull_most_urgent();
         self.check_objects();
         self.self_check();
-        self.tally.take()
+        self.check_recording();
+        Tally { recording: std::mem::take(&mut self.recording), ..self.tally.take() }
     }
 }
 

@@ -50,7 +50,9 @@ fn scripts_get_right_answers() {
     }
     println!("{total:?}");
     for (name, [answers, refusals]) in total.calls {
-        let cannot_fail = ["cullis_objects_clear", "cullis_world_set_clock"].contains(&name);
+        let cannot_fail = ["objects_clear", "set_clock", "start_recording", "stop_recording"]
+            .iter()
+            .any(|end| name.ends_with(end));
         assert!(
             answers > 50 && (refusals > 5 || cannot_fail),
             "{name}: {answers} answers, {refusals} refusals"

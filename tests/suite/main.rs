@@ -31,6 +31,11 @@ mod plane_cases;
 mod plays;
 mod queries;
 mod query_cases;
+mod recorded_calls;
+#[cfg(feature = "replay")]
+mod recording;
+#[cfg(feature = "replay")]
+mod recording_files;
 mod render_distance;
 mod rendering;
 mod restart;

@@ -2,6 +2,7 @@
 //! against it, and a made-up clock.
 
 mod agreement;
+pub mod busy_game;
 pub mod camera;
 mod checks;
 pub mod detail;
@@ -18,6 +19,9 @@ pub mod plain_scheduler;
 pub mod play;
 pub mod property;
 pub mod rays;
+pub mod recordings;
+#[cfg(feature = "replay")]
+pub mod replays;
 pub mod script;
 pub mod service;
 pub mod solid;
