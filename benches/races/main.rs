@@ -10,6 +10,7 @@ mod harness;
 mod occlusion;
 mod ours;
 mod pool;
+mod recording;
 mod rendering;
 mod rewinding;
 mod sweep;
@@ -60,6 +61,7 @@ fn main() {
         walls,
         occlusion::all,
         rewinding::all,
+        recording::all,
         ageing,
         workers,
     ] {

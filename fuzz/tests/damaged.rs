@@ -8,8 +8,8 @@ use std::{env, fs, panic};
 use cullis_fuzz::{COMMAND_SIZE, play, read_damaged};
 use fastrand::Rng;
 
-const ORIGINALS: u64 = 40;
-const COPIES_OF_EACH: usize = 100;
+const ORIGINALS: u64 = 12;
+const COPIES_OF_EACH: usize = 250;
 /// A world takes some memory however empty it is, and each of its 48 views may have a depth buffer.
 const BYTES_FOR_ANY_FILE: usize = 32 << 20;
 const BYTES_A_BYTE: usize = 100;
