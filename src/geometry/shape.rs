@@ -99,7 +99,9 @@ impl OrientedBox {
     /// One that is a unit to single precision is kept, so that it reads back as it was given.
     #[inline(always)]
     fn has_unit_rotation(&self) -> bool {
-        (Quat::from_array(self.rotation).length_squared() - 1.0).abs() < 1e-6
+        // In a fixed order, so that each platform keeps the same ones.
+        let [x, y, z, w] = self.rotation.map(|part| part * part);
+        ((x + z) + (y + w) - 1.0).abs() < 1e-6
     }
 
     /// For a box that is wrong, or whose rotation is no unit.

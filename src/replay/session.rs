@@ -200,9 +200,8 @@ impl Progress {
             (Stage::Calls, record) if !matches!(record, Record::Begin { .. } | Record::Snapshot {}) => {}
             _ => return Err(Fault::Damage("a record is out of its place").into()),
         }
-        if !self.is_skimming
-            && let Some(what) = self.playback.apply(&record)?
-        {
+        let difference = if self.is_skimming { None } else { self.playback.apply(&record)? };
+        if let Some(what) = difference {
             self.first_difference.get_or_insert(Difference { step: self.steps - 1, what });
         }
         Ok(match record {
@@ -212,7 +211,9 @@ impl Progress {
             }
             _ if self.is_skimming => None,
             Record::Pull { .. } => Some(Moment::Pulled { layer: self.playback.layer }),
-            Record::ReturnUpdates { layer, count } => Some(Moment::Returned { layer, count: count as usize }),
+            Record::ReturnUpdates { layer, count } if difference.is_none() => {
+                Some(Moment::Returned { layer, count: count as usize })
+            }
             _ => None,
         })
     }

@@ -126,6 +126,9 @@ impl HiddenWaits {
         wanted: Wanted,
         time: GameTime,
     ) -> Allocation<Option<u32>> {
+        // Voxels that are new since the step's first pull must count alike, whatever room the index had then.
+        self.reserve(index)?;
+        self.by_voxel.try_extend_to(index.voxels.capacity(), LongestWait::default)?;
         self.candidates.clear();
         self.candidates.try_room(index.voxels.capacity())?;
         hidden.buckets.try_room(index.voxels.capacity())?;

@@ -109,6 +109,8 @@ fn compare_waits(index: &Index, a: &Entry, b: &Entry) -> Ordering {
         Ordering::Equal if a.urgency & SCORE == LONGEST_WAIT => updated_at(a).cmp(&updated_at(b)),
         order => order,
     }
+    // Builds of the standard library sort ties differently, and a replay must not.
+    .then(a.tagged_id.cmp(&b.tagged_id))
 }
 
 /// Maps urgencies to bins. Each tier that is present gets bins of its own, over the range of its scores.

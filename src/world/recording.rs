@@ -181,7 +181,9 @@ impl World {
     /// For work that may have reordered the index before it ran out of memory, which no replay could follow.
     #[inline(always)]
     pub(super) fn end_recording_if_failed<T>(&mut self, outcome: Allocation<T>) -> Allocation<T> {
-        if let (Err(_), Some(recorder)) = (&outcome, &self.recorder) {
+        if let (Err(_), Some(recorder)) = (&outcome, &self.recorder)
+            && recorder.has_snapshot
+        {
             (recorder.end_for_memory)(self);
         }
         outcome

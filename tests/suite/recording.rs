@@ -179,3 +179,50 @@ fn starting_again_loses_nothing_of_the_recording_before() {
     assert_eq!(replayed.endings, [Ending::Stopped, Ending::Stopped, Ending::CutShort]);
     assert!(replayed.frames == frames && replayed.difference.is_none());
 }
+
+/// Records these frames, and replays them.
+fn assert_frames_replay(world: &mut World, count: usize, mut frame: impl FnMut(&mut World)) {
+    world.start_recording(u64::MAX).unwrap();
+    (0..count).for_each(|_| frame(world));
+    let replayed = replay(&take_all(world), &[]).unwrap();
+    assert_eq!((replayed.difference, replayed.frames.len()), (None, count));
+}
+
+#[test]
+fn the_room_that_the_game_set_aside_changes_no_update() {
+    let mut world = world_with(unbudgeted_layer().with_hidden_rate(10.0));
+    world.set_config(&world.config().with_capacity(200_000)).unwrap();
+    world.look([0.0, 0.0, -900.0], 0.0);
+    scatter(&mut world, 20_000, [300.0; 3]);
+    let mut dice = dice::Dice::new(1);
+    assert_frames_replay(&mut world, 30, |world| {
+        world.step(FRAME).unwrap();
+        world.next_updates(0, &mut [Update::default(); 64]).unwrap();
+        (0..300).for_each(|_| _ = world.ball(dice.point([300.0; 3]), 0.5));
+        world.drain(0);
+    });
+}
+
+/// The standard library's order for ties depends on how it was built, so a phone's would differ from a desktop's.
+#[test]
+fn equal_waits_at_the_deadline_go_by_their_ids() {
+    let mut world = world_with(room_for(200));
+    add_crowd(&mut world, 2000);
+    (0..60).for_each(|_| _ = world.frame(FRAME));
+    let updates = world.frame(30.0);
+    let ties = || updates.windows(2).filter(|pair| pair[0].dt == pair[1].dt);
+    assert!(ties().count() > 100 && ties().all(|pair| pair[0].id < pair[1].id));
+}
+
+#[test]
+fn scenery_at_the_limits_replays() {
+    for (size, shift) in [(1e12, 0.0), (6e11, 6e11)] {
+        let mut world = plain_world();
+        let ground = [[-size, -1.0, size], [size, -1.0, size], [0.0, -1.0, -size]];
+        world.add_occluder_mesh(&ground, &[0, 1, 2], None).unwrap();
+        world.add_zone(OrientedBox::aligned([0.0; 3], [size; 3]), 0).unwrap();
+        world.ball([0.0, -5.0, -20.0], 1.0);
+        world.shift_origin([shift, 0.0, 0.0]).unwrap();
+        assert_frames_replay(&mut world, 2, |world| _ = world.frame(FRAME));
+    }
+}

@@ -94,20 +94,21 @@ impl Mesh {
     pub fn new(vertices: Strided<[f32; 3]>, indices: Indices, bounds: Aabb) -> Allocation<Self> {
         let (mut points, mut triangles) = (Numbering::default(), Numbering::default());
         for first in (0..indices.len()).step_by(3) {
-            let (mut corners, mut numbers) = ([Vec3::ZERO; 3], [0; 3]);
-            for corner in 0..3 {
+            let mut numbers = [0; 3];
+            for (corner, number) in numbers.iter_mut().enumerate() {
                 // The sum turns minus zero into zero.
-                corners[corner] = Vec3::from(vertices.get(indices.get(first + corner) as usize)) + 0.0;
-                numbers[corner] = points.number(corners[corner].to_array().map(f32::to_bits))?;
+                let point = Vec3::from(vertices.get(indices.get(first + corner) as usize)) + 0.0;
+                *number = points.number(point.to_array().map(f32::to_bits))?;
             }
-            let [a, b, c] = corners.map(Vec3::as_dvec3);
-            if (b - a).cross(c - a) != glam::DVec3::ZERO {
-                // In one order, since a triangle that comes again, from either side, hides no more.
-                for first in [0, 1, 0] {
-                    if points.keys[numbers[first] as usize] > points.keys[numbers[first + 1] as usize] {
-                        numbers.swap(first, first + 1);
-                    }
+            // In one order, since a triangle that comes again, from either side, hides no more.
+            for low in [0, 1, 0] {
+                if points.keys[numbers[low] as usize] > points.keys[numbers[low + 1] as usize] {
+                    numbers.swap(low, low + 1);
                 }
+            }
+            let [a, b, c] =
+                numbers.map(|number| Vec3::from(points.keys[number as usize].map(f32::from_bits)).as_dvec3());
+            if (b - a).cross(c - a) != glam::DVec3::ZERO {
                 triangles.number(numbers)?;
             }
         }

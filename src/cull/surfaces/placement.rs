@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4, Mat3, Mat4, Vec3};
 
 use crate::api::{DEPTH_BUFFER_HEIGHT, DEPTH_BUFFER_WIDTH, Error, Result, check};
-use crate::base::archive::{Archive, Fault, Transfer};
+use crate::base::archive::{Archive, Transfer};
 use crate::base::plain::Plain;
 use crate::base::writer::Writer;
 use crate::cull::depth::{Lens, SkewBox};
@@ -24,15 +24,11 @@ impl Placement {
     pub fn new(matrix: &[f32; 16], bounds: &Aabb) -> Result<Self> {
         check_affine("matrix", matrix)?;
         let to_world = DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
-        let DMat3 { x_axis, y_axis, z_axis } = to_world.matrix3;
-        // No more than the rounding of the entries could give.
-        if to_world.matrix3.determinant().abs() <= 1e-6 * x_axis.length() * y_axis.length() * z_axis.length()
-        {
+        if flattens(&to_world.matrix3) {
             return Err(Error::invalid("matrix", "is singular: it flattens the occluder"));
         }
         let (low, high) = (bounds.low.as_dvec3(), bounds.high.as_dvec3());
-        let (center, half) =
-            (to_world.transform_point3(low.midpoint(high)), to_world.matrix3.abs() * (high - low) / 2.0);
+        let (center, half) = extent(&to_world, bounds);
         check::coordinates("matrix times a vertex", &(center.abs() + half).as_vec3().to_array())?;
         let sizes = to_world.matrix3.abs() * low.abs().max(high.abs()) + to_world.translation.abs();
         let skin = 4.0 * f32::EPSILON * sizes.length() as f32;
@@ -57,17 +53,20 @@ impl Placement {
 
     /// `bounds` are the surface's own.
     pub fn load(archive: &mut impl Archive, bounds: &Aabb) -> Transfer<Self> {
-        const FAULT: &str = "an occluder's matrix or bounds are out of range";
         let to_world = DAffine3::from_cols_array(&archive.pass(Plain::zero())?);
-        let matrix = DMat4::from(to_world).as_mat4().to_cols_array();
-        let mut placement = Self::new(&matrix, bounds).map_err(|_| Fault::Damage(FAULT))?;
-        placement.to_world.translation = to_world.translation;
-        let Self { bounds, skin, .. } = &mut placement;
-        archive.value(bounds)?;
-        archive.value(skin)?;
-        let is_valid =
-            || bounds.if_plain() == Some(*bounds) && bounds.is_aligned() && (0.0..1e12).contains(skin);
-        archive.require(is_valid, FAULT).map(|()| placement)
+        let (around, skin): (OrientedBox, f32) = (archive.pass(Plain::zero())?, archive.pass(0.0)?);
+        // A shift of the origin only keeps its centre within the limit.
+        let is_valid = || {
+            let (center, half) = extent(&to_world, bounds);
+            to_world.is_finite()
+                && !flattens(&to_world.matrix3)
+                && (center.abs().max(half) / 2.0).as_vec3().to_array().into_iter().all(check::is_coordinate)
+                && around == OrientedBox::aligned(around.center, around.half_extents)
+                && around.center.into_iter().all(check::is_coordinate)
+                && around.half_extents.into_iter().chain([skin]).all(|size| size >= 0.0)
+        };
+        archive.require(is_valid, "an occluder's matrix or bounds are out of range")?;
+        Ok(Self { to_world, to_local: to_world.matrix3.inverse(), bounds: around, skin })
     }
 
     pub fn local(&self, point: DVec3) -> DVec3 {
@@ -112,4 +111,16 @@ impl Placement {
             false => self.local(lens.eye) + self.to_local * lens.from_screen.w_axis.truncate() * 1e30,
         }
     }
+}
+
+fn flattens(matrix: &DMat3) -> bool {
+    let DMat3 { x_axis, y_axis, z_axis } = matrix;
+    // No more than the rounding of the entries could give.
+    matrix.determinant().abs() <= 1e-6 * x_axis.length() * y_axis.length() * z_axis.length()
+}
+
+/// The centre and the half size in the world of a surface's own bounds.
+fn extent(to_world: &DAffine3, bounds: &Aabb) -> (DVec3, DVec3) {
+    let (low, high) = (bounds.low.as_dvec3(), bounds.high.as_dvec3());
+    (to_world.transform_point3(low.midpoint(high)), to_world.matrix3.abs() * (high - low) / 2.0)
 }
