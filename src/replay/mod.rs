@@ -5,6 +5,7 @@ mod unreadable;
 mod chunks;
 mod playback;
 
+pub mod scene;
 mod session;
 
 pub use self::playback::Results;

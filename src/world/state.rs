@@ -29,10 +29,10 @@ pub struct World {
     /// Counts changes to what views share besides the index, so that a still frame can be reused.
     pub(super) revision: u64,
     pub(crate) index: Index,
-    pub(super) views: Registry<View>,
-    pub(super) occluders: Occluders,
+    pub(crate) views: Registry<View>,
+    pub(crate) occluders: Occluders,
     pub(super) fusing: Fusing,
-    pub(super) zones: Zones,
+    pub(crate) zones: Zones,
     pub(super) stages: Stages,
     /// `View::aim_at`, once there has been a shadow view. See `Stages`.
     pub(super) aim_shadow_view: fn(&mut View, &View),
