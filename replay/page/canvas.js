@@ -57,7 +57,10 @@ export class Surface {
   begin() {
     const { canvas, pen } = this;
     [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
-    [canvas.width, canvas.height] = [this.width, this.height].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [this.width, this.height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.resetTransform();
+    pen.clearRect(0, 0, width, height);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "11px system-ui, sans-serif";
     pen.textBaseline = "middle";

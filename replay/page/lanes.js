@@ -65,9 +65,11 @@ export function drawFrameLane(lane) {
   ];
   drawHeading(lane, "Frame", duration(most));
   for (const [index, bar] of bars.entries()) {
+    // A bar that is too tall is shrunk to just past the top, so that it still shows its phases.
+    const whole = Math.max(most, report.totals[rows[index]] / 1.01);
     let below = 0;
     for (const [phase, { color }] of PHASES.entries()) {
-      const share = times[phase][rows[index]] / most;
+      const share = times[phase][rows[index]] / whole;
       drawBar(lane, bar, below, below + share, color);
       below += share;
     }

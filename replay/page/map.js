@@ -4,7 +4,7 @@ import { paint, Surface, stroke, trace, write } from "page/canvas.js";
 import { byId, field, fill, make, swatch } from "page/dom.js";
 import { count, roundUp, significant } from "page/format.js";
 import { contains, OBJECTS, OCCLUDERS, Shapes, ZONES } from "page/outlines.js";
-import { drawCamera, drawCulprit, drawOccluders, drawZones, SCENERY } from "page/scenery.js";
+import { drawCamera, drawCulprit, drawOccluders, drawZones, SCENERY, traceFrustum } from "page/scenery.js";
 import { BEHIND_OCCLUDER, IN_HIDDEN_ZONE, RATES, rateKind, reasonOf, VERDICTS, verdictKind } from "page/verdicts.js";
 import { HAS_CAMERA, likelyPlane, Viewport } from "page/viewport.js";
 
@@ -82,6 +82,8 @@ export class WorldMap {
 
     /** @type {import("page/scenery.js").Tally} */
     const pieces = new Map(Object.values(SCENERY).map((kind) => [kind, 0]));
+    traceFrustum(scene, scene.view);
+    paint(scene.pen, "#ffffff0a");
     drawZones(scene, pieces);
     const objects = drawObjects(scene, field("colouring").value);
     drawOccluders(scene, pieces);

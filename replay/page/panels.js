@@ -62,8 +62,9 @@ export function showStep({ report, step, row }) {
   const phase = (/** @type {(typeof PHASES)[0]} */ { name, title, color }) =>
     gauge(title, color, duration, float(name), float(`${name}Budget`), report.totals[row]);
   fill("phases", PHASES.map(phase));
+  const sum = report.viewIds().length > 1 ? " in all views" : "";
   byId("step-counts").textContent =
-    `${counted(word("objects"), "object")}, ${count(word("visible"))} visible, ` +
+    `${counted(word("objects"), "object")}, ${count(word("visible"))} visible${sum}, ` +
     `${count(word("entered"))} entered, ${count(word("exited"))} exited`;
 
   const warnings = [

@@ -68,13 +68,18 @@ export function drawOccluders(scene, tally) {
 }
 
 /** @param {Scene} scene @param {number} view */
-export function drawCamera({ pen, map, viewport, view: chosen }, view) {
-  if (!(map.words("view.flags", view)[0] & HAS_CAMERA)) return;
-  const color = view === chosen ? "#ffffff" : "#8f9db3";
+export function traceFrustum({ pen, map, viewport }, view) {
   const axes = ["x", "y", "z"].map((axis) => map.floats(`corner.${axis}`, view));
   const rows = [...map.words("corner.isUsed", view).filter(Boolean).keys()];
   trace(pen, viewport.outline(rows.map((row) => axes.map((column) => column[row]))));
-  if (view === chosen) paint(pen, "#ffffff0a");
+}
+
+/** @param {Scene} scene @param {number} view */
+export function drawCamera(scene, view) {
+  const { pen, map, viewport, view: chosen } = scene;
+  if (!(map.words("view.flags", view)[0] & HAS_CAMERA)) return;
+  const color = view === chosen ? "#ffffff" : "#8f9db3";
+  traceFrustum(scene, view);
   stroke(pen, `${color}b0`, 1, view === chosen ? [] : [2, 4]);
 
   const reach = map.floats("view.renderDistance", view)[0] * viewport.scale;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use cullis::replay::Timings;
-use cullis::{EventKind, MAX_LAYERS, World};
+use cullis::{EventKind, LayerConfig, MAX_LAYERS, World};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use serde_json::Value;
@@ -20,12 +20,23 @@ pub struct Figures {
     /// Steps that are in the stream, and steps that wait in the columns.
     written: usize,
     waiting: usize,
+    /// Each layer's objects and settings, and the world's budget for updates. By a frame's end, the game may have
+    /// changed them for the next.
+    layers: [(u32, LayerConfig); MAX_LAYERS as usize],
+    update_budget: f32,
 }
 
 impl Figures {
     pub fn new() -> Self {
         let stream = ZlibEncoder::new(Vec::new(), Compression::default());
-        Self { columns: Columns::default(), stream, written: 0, waiting: 0 }
+        Self {
+            columns: Columns::default(),
+            stream,
+            written: 0,
+            waiting: 0,
+            layers: Default::default(),
+            update_budget: 0.0,
+        }
     }
 
     pub fn packed_bytes(&self) -> u64 {
@@ -37,7 +48,11 @@ impl Figures {
         self.columns.put(names, owner as usize, self.waiting, &[row]);
     }
 
-    pub fn begin_step(&mut self, world: &World, dt: f64) {
+    pub fn begin_step(&mut self, world: &World, dt: f64) -> Result<()> {
+        for layer in 0..MAX_LAYERS {
+            self.layers[layer as usize].0 = world.count_objects(1 << layer) as u32;
+            self.note_settings(world, layer)?;
+        }
         let events = |kind| world.events().iter().filter(|event| event.kind() == kind).count() as u32;
         let (stats, config) = (world.stats(), world.config());
         let figures = [
@@ -50,19 +65,27 @@ impl Figures {
             ("scoringBudget", config.ingest_budget.to_bits()),
         ];
         self.put(0, figures);
+        Ok(())
+    }
+
+    /// For each step, and again for each pull.
+    pub fn note_settings(&mut self, world: &World, layer: u32) -> Result<()> {
+        self.layers[layer as usize].1 = world.layer_config(layer)?;
+        self.update_budget = world.config().update_budget;
+        Ok(())
     }
 
     pub fn end_frame(&mut self, world: &World, timings: &Timings) -> Result<()> {
         let mut layer_budgets = None;
         for layer in 0..MAX_LAYERS {
-            let (stats, config) = (world.layer_stats(layer)?, world.layer_config(layer)?);
+            let (stats, (objects, config)) = (world.layer_stats(layer)?, self.layers[layer as usize]);
             if stats.queued + stats.queued_hidden + stats.handed_out > 0 {
                 *layer_budgets.get_or_insert(0.0) += config.update_budget;
-            } else if stats.objects == 0 {
+            } else if objects == 0 {
                 continue;
             }
             let figures = [
-                ("layer.objects", stats.objects),
+                ("layer.objects", objects),
                 ("layer.queued", stats.queued),
                 ("layer.queuedHidden", stats.queued_hidden),
                 ("layer.coarse", stats.coarse),
@@ -77,7 +100,7 @@ impl Figures {
             ];
             self.put(layer, figures);
         }
-        let update_budget = world.config().update_budget.min(layer_budgets.unwrap_or(f32::INFINITY));
+        let update_budget = self.update_budget.min(layer_budgets.unwrap_or(f32::INFINITY));
         let figures = [
             ("search", timings.search.to_bits()),
             ("report", timings.report.to_bits()),

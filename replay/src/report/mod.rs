@@ -91,11 +91,14 @@ fn collect(recording: &Path, steps: &Range<u64>, figures: &mut Figures, maps: &m
             Moment::Stepped { dt } => {
                 maps.updates.begin_step(step, dt);
                 if is_reported {
-                    figures.begin_step(world, dt);
+                    figures.begin_step(world, dt)?;
                     maps.begin_step(world, step, figures.packed_bytes())?;
                 }
             }
-            Moment::Pulled { layer } => maps.updates.pull(layer, playback.replay.updates()),
+            Moment::Pulled { layer } => {
+                maps.updates.pull(layer, playback.replay.updates());
+                figures.note_settings(world, layer)?;
+            }
             Moment::Returned { layer, count } => maps.updates.give_back(layer, count),
             Moment::FrameEnded(timings) => {
                 maps.updates.end_frame();

@@ -68,7 +68,8 @@ fn flat() -> Result<Vec<u8>> {
 
 /// Too many objects for a map, and they move too much for a map of every step.
 fn swarm() -> Result<Vec<u8>> {
-    let (mut world, mut rng) = (World::new(&WorldConfig::new())?, fastrand::Rng::with_seed(1));
+    let config = WorldConfig::new().with_search_budget(f32::INFINITY);
+    let (mut world, mut rng) = (World::new(&config)?, fastrand::Rng::with_seed(1));
     let (mut ids, mut places) = (Vec::new(), Vec::new());
     for number in 0..126_000 {
         places.push([rng.f32() * 900.0, rng.f32() * 500.0, 0.0]);

@@ -29,21 +29,36 @@ export function writeReport(recording, options = [], exitCode = 0) {
 
 export class Reader {
   /** `faults` gathers the page's errors, and whatever it asks of a network. */
-  static async open(browser, path) {
-    const reader = new Reader();
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true });
-    const url = pathToFileURL(path).href;
-    Object.assign(reader, { page, faults: [] });
+  static async in(browser, viewport) {
+    const page = await browser.newPage({ viewport, offline: true });
+    const reader = Object.assign(new Reader(), { page, faults: [] });
     page.on("pageerror", (error) => reader.faults.push(error.stack));
     page.on("console", (message) => message.type() === "error" && reader.faults.push(message.text()));
-    page.on(
-      "request",
-      (request) => request.url() === url || request.url().startsWith("data:") || reader.faults.push(request.url()),
-    );
-    await page.goto(url);
-    await page.waitForSelector("body:not([data-state=loading])");
-    await reader.settle();
+    page.on("request", (request) => {
+      if (request.url() !== reader.url && !request.url().startsWith("data:")) reader.faults.push(request.url());
+    });
     return reader;
+  }
+
+  async open(path) {
+    this.url = pathToFileURL(path).href;
+    await this.page.goto(this.url);
+    await this.page.waitForSelector("body:not([data-state=loading])");
+    await this.settle();
+  }
+
+  /** The texts of some elements at each of the next steps. It runs inside the page, which is much quicker. */
+  stepThrough(steps, selector) {
+    const read = async ([steps, selector]) => {
+      const texts = [];
+      while (texts.length < steps) {
+        texts.push([...document.querySelectorAll(selector)].map((element) => element.textContent));
+        document.getElementById("forward").click();
+        await new Promise(requestAnimationFrame);
+      }
+      return texts;
+    };
+    return this.page.evaluate(read, [steps, selector]);
   }
 
   /** Waits until what was asked for is drawn. */

@@ -7,7 +7,8 @@ for (const path of process.argv.slice(2)) {
   const [opening, jumping] = [[], []];
   for (let run = 0; run < 3; run++) {
     const browser = await launch();
-    const reader = await Reader.open(browser, path);
+    const reader = await Reader.in(browser, { width: 1440, height: 900 });
+    await reader.open(path);
     opening.push(await reader.page.evaluate(() => performance.now()));
     await reader.press("Home");
     const start = performance.now();

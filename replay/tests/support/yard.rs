@@ -21,7 +21,8 @@ const LITTER: u32 = 3;
 
 /// Calls `watch` with the world just after each recorded step, and again with the updates that the game then made.
 pub fn record(mut watch: impl FnMut(&World, Option<&[Update]>)) -> Result<Vec<u8>> {
-    let mut world = World::new(&WorldConfig::new())?;
+    // The clock is only read after many voxels, so with large ones no search would fall back.
+    let mut world = World::new(&WorldConfig::new().with_voxel_size(4.0))?;
     let (microseconds, tick) = (AtomicU64::new(0), Arc::new(AtomicU64::new(1)));
     let pace = tick.clone();
     world.set_clock(move || microseconds.fetch_add(pace.load(Relaxed), Relaxed) as f64 * 1e-6);
