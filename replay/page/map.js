@@ -5,13 +5,14 @@ import { byId, field, fill, make, swatch } from "page/dom.js";
 import { count, roundUp, significant } from "page/format.js";
 import { contains, OBJECTS, OCCLUDERS, Shapes, ZONES } from "page/outlines.js";
 import { drawCamera, drawCulprit, drawOccluders, drawZones, SCENERY, traceFrustum } from "page/scenery.js";
+import { Specks } from "page/specks.js";
 import { BEHIND_OCCLUDER, IN_HIDDEN_ZONE, RATES, rateKind, reasonOf, VERDICTS, verdictKind } from "page/verdicts.js";
 import { HAS_CAMERA, likelyPlane, Viewport } from "page/viewport.js";
 
 /** @typedef {import("page/scenery.js").Scene} Scene */
 
 /** Radii in pixels: the least that is drawn, the least that gets its true outline, and how near a click must be. */
-const [SPECK, OUTLINED, CLICK_REACH] = [0.7, 2, 8];
+const [SPECK, OUTLINED, CLICK_REACH] = [0.5, 2.5, 8];
 
 export class WorldMap {
   /** @param {import("page/state.js").State} state */
@@ -23,6 +24,7 @@ export class WorldMap {
       zoom: (factor, x, y) => this.zoom(factor, x, y),
     });
     this.viewport = new Viewport(this.surface);
+    this.specks = new Specks();
     this.hasSeenObjects = false;
   }
 
@@ -85,7 +87,7 @@ export class WorldMap {
     traceFrustum(scene, scene.view);
     paint(scene.pen, "#ffffff0a");
     drawZones(scene, pieces);
-    const objects = drawObjects(scene, field("colouring").value);
+    const objects = drawObjects(scene, this.specks, field("colouring").value);
     drawOccluders(scene, pieces);
     for (const view of state.report.viewIds().keys()) drawCamera(scene, view);
     if (state.object) drawChoice(scene, state.object);
@@ -119,9 +121,10 @@ export class WorldMap {
 
 /**
  * Returns how many there are of each kind.
- * @param {Scene} scene @param {string} colouring @returns {[import("page/verdicts.js").Kind, number][]}
+ * @param {Scene} scene @param {Specks} specks @param {string} colouring
+ * @returns {[import("page/verdicts.js").Kind, number][]}
  */
-function drawObjects({ pen, map, viewport, view }, colouring) {
+function drawObjects({ pen, map, viewport, view }, specks, colouring) {
   const [ids, shapes] = [map.words("object.id"), new Shapes(map, OBJECTS)];
   const isByRate = colouring === "rate";
   const [kinds, kindOf] = isByRate ? [RATES, rateKind] : [VERDICTS, verdictKind];
@@ -131,7 +134,10 @@ function drawObjects({ pen, map, viewport, view }, colouring) {
   for (let row = 0; row < ids.length; row++) if (ids[row]) rowsOfKind[kindOf(codes[row] ?? 0)].push(row);
 
   const [across, down] = [shapes.centers[viewport.across], shapes.centers[viewport.down]];
+  const density = devicePixelRatio;
+  specks.begin(pen.canvas);
   for (const [kind, rows] of rowsOfKind.entries()) {
+    specks.setColor(kinds[kind].color);
     pen.fillStyle = pen.strokeStyle = kinds[kind].color;
     pen.lineWidth = 1;
     pen.setLineDash([]);
@@ -141,7 +147,7 @@ function drawObjects({ pen, map, viewport, view }, colouring) {
       const radius = Math.max(shapes.radius(row) * viewport.scale, SPECK);
       if (!viewport.shows(x, y, radius)) continue;
       if (radius < OUTLINED) {
-        pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+        specks.add(x * density, y * density, radius * density);
         continue;
       }
       traceObject(pen, viewport, shapes, row, radius);
@@ -152,6 +158,7 @@ function drawObjects({ pen, map, viewport, view }, colouring) {
       if (radius > 8 || !shapes.isSphere(row)) pen.stroke();
     }
   }
+  specks.drawOn(pen);
   return kinds.map((kind, index) => [kind, rowsOfKind[index].length]);
 }
 

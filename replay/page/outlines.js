@@ -24,8 +24,8 @@ export class Shapes {
 
   /** Of a sphere around it. @param {number} row */
   radius(row) {
-    const [x, y, z] = this.halves;
-    return Math.sqrt(x[row] * x[row] + y[row] * y[row] + z[row] * z[row]);
+    const { halves } = this;
+    return Math.sqrt(halves[0][row] ** 2 + halves[1][row] ** 2 + halves[2][row] ** 2);
   }
 
   /** Of a box. @param {number} row */

@@ -35,6 +35,7 @@ const MODULES: &[(&str, &str)] = &modules![
     "player",
     "report",
     "scenery",
+    "specks",
     "state",
     "verdicts",
     "viewport"

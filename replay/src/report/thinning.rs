@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-/// Base 64 makes this 26.7 MB.
-const PACKED_BYTES: f64 = 20e6;
+/// Base 64 makes this 21 MB.
+const PACKED_BYTES: f64 = 16e6;
 /// The figures are never thinned, but leave the maps at least this share of the page.
 const LEAST_SHARE_OF_MAPS: f64 = 0.25;
 /// The browser holds these in memory, and runs through them for a long jump.
-const UNPACKED_BYTES: f64 = 100e6;
+const UNPACKED_BYTES: f64 = 80e6;
 /// Maps of a still world cost no bytes, but each asks about every object.
-const QUESTIONS: f64 = 200e6;
+const QUESTIONS: f64 = 120e6;
 /// The first steps of a game change more than most, so they may borrow from those after them.
 const HEAD_START: u64 = 30;
 
@@ -104,7 +104,7 @@ mod tests {
     fn figures_take_room_from_the_maps_but_not_all() {
         let maps =
             |figure_bytes_a_step| mapped(40_000, [PACKED_BYTES / 100.0, 0.0, 0.0], figure_bytes_a_step).len();
-        assert!((48..=52).contains(&maps(250)), "{}", maps(250));
+        assert!((48..=52).contains(&maps(200)), "{}", maps(200));
         assert!((23..=27).contains(&maps(5000)), "{}", maps(5000));
     }
 

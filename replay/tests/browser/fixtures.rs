@@ -78,7 +78,7 @@ fn swarm() -> Result<Vec<u8>> {
     }
     world.set_camera_2d(MAIN_VIEW, [0.0; 2], [160.0, 90.0])?;
     world.start_recording(u64::MAX)?;
-    for _ in 0..48 {
+    for _ in 0..40 {
         for [x, y, z] in &mut places {
             (*x, *y, *z) = (*x + rng.f32() - 0.5, *y + rng.f32() - 0.5, rng.f32() - 0.5);
         }

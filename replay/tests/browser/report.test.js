@@ -267,12 +267,12 @@ look("a page says what was thinned, and keeps the slowest step", async () => {
   const path = writeReport("swarm");
   assert.ok(statSync(path).size < 30e6);
   await reader.open(path);
-  assert.match(await reader.text("thinning"), /\d+ of 48 steps have a map.*one in 2 objects.*--frames A\.\.B/);
+  assert.match(await reader.text("thinning"), /\d+ of 40 steps have a map.*one in 2 objects.*--frames A\.\.B/);
   assert.equal(await reader.text("map-note"), "It shows one in 2 objects.");
   const { visible, "outside the frustum": outside } = await reader.legend();
   assert.ok(Math.abs(visible + outside - 63_000) < 50);
   await reader.press("End");
-  for (let step = 47; !(await reader.text("map-note")).includes("--frames"); step--) {
+  for (let step = 39; !(await reader.text("map-note")).includes("--frames"); step--) {
     assert.ok(step > 0, "every step has a map");
     await reader.press("ArrowLeft");
   }
