@@ -130,7 +130,8 @@ export class Chart {
       step += interval
     ) {
       const x = Math.round(this.x(step + 0.5));
-      write(pen, String(step), x, RULER_HEIGHT / 2 + 1, DIM, "center");
+      const isCovered = Math.abs(x - this.x(this.state.step + 0.5)) < 40;
+      if (!isCovered) write(pen, String(step), x, RULER_HEIGHT / 2 + 1, DIM, "center");
       pen.fillStyle = "#ffffff0c";
       pen.fillRect(x, RULER_HEIGHT, 1, bottom - RULER_HEIGHT);
     }

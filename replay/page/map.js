@@ -86,8 +86,8 @@ export class WorldMap {
     const pieces = new Map(Object.values(SCENERY).map((kind) => [kind, 0]));
     traceFrustum(scene, scene.view);
     paint(scene.pen, "#ffffff0a");
-    drawZones(scene, pieces);
     const objects = drawObjects(scene, this.specks, field("colouring").value);
+    drawZones(scene, pieces);
     drawOccluders(scene, pieces);
     for (const view of state.report.viewIds().keys()) drawCamera(scene, view);
     if (state.object) drawChoice(scene, state.object);

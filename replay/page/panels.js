@@ -24,14 +24,14 @@ export function showThinning({ contents, mappedSteps, first, last }) {
     const gap = mappedSteps.reduce((most, step, i) => Math.max(most, step - (mappedSteps[i - 1] ?? step)), 0);
     sentences.push(
       `Thinned: ${count(mappedSteps.length)} of ${count(contents.steps)} steps have a map, at most ${count(gap)} apart.`,
-      "An object's verdicts and latest update are known only at those.",
+      "Only those have each object's verdict and latest update.",
     );
   }
   if (contents.greatestStride > 1)
     sentences.push(`Thinned: maps show as few as one in ${contents.greatestStride} objects.`);
   sentences.push(
     sentences.length
-      ? "The chart and the layers have every step. --frames A..B gives a range in full."
+      ? "Use --frames A..B for a range in full. The chart and the layers have every step."
       : `Nothing was thinned: steps ${first} to ${last} of the recording's ${count(contents.recordedSteps)} are here in full.`,
   );
   byId("thinning").textContent = sentences.join(" ");

@@ -44,8 +44,7 @@ export function drawZones(scene, tally) {
   const isShown = scene.map.words("zone.isShown", scene.view);
   const kindOf = (/** @type {number} */ row) => (isShown[row] ? SCENERY.shownZone : SCENERY.hiddenZone);
   drawPieces(scene, ZONES, scene.map.words("zone.id"), tally, kindOf, (color, row) => {
-    if (isShown[row]) paint(scene.pen, `${color}0c`);
-    stroke(scene.pen, `${color}90`, 1, isShown[row] ? [] : [3, 3]);
+    stroke(scene.pen, `${color}b0`, 1, isShown[row] ? [] : [3, 3]);
   });
 }
 

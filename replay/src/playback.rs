@@ -38,10 +38,14 @@ impl<'a> Playback<'a> {
         })
     }
 
+    pub fn has_reached_end(&self) -> bool {
+        self.end == Some(self.step)
+    }
+
     /// The next moment, and the step that it belongs to or comes before.
     pub fn advance(&mut self) -> Result<Option<(u64, Moment)>> {
         let step = self.step;
-        if self.end == Some(step) {
+        if self.has_reached_end() {
             return Ok(None);
         }
         let moment = self.replay.advance().with_context(|| cannot_read(self.path))?;

@@ -13,7 +13,7 @@ mod verdicts;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cullis::replay::Moment;
 use serde_json::json;
 
@@ -34,6 +34,7 @@ pub fn write(
     range: Option<&RangeInclusive<u64>>,
     page: Page,
 ) -> Result<Vec<String>> {
+    ensure!(recording.is_file(), "a report reads the recording twice, so it must be a file and not a pipe");
     let steps = match range {
         None => 0..survey.steps,
         Some(range) if *range.start() < survey.steps => {
@@ -110,5 +111,6 @@ fn collect(recording: &Path, steps: &Range<u64>, figures: &mut Figures, maps: &m
             Moment::Ended(_) => {}
         }
     }
+    ensure!(playback.has_reached_end(), "{} changed while it was read", recording.display());
     Ok(())
 }
