@@ -2,7 +2,7 @@
 
 import { paint, Surface, stroke, trace, write } from "page/canvas.js";
 import { byId, field, fill, make, swatch } from "page/dom.js";
-import { count, roundUp, significant } from "page/format.js";
+import { clamp, count, roundUp, significant } from "page/format.js";
 import { contains, OBJECTS, OCCLUDERS, Shapes, ZONES } from "page/outlines.js";
 import { drawCamera, drawCulprit, drawOccluders, drawZones, SCENERY, traceFrustum } from "page/scenery.js";
 import { Specks } from "page/specks.js";
@@ -11,8 +11,8 @@ import { HAS_CAMERA, likelyPlane, Viewport } from "page/viewport.js";
 
 /** @typedef {import("page/scenery.js").Scene} Scene */
 
-/** Radii in pixels: the least that is drawn, the least that gets its true outline, and how near a click must be. */
-const [SPECK, OUTLINED, CLICK_REACH] = [0.5, 2.5, 8];
+/** Radii in pixels: the least that gets its true outline, and how near a click must be. */
+const [OUTLINED, CLICK_REACH] = [2.5, 8];
 
 export class WorldMap {
   /** @param {import("page/state.js").State} state */
@@ -48,10 +48,13 @@ export class WorldMap {
     this.state.invalidate();
   }
 
-  /** Puts an object in the middle. @param {number} row */
+  /** Pans to an object, unless it is well in sight. @param {number} row */
   reveal(row) {
+    const center = new Shapes(this.state.report.map, OBJECTS).center(row);
+    const [x, y] = this.viewport.project(center);
+    if (this.viewport.shows(x, y, -2 * CLICK_REACH)) return;
     field("follow").checked = false;
-    this.viewport.center = new Shapes(this.state.report.map, OBJECTS).center(row);
+    this.viewport.center = center;
   }
 
   /** The object under a point whose centre is nearest to it. @param {number} x @param {number} y */
@@ -135,6 +138,8 @@ function drawObjects({ pen, map, viewport, view }, specks, colouring) {
 
   const [across, down] = [shapes.centers[viewport.across], shapes.centers[viewport.down]];
   const density = devicePixelRatio;
+  // A few objects must be easy to spot, and many must not cover each other.
+  const leastRadius = clamp(60 / Math.sqrt(ids.length), 0.5, 2);
   specks.begin(pen.canvas);
   for (const [kind, rows] of rowsOfKind.entries()) {
     specks.setColor(kinds[kind].color);
@@ -144,7 +149,7 @@ function drawObjects({ pen, map, viewport, view }, specks, colouring) {
     for (const row of rows) {
       const x = viewport.x(across[row]);
       const y = viewport.y(down[row]);
-      const radius = Math.max(shapes.radius(row) * viewport.scale, SPECK);
+      const radius = Math.max(shapes.radius(row) * viewport.scale, leastRadius);
       if (!viewport.shows(x, y, radius)) continue;
       if (radius < OUTLINED) {
         specks.add(x * density, y * density, radius * density);

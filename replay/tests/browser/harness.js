@@ -19,11 +19,11 @@ export function launch() {
 }
 
 /** Returns the page's path. */
-export function writeReport(recording, options = [], exitCode = 0) {
+export function writeReport(recording, options = [], exitCodes = [0]) {
   const folder = setting("FIXTURES");
   const path = join(mkdtempSync(join(folder, "report")), "page.html");
   const run = spawnSync(setting("CULLIS_REPLAY"), [join(folder, recording), "--report", path, ...options]);
-  assert.equal(run.status, exitCode, `${run.error ?? run.stderr}`);
+  assert.ok(exitCodes.includes(run.status), `exit code ${run.status}: ${run.error ?? run.stderr}`);
   return path;
 }
 

@@ -226,7 +226,7 @@ look("a range has its own steps, and knows the updates before it", async () => {
 });
 
 look("a report of a replay that differs opens at the difference", async () => {
-  await reader.open(writeReport("differing", [], 1));
+  await reader.open(writeReport("differing", [], [1]));
   assert.equal(await reader.step(), 33);
   assert.match(await reader.text("findings"), /differs at step 33.*equally valid/);
   await reader.press("End", "d");
@@ -286,6 +286,23 @@ look("a range is not thinned", async () => {
   await reader.open(writeReport("swarm", ["--frames", "1..2"]));
   const { visible, "outside the frustum": outside } = await reader.legend();
   assert.deepEqual([visible + outside, await reader.text("map-note")], [126_000, ""]);
+});
+
+look("the stored file of version 1 shows each step in each view", async () => {
+  // A later release may give other results, and must still write the report.
+  await reader.open(writeReport("version-1.cullis", [], [0, 1]));
+  assert.match(await reader.text("findings"), /gives the recorded results|equally valid/);
+  const views = await reader.page.locator("#view option").evaluateAll((options) => options.map(({ value }) => value));
+  assert.ok(views.length > 1);
+  await reader.find("id", 1);
+  for (const view of views) {
+    await reader.select("view", view);
+    await reader.press("Home");
+    const steps = Number(await reader.page.getAttribute("#step", "max")) + 1;
+    const texts = await reader.stepThrough(steps, "#step-title, #why, #layers, #legend");
+    assert.equal(await reader.step(), steps - 1);
+    assert.doesNotMatch(texts.join(), /NaN|undefined|Infinity/);
+  }
 });
 
 look("a file's name stays text", async () => {
