@@ -7,7 +7,7 @@ import { contains, OBJECTS, OCCLUDERS, Shapes, ZONES } from "page/outlines.js";
 import { drawCamera, drawCulprit, drawOccluders, drawZones, SCENERY, traceFrustum } from "page/scenery.js";
 import { Specks } from "page/specks.js";
 import { BEHIND_OCCLUDER, IN_HIDDEN_ZONE, RATES, rateKind, reasonOf, VERDICTS, verdictKind } from "page/verdicts.js";
-import { HAS_CAMERA, likelyPlane, Viewport } from "page/viewport.js";
+import { HAS_CAMERA, IS_ORTHOGRAPHIC, likelyPlane, Viewport } from "page/viewport.js";
 
 /** @typedef {import("page/scenery.js").Scene} Scene */
 
@@ -185,9 +185,11 @@ function drawChoice(scene, { id, row }) {
 
   const shapes = new Shapes(map, OBJECTS);
   const [[x, y], ring] = [viewport.project(shapes.center(row)), shapes.radius(row) * viewport.scale + 6];
-  if (map.words("view.flags", view)[0] & HAS_CAMERA) {
+  // An orthographic view's lines of sight do not start at its eye.
+  if ((map.words("view.flags", view)[0] & (HAS_CAMERA | IS_ORTHOGRAPHIC)) === HAS_CAMERA) {
     trace(pen, [viewport.project(map.floats("view.eye", view)), [x, y]], false);
-    stroke(pen, "#ffffff", 1, [4, 3]);
+    stroke(pen, "#0b0f16c0", 5);
+    stroke(pen, "#ffffff", 1.5, [6, 3]);
   }
   pen.beginPath();
   pen.arc(x, y, ring, 0, 2 * Math.PI);
