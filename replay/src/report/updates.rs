@@ -85,3 +85,45 @@ impl Updates {
 fn rate_code(period: f64) -> u32 {
     if period > 0.0 { (100.0 - 4.0 * (60.0 * period).log2()).round().max(1.0) as u32 } else { 0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use cullis::{ID_INDEX_MASK, UPDATE_ENTERED};
+
+    use super::*;
+
+    const ID: Id = Id::from_bits(3);
+
+    /// Steps at 60 Hz. The object is updated at each `u`, comes into view at each `e`, and is given back at each `r`.
+    fn after(steps: &str) -> Updates {
+        let mut updates = Updates::default();
+        for (step, what) in steps.chars().enumerate() {
+            let mut update = Update::default();
+            (update.id, update.flags) = (ID, if what == 'e' { UPDATE_ENTERED } else { 0 });
+            updates.begin_step(step as u64, 1.0 / 60.0);
+            updates.pull(1, &[update][..usize::from(what != '.')]);
+            updates.give_back(1, usize::from(what == 'r'));
+            updates.end_frame();
+        }
+        updates
+    }
+
+    #[test]
+    fn the_rate_follows_the_intervals_since_it_came_into_view() {
+        assert_eq!(after("euu").row(ID, true), [3, 3, 100]);
+        assert_eq!(after("erurur").row(ID, true), [3, 5, 96]);
+        assert_eq!(after("euu..........e").row(ID, true), [4, 14, 0]);
+        assert_eq!(after("euu..........e...u").row(ID, true), [5, 18, 92]);
+    }
+
+    #[test]
+    fn a_long_wait_lowers_the_rate_in_view_and_ends_it_out_of_view() {
+        let updates = after("euu........");
+        assert_eq!([updates.row(ID, true), updates.row(ID, false)], [[3, 3, 88], [3, 3, 0]]);
+    }
+
+    #[test]
+    fn the_next_object_in_a_slot_starts_afresh() {
+        assert_eq!(after("euu").row(Id::from_bits(ID.to_bits() + ID_INDEX_MASK + 1), true), [0; 3]);
+    }
+}
