@@ -8,8 +8,8 @@ use crate::support::recordings::{chunks_of, file_of};
 /// Reads the file as it is, and then with its checksums mended, so that the damage reaches the records. Returns whether
 /// that could be read.
 pub fn read_damaged(file: &[u8]) -> bool {
-    if let Ok(mut skim) = Replay::skimming(file) {
-        while let Ok(Some(_)) = skim.advance() {}
+    if let Ok(mut replay) = Replay::new(file) {
+        while let Ok(Some(_)) = replay.advance() {}
     }
     let file = file_of(&chunks_of(file));
     let mut replay = Replay::new(&file[..]).unwrap();

@@ -5,7 +5,7 @@ use std::io::Read;
 use super::chunks::{Chunks, Piece};
 use super::playback::{Playback, Results};
 use super::unreadable::{Flaw, Unreadable};
-use crate::api::{Update, check};
+use crate::api::Update;
 use crate::base::archive::Fault;
 use crate::base::reader::Reader;
 use crate::recording::format::{EDITION, Ending, Timings};
@@ -73,7 +73,6 @@ pub struct Replay<R> {
 
 struct Progress {
     playback: Playback,
-    is_skimming: bool,
     stage: Stage,
     steps: u64,
     /// Those of the latest step, until its frame has ended.
@@ -86,15 +85,8 @@ impl<R: Read> Replay<R> {
     pub fn new(file: R) -> Result<Self, Unreadable> {
         let (chunks, playback) = (Chunks::new(file)?, Playback::new(true).map_err(|flaw| flaw.at(0))?);
         let (stage, timings, first_difference) = (Stage::Beginning, None, None);
-        let progress = Progress { playback, is_skimming: false, stage, steps: 0, timings, first_difference };
+        let progress = Progress { playback, stage, steps: 0, timings, first_difference };
         Ok(Self { played: chunks.contents.len(), chunks, cut_short: None, progress })
-    }
-
-    /// One that makes no calls, and so is quick. Its world stays empty, and it does not stop at pulls.
-    pub fn skimming(file: R) -> Result<Self, Unreadable> {
-        let mut replay = Self::new(file)?;
-        replay.progress.is_skimming = true;
-        Ok(replay)
     }
 
     /// Plays on to the next moment. There is none after the file's end, or after an error.
@@ -174,11 +166,7 @@ impl Progress {
             (Stage::Snapshot, Record::Snapshot {}) => {
                 self.stage = Stage::FirstStep;
                 let mut snapshot = Reader(core::mem::take(&mut reader.0));
-                return if self.is_skimming {
-                    Ok(None)
-                } else {
-                    self.playback.load(&mut snapshot).map(|()| None)
-                };
+                return self.playback.load(&mut snapshot).map(|()| None);
             }
             (Stage::Snapshot | Stage::FirstStep | Stage::Calls, &Record::End { ending }) => {
                 self.stage = Stage::AnotherRecording;
@@ -200,16 +188,12 @@ impl Progress {
             (Stage::Calls, record) if !matches!(record, Record::Begin { .. } | Record::Snapshot {}) => {}
             _ => return Err(Fault::Damage("a record is out of its place").into()),
         }
-        let difference = if self.is_skimming { None } else { self.playback.apply(&record)? };
+        let difference = self.playback.apply(&record)?;
         if let Some(what) = difference {
             self.first_difference.get_or_insert(Difference { step: self.steps - 1, what });
         }
         Ok(match record {
-            Record::Step { dt, .. } => {
-                check::duration("dt", dt)?;
-                Some(Moment::Stepped { dt })
-            }
-            _ if self.is_skimming => None,
+            Record::Step { dt, .. } => Some(Moment::Stepped { dt }),
             Record::Pull { .. } => Some(Moment::Pulled { layer: self.playback.layer }),
             Record::ReturnUpdates { layer, count } if difference.is_none() => {
                 Some(Moment::Returned { layer, count: count as usize })

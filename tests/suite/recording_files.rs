@@ -76,18 +76,18 @@ fn a_file_cut_anywhere_opens_up_to_its_last_whole_step() {
 
 #[test]
 fn a_change_to_any_byte_is_found() {
-    let mut file = script();
+    let mut world = plain_world();
+    world.ball([0.0, 0.0, -9.0], 1.0);
+    world.start_recording(u64::MAX).unwrap();
+    (0..3).for_each(|_| _ = world.frame(FRAME));
+    world.stop_recording();
+    let mut file = take_all(&mut world);
     for position in 0..file.len() {
         file[position] ^= 1 << (position % 8);
-        let skim = || {
-            Replay::skimming(&file[..]).and_then(|mut replay| {
-                while replay.advance()?.is_some() {}
-                Ok(())
-            })
-        };
-        assert!(skim().is_err(), "byte {position}");
+        assert!(replay(&file, &[]).is_err(), "byte {position}");
         file[position] ^= 1 << (position % 8);
     }
+    assert_eq!(replay(&file, &[]).unwrap().frames.len(), 3);
 }
 
 #[test]
