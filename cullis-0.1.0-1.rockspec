@@ -33,6 +33,7 @@ build = {
       ["cullis.objects"] = "bindings/lua/cullis/objects.lua",
       ["cullis.queries"] = "bindings/lua/cullis/queries.lua",
       ["cullis.queue"] = "bindings/lua/cullis/queue.lua",
+      ["cullis.recording"] = "bindings/lua/cullis/recording.lua",
       ["cullis.registry"] = "bindings/lua/cullis/registry.lua",
       ["cullis.rendering"] = "bindings/lua/cullis/rendering.lua",
       ["cullis.rewinding"] = "bindings/lua/cullis/rewinding.lua",

@@ -699,6 +699,14 @@ public:
         return copy(depths, cullis_view_depth_buffer, to_bits(view));
     }
 
+    // Recording, for the program cullis-replay
+
+    Status start_recording(uint64_t max_bytes) { return cullis_world_start_recording(world_, max_bytes); }
+    Status stop_recording() { return cullis_world_stop_recording(world_); }
+    bool is_recording() const { return cullis_world_is_recording(world_); }
+    // Moves out the oldest bytes; a short buffer is no error. Call it until the list is empty.
+    List<uint8_t> take_recording(Buffer<uint8_t> bytes) { return copy(bytes, cullis_world_take_recording); }
+
 private:
     void swap(World &other) noexcept {
         std::swap(world_, other.world_);

@@ -3,13 +3,14 @@
 
 local NOTICE = "Made by bindings/lua/generate.lua from include/cullis.h; do not edit."
 
--- Each transport has its own code for the first five, and Lua is offered no callbacks.
+-- Each transport has its own code for the first seven, and Lua is offered no callbacks.
 local NOT_MIRRORED = {
   library_version = true,
   status_message = true,
   world_create = true,
   world_destroy = true,
   world_last_error = true,
+  world_is_recording = true,
   object_is_tracked = true,
   library_set_allocator = true,
   world_set_clock = true,

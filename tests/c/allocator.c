@@ -1,8 +1,8 @@
 // The library takes all its memory from the host's allocator, and survives any of its failures.
 #define _POSIX_C_SOURCE 200809L
-#include "check.h"
+#include "recording.h"
 
-enum { BALLS = 400 };
+enum { BALLS = 400, FRAMES = 6, UNRECORDED_FRAMES = 2 };
 
 typedef struct Heap {
     long calls, failing_call, live_blocks;
@@ -52,8 +52,8 @@ static void after_failure(CullisWorld *world) {
     OK(cullis_world_self_check(world));
 }
 
-// Returns a sum over everything that the world reported.
-static uint64_t play(void) {
+// Returns a sum over everything that the world reported. With a `tape`, it records from its third frame on.
+static uint64_t play(Tape *tape) {
     CullisWorld *world = NULL;
     RETRY(cullis_world_create(NULL, &world));
     remove_budgets(world);
@@ -71,7 +71,8 @@ static uint64_t play(void) {
     RETRY(cullis_occluder_add(world, &box, &id));
 
     uint64_t sum = 0;
-    for (int frame = 0; frame < 6; frame++) {
+    for (int frame = 0; frame < FRAMES; frame++) {
+        if (tape && frame == UNRECORDED_FRAMES) RETRY(cullis_world_start_recording(world, UINT64_MAX));
         box = cube_at(frame * 30.0f, 5, 0, 2);
         RETRY(cullis_object_add_box(world, &box, NULL, &id));
         RETRY(cullis_object_set_box(world, ids[frame], &box));
@@ -92,23 +93,51 @@ static uint64_t play(void) {
             RETRY(cullis_layer_next_updates(world, 0, updates, 32, &count));
             sum += (uint64_t)count << 44;
         } while (count > 0);
+        // So many calls make the recording's buffer grow after the snapshot too.
+        for (int i = 0; tape && i < 1000; i++) OK(cullis_layer_report_cost(world, 1, 0));
+    }
+    if (tape) {
+        OK(cullis_world_stop_recording(world));
+        take_all(world, tape, 1000);
     }
     check_and_destroy(world);
     return sum;
 }
 
+// The world goes on as if nothing had failed, and the recording is whole, or says why it ends early.
+static void fail_while_recording(Heap *heap, uint64_t expected) {
+    int without_steps = 0, with_some_steps = 0;
+    for (long failing = 1, calls = 1; failing <= calls + 1; failing++) {
+        Tape tape = {NULL, 0};
+        *heap = (Heap){0, failing, 0, 0};
+        CHECK(play(&tape) == expected && heap->live_blocks == 0);
+        calls = heap->calls;
+
+        Outline outline = finish(&tape);
+        CHECK(outline.recordings == 1);
+        if (outline.ending == STOPPED) {
+            CHECK(outline.steps == FRAMES - UNRECORDED_FRAMES);
+        } else {
+            CHECK(outline.ending == NO_MEMORY && failing <= calls);
+            ++*(outline.steps ? &with_some_steps : &without_steps);
+        }
+    }
+    CHECK(without_steps > 0 && with_some_steps > 0);
+}
+
 int main(void) {
-    uint64_t expected = play();
+    uint64_t expected = play(NULL);
     Heap heap = {0, 0, 0, 0};
     GIVES(CULLIS_ERROR_NULL_POINTER, cullis_library_set_allocator(allocate, NULL, &heap));
     OK(cullis_library_set_allocator(allocate, deallocate, &heap));
-    CHECK(play() == expected && heap.calls > 10 && heap.live_blocks == 0);
+    CHECK(play(NULL) == expected && heap.calls > 10 && heap.live_blocks == 0);
 
     for (long calls = heap.calls, failing = 1; failing <= calls; failing++) {
         heap = (Heap){0, failing, 0, 0};
-        CHECK(play() == expected && heap.live_blocks == 0);
+        CHECK(play(NULL) == expected && heap.live_blocks == 0);
     }
     CHECK(failures_seen > 10);
+    fail_while_recording(&heap, expected);
 
     CullisWorld *world = NULL;
     heap = (Heap){0, 0, 0, 1};
@@ -121,6 +150,6 @@ int main(void) {
     cullis_world_destroy(world);
     OK(cullis_library_set_allocator(NULL, NULL, NULL));
     heap.calls = 0;
-    CHECK(play() == expected && heap.calls == 0);
+    CHECK(play(NULL) == expected && heap.calls == 0);
     return 0;
 }

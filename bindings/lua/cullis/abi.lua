@@ -449,5 +449,8 @@ return {
     view_why_hidden = "void *, uint32_t, uint32_t, void *, void *",
     view_debug_lines = "void *, uint32_t, uint32_t, float, void *, uint32_t, void *",
     view_depth_buffer = "void *, uint32_t, void *, uint32_t, void *",
+    world_start_recording = "void *, uint64_t",
+    world_stop_recording = "void *",
+    world_take_recording = "void *, void *, uint32_t, void *",
   },
 }

@@ -26,6 +26,7 @@ local function declare(ffi)
   add("int32_t", "world_create", "void *, void **")
   add("void", "world_destroy", "void *")
   add("const char *", "world_last_error", "void *")
+  add("bool", "world_is_recording", "void *")
   add("bool", "object_is_tracked", "void *, uint32_t")
   add("void", "copy_from_address", "void *, uintptr_t, size_t", "memcpy")
   ffi.cdef(("typedef int %sdeclared;"):format(PREFIX))
@@ -81,6 +82,8 @@ local function add_buffers(transport, ffi)
   function transport.first_u32(buffer)
     return buffer[0]
   end
+
+  transport.read_string = ffi.string
 
   function transport.put_floats(buffer, a, b, c, d, e, f, g, h, i, j, k)
     local to = floats_of[buffer]
@@ -221,6 +224,7 @@ local function open(ffi, path)
     return ffi.string(library[PREFIX .. "status_message"](status))
   end
 
+  transport.is_recording = library[PREFIX .. "world_is_recording"]
   add_buffers(transport, ffi)
   add_update_reader(transport, ffi, library[PREFIX .. "object_is_tracked"])
   return transport

@@ -20,8 +20,10 @@ local version = require("cullis.version")
 ---@field destroy fun(handle: cullis.Handle)
 ---@field last_error fun(handle: cullis.Handle): string
 ---@field status_message fun(status: integer): string
+---@field is_recording fun(handle: cullis.Handle): boolean
 ---@field buffer fun(words: integer): cullis.Buffer
 ---@field first_u32 fun(buffer: cullis.Buffer): integer
+---@field read_string fun(buffer: cullis.Buffer, bytes: integer): string
 ---@field put_floats fun(buffer: cullis.Buffer, ...: number) Up to 11, and the buffer must have room for 11.
 ---@field copy_borrowed fun(buffer: cullis.Buffer, pointer: cullis.Buffer, words: integer) From where `pointer` points.
 ---@field read_u32 cullis.CopyColumn

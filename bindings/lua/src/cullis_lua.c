@@ -72,6 +72,11 @@ static int status_message(lua_State *L) {
     return 1;
 }
 
+static int is_recording(lua_State *L) {
+    lua_pushboolean(L, cullis_world_is_recording(unchecked_world(L, 1)));
+    return 1;
+}
+
 static int buffer(lua_State *L) {
     size_t words = to_u32(L, 1);
     luaL_argcheck(L, words <= (size_t)-1 / WORD, 1, "too large");
@@ -90,6 +95,12 @@ static int first_u32(lua_State *L) {
     uint32_t value;
     memcpy(&value, check_buffer(L, sizeof value), sizeof value);
     push_unsigned(L, value);
+    return 1;
+}
+
+static int read_string(lua_State *L) {
+    uint32_t bytes = to_u32(L, 2);
+    lua_pushlstring(L, check_buffer(L, bytes), bytes);
     return 1;
 }
 
@@ -240,7 +251,7 @@ static int update_reader(lua_State *L) {
 #define WORLD(index) unchecked_world(L, index)
 #define BUFFER(index, type) ((type)lua_touserdata(L, index))
 #define U32(index) to_u32(L, index)
-#define U64(index) ((uint64_t)to_u32(L, index))
+#define U64(index) ((uint64_t)lua_tonumber(L, index))
 #define F32(index) ((float)to_real(L, index))
 #define F64(index) ((double)to_real(L, index))
 #define CALL(name, arguments)                        \
@@ -254,8 +265,8 @@ static int update_reader(lua_State *L) {
 #define OWN(name) {#name, name},
 #define CALL(name, arguments) {#name, call_##name},
 static const luaL_Reg functions[] = {
-    OWN(create) OWN(destroy) OWN(last_error) OWN(status_message)
-    OWN(buffer) OWN(first_u32) OWN(put_floats) OWN(copy_borrowed) OWN(update_reader)
+    OWN(create) OWN(destroy) OWN(last_error) OWN(status_message) OWN(is_recording)
+    OWN(buffer) OWN(first_u32) OWN(read_string) OWN(put_floats) OWN(copy_borrowed) OWN(update_reader)
     OWN(read_u32) OWN(read_u64) OWN(read_f32) OWN(read_f64) OWN(read_items)
     OWN(write_u32) OWN(write_u64) OWN(write_f32)
 #include "cullis_lua_calls.h"
