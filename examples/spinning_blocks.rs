@@ -1,8 +1,12 @@
 //! Flies a camera through 50,000 blocks, and spins only those that Cullis hands out.
+//! With `--record FILE` it also records itself, for `cullis-replay`.
 
 mod common;
 
+use std::fs::File;
 use std::hint::black_box;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use common::{Picture, Stopwatch, row};
 use cullis::{
@@ -14,6 +18,8 @@ const BLOCKS: usize = 50_000;
 const FRAMES: u32 = 600;
 const DT: f64 = 1.0 / 60.0;
 const FAR: f32 = 900.0;
+/// The most of a recording that may wait in memory. It is saved in every frame, and the first is the largest.
+const MAX_WAITING_BYTES: u64 = 64 << 20;
 
 /// The least refresh rate of each class, its name and its colour.
 const RATES: [(f32, &str, u32); 5] = [
@@ -69,7 +75,32 @@ fn camera(frame: u32) -> CameraPose {
         .with_rotation(Quat::from_rotation_y(-1.17 - 0.04 * seconds))
 }
 
+/// The file that `--record` names.
+fn read_arguments() -> Option<PathBuf> {
+    match &std::env::args_os().skip(1).collect::<Vec<_>>()[..] {
+        [] => None,
+        [option, path] if option == "--record" => Some(path.into()),
+        _ => {
+            eprintln!("usage: spinning_blocks [--record FILE]");
+            std::process::exit(2)
+        }
+    }
+}
+
+fn save_recording(world: &mut World, file: &mut File) -> std::io::Result<()> {
+    let mut buffer = [0; 1 << 14];
+    while let bytes @ [_, ..] = world.take_recording(&mut buffer) {
+        file.write_all(bytes)?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let path = read_arguments();
+    let create =
+        |path| File::create(path).map_err(|error| format!("cannot create {}: {error}", Path::display(path)));
+    let mut recording = path.as_deref().map(create).transpose()?;
+
     let mut blocks = scatter_blocks();
     let mut world = World::new(&WorldConfig::new())?;
     for (index, block) in blocks.iter().enumerate() {
@@ -78,6 +109,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         world.add_sphere(sphere, &ObjectOptions::new().with_user_data(index as u64))?;
     }
     world.set_layer_config(0, &LayerConfig::new().with_worst_rate(10.0).with_max_updates(2400))?;
+    if recording.is_some() {
+        world.start_recording(MAX_WAITING_BYTES)?;
+    }
 
     let mut throttled = Stopwatch::default();
     let (mut visible, mut updated, mut proven, mut tested) = (0, 0, 0, 0);
@@ -97,6 +131,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let stats = world.stats();
         (visible, updated) = (visible + stats.visible, updated + stats.handed_out);
         (proven, tested) = (proven + stats.regions_proven, tested + stats.regions_tested);
+        if let Some(file) = &mut recording {
+            save_recording(&mut world, file)?;
+        }
+    }
+    if let Some(file) = &mut recording {
+        world.stop_recording();
+        save_recording(&mut world, file)?;
     }
 
     let (mut everything, mut copies) = (Stopwatch::default(), blocks.clone());
@@ -110,7 +151,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     row("Visible blocks a frame", visible / FRAMES);
     row("Updates a frame", updated / FRAMES);
     row("Region verdicts settled by a proof", format_args!("{}%", 100 * proven / (proven + tested)));
-    show_rates(&world, &blocks)
+    show_rates(&world, &blocks)?;
+    if let Some(path) = path {
+        println!("Wrote {}, for cullis-replay", path.display());
+    }
+    Ok(())
 }
 
 fn show_rates(world: &World, blocks: &[Block]) -> Result<(), Box<dyn std::error::Error>> {

@@ -1,4 +1,5 @@
 function love.conf(config)
+  config.identity = "cullis-demo"
   config.window.title = "Cullis"
   config.window.width, config.window.height, config.window.resizable = 1200, 675, true
   config.modules.audio, config.modules.sound, config.modules.joystick = false, false, false

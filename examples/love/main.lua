@@ -3,6 +3,7 @@
 
 local cullis = require("cullis")
 local panel = require("panel")
+local recorder = require("recorder")
 local sea = require("sea")
 
 local ONLY_TIME = { "time" }
@@ -103,6 +104,7 @@ function love.update(dt)
   demo.seconds = love.timer.getTime() - start
   demo.drawn = demo.uses_cullis and #visible or #fishes
   panel.record(demo)
+  recorder.save(world)
 end
 
 function love.draw()
@@ -121,9 +123,11 @@ function love.draw()
   end
   love.graphics.pop()
   panel.draw(demo, #fishes)
+  panel.draw_notice(recorder.status())
 end
 
 function love.keypressed(key)
+  recorder.dismiss_notice()
   if key == "c" then
     demo.uses_cullis = not demo.uses_cullis
     -- The world was told of no move or update while it was off.
@@ -140,9 +144,15 @@ function love.keypressed(key)
   elseif key == "q" or key == "e" then
     demo.budget = math.min(math.max(demo.budget * (key == "e" and 2 or 0.5), 0.000125), 0.016)
     world:set_layer_config("fish", { update_budget = demo.budget })
+  elseif key == "r" then
+    recorder.toggle(world)
   elseif key == "escape" then
     love.event.quit()
   end
+end
+
+function love.quit()
+  recorder.stop(world)
 end
 
 function love.mousemoved(x, y, dx, dy)

@@ -1,4 +1,4 @@
--- The side panel: live graphs, the heat map's scale and the keys.
+-- The side panel: live graphs, the heat map's scale and the keys. Also the notice beside it.
 
 local panel = { WIDTH = 280 }
 
@@ -17,6 +17,7 @@ local KEYS = {
   { "M", "smooth motion on or off" },
   { "Q  E", "less or more budget" },
   { "H  V", "heat map, voxels" },
+  { "R", "record, for cullis-replay" },
   { "WASD", "or drag; wheel zooms" },
 }
 
@@ -100,8 +101,21 @@ function panel.draw(demo, total)
   end
   draw_scale(460)
   for i, key in ipairs(KEYS) do
-    row(526 + 22 * i, key[1], key[2])
+    row(512 + 22 * i, key[1], key[2])
   end
+end
+
+---Along the top of the sea.
+---@param text? string
+---@param is_recording boolean
+function panel.draw_notice(text, is_recording)
+  if not text then return end
+  local width = love.graphics.getWidth() - panel.WIDTH
+  local _, lines = small:getWrap(text, width - 2 * MARGIN)
+  love.graphics.setColor(0.06, 0.07, 0.12, 0.9)
+  love.graphics.rectangle("fill", panel.WIDTH, 0, width, #lines * small:getHeight() + MARGIN)
+  love.graphics.setColor(is_recording and OFF or TEXT)
+  love.graphics.printf(text, panel.WIDTH + MARGIN, MARGIN / 2, width - 2 * MARGIN)
 end
 
 return panel

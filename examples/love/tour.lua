@@ -1,6 +1,7 @@
 -- For `--tour FILE`: presses each key, checks what the demo does, saves a screenshot and quits.
 -- Every frame counts as 1/60 s, so that a slow software renderer shows the same rates as a real one.
 
+local recorder = require("recorder")
 local sea = require("sea")
 
 ---@param frames integer
@@ -50,12 +51,22 @@ local function check_net(demo, world)
   assert(surely > 0 and surely <= #net.fishes and #net.fishes <= maybe, "the net should hold the fish that touch it")
 end
 
+---@param world cullis.World
+local function end_recording(world)
+  assert(world:is_recording(), "the recording should have lasted")
+  love.keypressed("r")
+  local path = assert(recorder.status():match('cullis%-replay "(.*)"'), "the notice should name the file")
+  local file = assert(io.open(path, "rb"))
+  assert(not world:is_recording() and file:seek("end") > 1e6, "the file should hold the sea")
+  file:close()
+end
+
 ---@param demo Demo
 ---@param world cullis.World
 ---@param path string
 local function tour(demo, world, path)
   compare_motion(world)
-  for _, key in ipairs({ "h", "v", "q" }) do love.keypressed(key) end
+  for _, key in ipairs({ "r", "h", "v", "q" }) do love.keypressed(key) end
   wait(10)
   local drawn = demo.drawn
   love.wheelmoved(0, 3)
@@ -67,7 +78,10 @@ local function tour(demo, world, path)
   local all = demo.updated
   love.keypressed("c")
   love.mousemoved(860, 260, 0, 0)
-  wait(88)
+  wait(10)
+  end_recording(world)
+  love.keypressed("space")
+  wait(78)
   check_net(demo, world)
   assert(demo.updated > 0 and demo.updated <= demo.drawn and demo.drawn < all / 4, "Cullis should spare most fish")
   love.graphics.captureScreenshot(function(image)

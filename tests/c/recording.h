@@ -4,7 +4,7 @@
 
 #include "check.h"
 
-enum { FILE_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 16, SNAPSHOT_TAG = 2, END_TAG = 4 };
+enum { FILE_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 16, END_TAG = 4, STEP_TAG = 5 };
 
 typedef enum Ending { STOPPED, NO_ROOM, NO_MEMORY, NOT_ENDED } Ending;
 
@@ -13,7 +13,7 @@ typedef struct Tape {
     size_t size;
 } Tape;
 
-// `steps` and `ending` are the last recording's. A chunk counts as a step, which holds if none was taken halfway.
+// `steps` and `ending` are the last recording's.
 typedef struct Outline {
     int recordings, steps;
     Ending ending;
@@ -46,8 +46,7 @@ static inline size_t chunk_size(const Tape *tape, size_t at) {
 static inline Outline outline_of(const Tape *tape) {
     Outline outline = {0, 0, STOPPED};
     for (size_t at = 0; at < tape->size; at += CHUNK_HEADER_SIZE + chunk_size(tape, at)) {
-        const bool begins = outline.ending != NOT_ENDED;
-        if (begins) {
+        if (outline.ending != NOT_ENDED) {
             CHECK(tape->size - at >= FILE_HEADER_SIZE);
             CHECK(memcmp(tape->bytes + at, "\211Cullis\n\1\0\0\0", FILE_HEADER_SIZE) == 0);
             at += FILE_HEADER_SIZE;
@@ -56,7 +55,8 @@ static inline Outline outline_of(const Tape *tape) {
         const size_t size = chunk_size(tape, at);
         const uint8_t *contents = tape->bytes + at + CHUNK_HEADER_SIZE;
         if (size == 2 && contents[0] == END_TAG) outline.ending = (Ending)contents[1];
-        outline.steps += !begins && outline.ending == NOT_ENDED && contents[0] != SNAPSHOT_TAG;
+        // Each step opens a chunk.
+        outline.steps += contents[0] == STEP_TAG;
     }
     return outline;
 }

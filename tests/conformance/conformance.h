@@ -66,5 +66,6 @@ void check_schedule(void);
 void check_sharing(void);
 void check_rendering(void);
 void check_rewinding(void);
+void check_recording(void);
 
 #endif

@@ -10,5 +10,6 @@ int main(void) {
     check_sharing();
     check_rendering();
     check_rewinding();
+    check_recording();
     return 0;
 }
