@@ -8,4 +8,6 @@ files["examples/love"] = { std = "luajit+love" }
 files["bindings/love"] = { std = "luajit+love" }
 files["bindings/defold"] = { std = "lua51", read_globals = { "camera", "factory", "go", "hash", "msg", "vmath" } }
 files["bindings/defold/sample"] = { globals = { "init", "update", "final" } }
-files["bindings/defold/tests"] = { std = "max", globals = { "camera", "factory", "go", "hash", "msg", "vmath", "stand_in" } }
+files["bindings/defold/tests"] = {
+  std = "max", globals = { "camera", "factory", "go", "hash", "msg", "sys", "vmath", "stand_in" },
+}

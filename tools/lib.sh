@@ -68,6 +68,15 @@ build_engine_archive() {
     cargo rustc --quiet --locked --package cullis-c --profile engine --no-default-features --crate-type staticlib
 }
 
+# replay FILE: the recording must have steps, and give its results again. Sets $replayed_steps.
+replay() {
+    local verdict
+    verdict=$(cargo run --quiet --locked --manifest-path "$root/replay/Cargo.toml" -- "$1") ||
+        fail "${1##*/} does not replay: $verdict"
+    replayed_steps=$(grep -oE '[1-9][0-9,]* steps' <<<"$verdict" | tr -dc 0-9) || fail "${1##*/} has no steps: $verdict"
+    echo "ok the replay of ${1##*/}: $replayed_steps steps"
+}
+
 # Sets $scratch to an empty folder outside the checkout, which is removed when the script ends.
 make_scratch() {
     scratch=$(mktemp -d)

@@ -1,4 +1,4 @@
--- The stand-in's scripting: as much of vmath, go, factory, msg and camera as the sample and the tests use.
+-- The stand-in's scripting: as much of vmath, go, factory, msg, sys and camera as the sample and the tests use.
 -- As in Defold, a deletion takes hold at the end of the frame, and so do world positions and cameras.
 
 local engine = {}
@@ -98,7 +98,11 @@ function engine.end_frame()
   end
 end
 
-go, factory, msg, camera = {}, {}, {}, {}
+go, factory, msg, sys, camera = {}, {}, {}, {}, {}
+
+function sys.get_save_file(_, name)
+  return stand_in.project .. "/" .. name
+end
 
 function go.set_position(position, name)
   local object = object_of(name)
