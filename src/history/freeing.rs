@@ -16,17 +16,15 @@ impl Timeline {
         let first = self.next_to_free.min(self.rows.len());
         let end = self.rows.len().min(first + self.rows.len().div_ceil(SAMPLES_TO_FREE));
         self.next_to_free = if end < self.rows.len() { end } else { 0 };
-        let (oldest, numbers) = (&self.samples[0], first..end);
-        for ((number, then), now) in
-            numbers.zip(oldest.shapes.spheres.iter().skip(first)).zip(&self.present.spheres[first..])
-        {
+        let (oldest, last) = (&self.samples[0], self.samples.len() - 1);
+        let spheres = oldest.shapes.spheres.iter().zip(&self.samples[last].shapes.spheres);
+        for (number, (then, now)) in (first..end).zip(spheres.skip(first)) {
             let row = &self.rows[number];
             let is_worn_out = then == now
                 && row.id != Id::default()
                 && row.moves_from < oldest.time
                 && (row.until < oldest.time || row.until == f64::INFINITY)
-                && (0..self.samples.len())
-                    .all(|sample| self.shape(sample, number) == self.present.get(number));
+                && (0..last).all(|sample| self.shape(sample, number) == self.shape(last, number));
             if is_worn_out {
                 let row = &mut self.rows[number];
                 let entry = entries.get(row.id);

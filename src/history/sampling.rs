@@ -69,10 +69,14 @@ impl Timeline {
         self.grouping.advance(self.rows.len());
         let last = self.samples.len() - 1;
         let latest = &mut self.samples[last];
+        // A new sample has the memory of the one before the oldest.
+        let has_present_radii = !self.have_box_parts_changed
+            && (!adds_sample
+                || latest.box_parts_age > last && latest.shapes.spheres.len() == self.rows.len());
         latest.time = now;
         let have_spheres_changed = mem::take(&mut self.have_spheres_changed) || adds_sample;
         // If only centres have changed, the sample that is overwritten has all else that the present needs.
-        if have_spheres_changed && !adds_sample && !self.have_box_parts_changed {
+        if have_spheres_changed && has_present_radii {
             mem::swap(&mut latest.shapes.spheres, &mut self.present.spheres);
             self.first_stale_row = Some(0);
         } else if have_spheres_changed {

@@ -43,12 +43,12 @@ impl Stretch {
         self.shapes[step - self.first_step]
     }
 
-    /// A world notices rest a few samples late, and does not see what happens between samples.
+    /// A world notices rest a few samples late, the more so while others set off, and does not see what happens between samples.
     fn note_change(&mut self, layer: &Layer, times: &[f64], shape: Shape) {
         let (last, first) = (self.last_step(), self.first_step);
         let latest_first = layer.samples.iter().rev().copied();
         let is_long_still =
-            |step| latest_first.clone().take_while(|&sample| sample > step).count() > layer.most_samples + 4;
+            |step| latest_first.clone().take_while(|&sample| sample > step).count() > layer.most_samples + 8;
         let has_moved = (latest_first.clone())
             .take_while(|&sample| sample >= first && times[sample] >= layer.kept_since)
             .skip(1)
