@@ -42,7 +42,7 @@ impl Index {
         ids.extend((0..count).map(|_| Id(self.slots.insert())));
         // Without the memory to sort them, they go in as they come.
         let (order, sorted_depth) = if count >= LARGE {
-            self.spatial_order(&ids, source).unwrap_or_default()
+            self.spatial_order(&ids, source).inspect_err(|_| self.has_run_short = true).unwrap_or_default()
         } else {
             (Vec::new(), 0)
         };

@@ -27,7 +27,8 @@ impl Index {
         before: impl FnOnce(&Self) -> Allocation,
     ) -> Allocation<bool> {
         // Without the memory for its plan, a batch goes one by one.
-        let plan = self.plans.find(ids).filter(|&plan| self.reserve_plan(plan, ids.len()).is_ok());
+        let plan =
+            self.plans.find(ids).filter(|&plan| self.attempt(|index| index.reserve_plan(plan, ids.len())));
         let mut misses = core::mem::take(&mut self.plans.misses);
         let is_valid = vectorized!(self.vectors, simd => {
             let are_live = match plan {
@@ -104,7 +105,7 @@ impl Index {
         for voxel in minorities.into_iter().map(|voxel| voxel as usize) {
             let (lanes, tree) = (self.bit_columns.lanes(Plans::column(plan))[voxel], self.voxels[voxel].tree);
             if !tree.is_mobile() {
-                let _ = self.refile(voxel, tree.with_mobile(true), lanes);
+                self.attempt(|index| index.refile(voxel, tree.with_mobile(true), lanes));
                 if self.voxels[voxel].len() > 0 && self.planned_lanes(voxel) == 0 {
                     // Those that are left are likely to be still, and their bucket can be cached again at once.
                     self.loose_bounds[voxel].set_open(false);

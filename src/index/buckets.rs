@@ -193,7 +193,7 @@ impl Index {
         let (before, after) =
             (all.iter().take_while(is_stray).count(), all.iter().rev().take_while(is_stray).count());
         for wall in [len - after, before].into_iter().filter(|wall| (1..len).contains(wall)) {
-            let _ = self.split_node(id, wall);
+            self.attempt(|index| index.split_node(id, wall).map(drop));
         }
     }
 

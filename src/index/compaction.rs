@@ -37,7 +37,9 @@ impl Index {
     /// Does one step's share. The host may edit the index between shares, which only spoils the order a little.
     pub fn compact(&mut self) {
         let mut numbers = Vec::new();
-        if self.is_freshly_loaded() && numbers.try_extend_to(self.voxels.len(), || NONE).is_ok() {
+        if self.is_freshly_loaded()
+            && self.attempt(|index| numbers.try_extend_to(index.voxels.len(), || NONE))
+        {
             self.sort_voxels(&mut numbers);
             self.compacted = Some(Progress { voxel: 0, block: 1 });
         }

@@ -49,7 +49,7 @@ impl Index {
         let cell = &self.cold_voxels[voxel].cell;
         let belongs = cell.tree == tree
             && (bounds.centers().contains(point) || cell.contains(&self.grid.key(point, id, tree)));
-        if belongs || self.relocate(id, center, tree).is_err() {
+        if belongs || !self.attempt(|index| index.relocate(id, center, tree)) {
             let at = self.location(id);
             self.lane_mut(at).set_center(center);
             self.mark_moving(at.voxel);

@@ -29,7 +29,7 @@ impl Index {
             f32::from_bits(typical_bits as u32 + 2 * BITS_PER_OCTAVE).max(self.swelling_radius(voxel));
         if self.loose_bounds[voxel].radius() > limit {
             let lanes = radii.rev().fold(0, |lanes, radius| lanes << 1 | u64::from(radius > limit));
-            let _ = self.refile(voxel, size_class, lanes);
+            self.attempt(|index| index.refile(voxel, size_class, lanes));
             self.shrink(voxel);
         }
     }

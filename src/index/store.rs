@@ -54,6 +54,8 @@ pub(crate) struct Index {
     pub regroupings: u64,
     /// Counts the times that an object has left a lane. While it stands still, every `Place` stays right.
     pub departures: u64,
+    /// Whether it has ever made do without memory. Its answers are still right, but no replay could give their order.
+    pub has_run_short: bool,
 
     // By an id's index.
     pub slots: Slots,
@@ -102,6 +104,7 @@ impl Index {
             revision: 0,
             regroupings: 0,
             departures: 0,
+            has_run_short: false,
             slots: Slots::default(),
             marks: SlotSet::default(),
             costs: Sparse::new(1.0),
@@ -135,6 +138,16 @@ impl Index {
     pub(super) fn reserve_ids(&mut self, count: usize) -> Allocation {
         self.slots.reserve(count)?;
         self.marks.reserve(self.slots.end() + count + 1)
+    }
+
+    /// For work that it can do without. Returns whether that was done.
+    #[inline]
+    pub(super) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Allocation) -> bool {
+        let has_failed = work(self).is_err();
+        if has_failed {
+            self.has_run_short = true;
+        }
+        !has_failed
     }
 
     pub fn len(&self) -> usize {

@@ -42,7 +42,7 @@ impl Index {
             let Some(voxel) = self.upkeep_queue.pop_front().map(|voxel| voxel as usize) else { break };
             self.cold_voxels[voxel].awaits_upkeep = false;
             if self.voxels[voxel].len() > 0 {
-                let failed = self.maintain(voxel, &mut settlings).is_err();
+                let failed = !self.attempt(|index| index.maintain(voxel, &mut settlings));
                 let is_coarse = self.cold_voxels[voxel].cell.depth() < self.grid.min_depth;
                 let Voxel { is_moving, tree, .. } = self.voxels[voxel];
                 if failed || is_coarse || is_moving || tree.is_mobile() {

@@ -140,7 +140,7 @@ impl World {
 
     #[inline(never)]
     fn note_with_readings(&mut self, record: &dyn for<'a> Fn(&Self, Strided<'a, f64>) -> Record<'a>) {
-        match self.clock.tape.take().filter(|_| self.is_recording()) {
+        match self.clock.tape.take().filter(|_| self.is_recording() && !self.index.has_run_short) {
             Some(mut tape) => {
                 self.note(&record(self, tape[..].into()));
                 tape.clear();
