@@ -24,6 +24,8 @@
 // Threads   The library starts none. Calls that take a const world may overlap each other; any other
 //           needs the world alone. Worlds are independent. A callback must not call the library, throw or
 //           longjmp.
+// Floats    A call or a task masks floating-point exceptions and rounds to nearest while it runs, its
+//           callbacks included, and leaves the thread's mode as it was.
 
 #ifndef CULLIS_H
 #define CULLIS_H
@@ -70,11 +72,18 @@
 // Reason: it is beyond the render distance or its layer's `max_distance`.
 #define CULLIS_HIDDEN_BY_DISTANCE 5
 
-// Reason: it is wholly in an occluder's shadow. The culprit is that occluder's id.
+// Reason: it is behind occluders. The culprit is the id of a box whose own shadow holds it, or else 0: then it is
+// behind a mesh, a heightfield, or occluders that hide it together.
 #define CULLIS_HIDDEN_BY_OCCLUDER 6
 
 // Reason: all the zones that it touches are hidden. The culprit is the id of one of them.
 #define CULLIS_HIDDEN_BY_ZONE 7
+
+// Reason: it is smaller on screen than its layer's `min_screen_size`.
+#define CULLIS_HIDDEN_BY_SIZE 8
+
+// Reason: the view is a shadow view, and the object can cast no shadow on its receiver.
+#define CULLIS_HIDDEN_BY_RECEIVER 9
 
 // The bits of an id that hold its dense index, which starts at 1 and never changes.
 #define CULLIS_ID_INDEX_MASK 4194303
@@ -94,11 +103,23 @@
 // The most clip planes of a view.
 #define CULLIS_MAX_CLIP_PLANES 8
 
+// The most planes of a query.
+#define CULLIS_MAX_QUERY_PLANES 32
+
 // The most occluders in a world.
 #define CULLIS_MAX_OCCLUDERS 65536
 
 // The most occluders that cast a shadow in one view at once.
 #define CULLIS_MAX_VIEW_OCCLUDERS 32
+
+// The most vertices of a mesh.
+#define CULLIS_MAX_MESH_VERTICES 12000000
+
+// The most triangles of a mesh.
+#define CULLIS_MAX_MESH_TRIANGLES 4000000
+
+// The most columns of a heightfield, and the most rows.
+#define CULLIS_MAX_HEIGHTFIELD_SIDE 16385
 
 // The most zones in a world.
 #define CULLIS_MAX_ZONES 16384
@@ -131,6 +152,20 @@
 // Object flag: scheduled as if visible, wherever it is.
 #define CULLIS_OBJECT_ALWAYS_ACTIVE 2
 
+// Object flag: while it is visible or always active, it goes first in every step, whatever the layer's rates.
+// It counts towards the time budgets and `max_updates`, and only such objects can pass them. Unseen, it is
+// like any other.
+#define CULLIS_OBJECT_EVERY_STEP 4
+
+// Restart flag: views forget the object without an event, as on removal. It will enter anew.
+#define CULLIS_RESTART_SIGHT 1
+
+// Restart flag: its next `dt` counts from now.
+#define CULLIS_RESTART_TIME 2
+
+// Restart flag: it has no past to rewind into.
+#define CULLIS_RESTART_HISTORY 4
+
 // View flag, on by default: report entries, exits, band changes and zones.
 #define CULLIS_VIEW_EVENTS 1
 
@@ -143,11 +178,17 @@
 // View flag, on by default: zones hide what cannot be seen from the zones around the eye.
 #define CULLIS_VIEW_ZONES 8
 
+// View flag, off by default: boxes hide together what none hides alone. It needs CULLIS_VIEW_OCCLUSION.
+#define CULLIS_VIEW_FUSE_OCCLUDERS 16
+
 // Layer flag: overdue objects are handed out however far they overrun `update_budget`.
 #define CULLIS_LAYER_STRICT 1
 
 // Layer flag: no object is updated more often than `best_rate`, even with budget to spare.
 #define CULLIS_LAYER_CAP_RATE 2
+
+// Layer flag: distance bands measure to the shape's nearest point, and not to its centre.
+#define CULLIS_LAYER_BANDS_FROM_SURFACE 4
 
 // Event kind: the view sees the object, and did not before.
 #define CULLIS_EVENT_ENTERED 1
@@ -155,7 +196,7 @@
 // Event kind: the view has not seen the object for its `exit_delay`.
 #define CULLIS_EVENT_EXITED 2
 
-// Event kind: a visible object is in another distance band.
+// Event kind: a visible object is in another band.
 #define CULLIS_EVENT_BAND 3
 
 // Zone event kind: the view can see into the zone, and could not before.
@@ -172,6 +213,30 @@
 
 // Update flag: no view sees the object, and it is updated at `hidden_rate`.
 #define CULLIS_UPDATE_HIDDEN 4
+
+// Order: whichever is quickest.
+#define CULLIS_ORDER_ANY 0
+
+// Order: by rising depth. In every order but CULLIS_ORDER_ANY, equals go by the id's index.
+#define CULLIS_ORDER_NEAR_FIRST 1
+
+// Order: by falling depth.
+#define CULLIS_ORDER_FAR_FIRST 2
+
+// Order: by rising user data, such as a material key or the order of creation.
+#define CULLIS_ORDER_USER_DATA 3
+
+// Order: by the shapes' greatest y, rising, and then by user data. It draws a scene whose y points down.
+#define CULLIS_ORDER_RISING_Y 4
+
+// Order: by the shapes' least y, falling, and then by user data. It draws a scene whose y points up.
+#define CULLIS_ORDER_FALLING_Y 5
+
+// Order: by rising depth, and then by user data.
+#define CULLIS_ORDER_NEAR_THEN_USER_DATA 6
+
+// Order: by falling depth, and then by rising user data.
+#define CULLIS_ORDER_FAR_THEN_USER_DATA 7
 
 // Plane number: the camera's left side.
 #define CULLIS_PLANE_LEFT 0
@@ -215,6 +280,12 @@
 // All the lines flags of this version. A later one may add to it.
 #define CULLIS_LINES_ALL 63
 
+// The pixels in each row of a view's depth buffer.
+#define CULLIS_DEPTH_BUFFER_WIDTH 256
+
+// Its rows.
+#define CULLIS_DEPTH_BUFFER_HEIGHT 144
+
 // Objects, the views that see them and the queues that update them.
 typedef struct CullisWorld CullisWorld;
 
@@ -236,7 +307,33 @@ typedef struct CullisWorldConfig {
     float search_budget;
     // Seconds a step's queues may take to score. The rest get a coarse priority. Default: 0.0012.
     float ingest_budget;
+    // Seconds the host may spend in a step on the updates of all layers together. Default: infinity.
+    float update_budget;
 } CullisWorldConfig;
+
+// Names an object. Below 2^31, and 0 for none.
+typedef uint32_t CullisId;
+
+// An object that the host should update now.
+typedef struct CullisUpdate {
+    // The object's user data.
+    uint64_t user_data;
+    // Seconds of game time since the object was last handed out, or added.
+    double dt;
+    // The object.
+    CullisId id;
+    // CULLIS_UPDATE_ flags.
+    uint32_t flags;
+    // From the focus to the centre, in the view where the object is largest; 0 without a camera.
+    float distance;
+    // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
+    // 0 without a camera.
+    float screen_size;
+    // The object's band in that view.
+    uint32_t band;
+    // Always 0.
+    uint32_t reserved;
+} CullisUpdate;
 
 // A share of the library's work, for a thread of the host's to call with its `task_context`.
 typedef void (*CullisTask)(void *task_context);
@@ -248,9 +345,6 @@ typedef void *(*CullisEnqueueFn)(CullisTask task, void *task_context, uint32_t c
 
 // Returns once every call of `handle` has returned or been cancelled. It may make them itself.
 typedef void (*CullisFinishFn)(void *handle, void *context);
-
-// Names an object. Below 2^31, and 0 for none.
-typedef uint32_t CullisId;
 
 // Names a view. Below 2^31, and 0 for none.
 typedef uint32_t CullisViewId;
@@ -265,7 +359,7 @@ typedef struct CullisEvent {
     uint32_t kind;
     // The view, or 0 in the list of all views together.
     CullisViewId view;
-    // The object's distance band; for an exit, the last that it had. In the list of all views
+    // The object's band; for an exit, the last that it had. In the list of all views
     // together, the lowest among them for an entry, and 0 for an exit.
     uint32_t band;
     // The band before a band change; otherwise the same as `band`.
@@ -339,7 +433,7 @@ typedef struct CullisObjectOptions {
     uint32_t layer;
     // CULLIS_OBJECT_ flags. Default: none.
     uint32_t flags;
-    // Multiplies screen size to give the prominence that earns an update rate. Default: 1.
+    // Multiplies screen size to give the prominence that its update rate follows. Default: 1.
     float importance;
     // The host's own value, which comes back in events and updates. Default: 0.
     uint64_t user_data;
@@ -347,6 +441,10 @@ typedef struct CullisObjectOptions {
     float cost;
     // Must be 0.
     uint32_t reserved;
+    // The work of one update of it, beside the layer's other objects, from 0 to 1e12. Default: 1.
+    float update_cost;
+    // Must be 0.
+    uint32_t reserved2;
 } CullisObjectOptions;
 
 // A sphere. With radius 0 it is a point.
@@ -385,7 +483,7 @@ typedef struct CullisShape {
 typedef struct CullisViewConfig {
     // The size of this struct as the caller knows it, in bytes.
     uint32_t struct_size;
-    // CULLIS_VIEW_ flags. Default: all.
+    // CULLIS_VIEW_ flags. Default: all but CULLIS_VIEW_FUSE_OCCLUDERS.
     uint32_t flags;
     // A bit for each layer that the view sees. Default: all.
     uint32_t layers;
@@ -403,6 +501,9 @@ typedef struct CullisViewConfig {
     float cost_budget;
     // How many of the most prominent occluders cast a shadow, up to 32. Default: 8.
     uint32_t max_occluders;
+    // A quality setting, from 1e-6 to 1e6. It multiplies screen sizes and divides distances, for bands and
+    // `min_screen_size` only. Default: 1.
+    float detail_scale;
 } CullisViewConfig;
 
 // A perspective camera as a position and a rotation. Unrotated, it looks down -Z with +Y up.
@@ -433,9 +534,9 @@ typedef struct CullisViewStats {
     uint32_t regions_tested;
     // Voxels and buckets whose verdict a proof settled.
     uint32_t regions_proven;
-    // Voxels counted as visible because `search_budget` had ended.
+    // Voxels counted as visible because `search_budget` had ended, and 1 more if it left occluders undrawn.
     uint32_t regions_fallback;
-    // Occluders that cast a shadow.
+    // Boxes that cast a shadow of their own.
     uint32_t occluders;
     // 1 if nothing had changed and the step kept the result before, else 0.
     uint32_t reused;
@@ -447,17 +548,35 @@ typedef struct CullisViewStats {
     uint32_t reserved;
 } CullisViewStats;
 
+// A visible object, with what a renderer needs to draw it. Its layout never changes.
+typedef struct CullisDrawItem {
+    // The object's user data.
+    uint64_t user_data;
+    // The object.
+    CullisId id;
+    // Its layer.
+    uint32_t layer;
+    // Its band in this view.
+    uint32_t band;
+    // As in an update, for this view.
+    float distance;
+    // As in an update, for this view.
+    float screen_size;
+    // Of its centre, along the way that the view looks.
+    float depth;
+} CullisDrawItem;
+
 // The settings of a layer and its update queue.
 typedef struct CullisLayerConfig {
     // The size of this struct as the caller knows it, in bytes.
     uint32_t struct_size;
     // CULLIS_LAYER_ flags. Default: none.
     uint32_t flags;
-    // The update rate that the most prominent objects earn. Rates are from 1/3600 to 1000000 hertz.
-    // Default: 60.
+    // The rate at which an object is due. Sooner than that, it only gets room that is left over. Rates are
+    // from 1/3600 to 1000000 hertz. Default: 60.
     float best_rate;
-    // The rate that the least prominent earn, at most `best_rate`. An object that has waited this period is
-    // overdue. Default: 15.
+    // The rate that every object keeps if there is room for that, at most `best_rate`. An object that has
+    // waited this period is overdue. Default: 15.
     float worst_rate;
     // The rate of objects that no view sees. Default: 0, for no updates.
     float hidden_rate;
@@ -469,28 +588,14 @@ typedef struct CullisLayerConfig {
     float max_distance;
     // The largest `dt` that an update carries, in seconds. Default: infinity.
     float max_dt;
+    // A view hides objects whose screen size is less, though one that it sees stays down to nine tenths of it.
+    // Default: 0.
+    float min_screen_size;
+    // The seconds for which its objects' shapes are kept, for queries of the past. Default: 0.
+    float history;
+    // The most samples that are kept of each second, besides the latest step. Default: 20.
+    float history_rate;
 } CullisLayerConfig;
-
-// An object that the host should update now.
-typedef struct CullisUpdate {
-    // The object's user data.
-    uint64_t user_data;
-    // Seconds of game time since the object was last handed out, or added.
-    double dt;
-    // The object.
-    CullisId id;
-    // CULLIS_UPDATE_ flags.
-    uint32_t flags;
-    // From the focus to the centre, in the view where the object is largest; 0 without a camera.
-    float distance;
-    // The bounding radius over half that view's height at the object's distance, in perspective at most 1e6;
-    // 0 without a camera.
-    float screen_size;
-    // The object's distance band in that view.
-    uint32_t band;
-    // Always 0.
-    uint32_t reserved;
-} CullisUpdate;
 
 // The latest step of one layer. All but `objects` are 0 until the layer's first pull of the step.
 typedef struct CullisLayerStats {
@@ -617,6 +722,12 @@ typedef void (*CullisFreeFn)(void *block, uint64_t size, uint32_t alignment, voi
 // The self-check found a fault of the library.
 #define CULLIS_ERROR_INTERNAL 16
 
+// `seconds_ago` is more than a layer's `history`, or is from before the layer kept that much.
+#define CULLIS_ERROR_BEYOND_HISTORY 17
+
+// At that time the object was not yet added or was disabled, or its history has been restarted since.
+#define CULLIS_ERROR_NOT_THERE 18
+
 // The view that exists from the start. It sees nothing until it has a camera.
 #define CULLIS_MAIN_VIEW 1
 
@@ -655,6 +766,17 @@ CullisStatus cullis_world_set_config(CullisWorld *world, const CullisWorldConfig
 // the update queues. It ends the life of every borrowed array, even if it runs out of memory.
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_world_step(CullisWorld *world, double dt);
+
+// As cullis_layer_next_updates, for the most urgent of a mask of layers. A batch is of one layer, which is
+// written to `layer`, or 0 with a count of 0; give updates back to that layer. Each layer's own limits hold
+// too, and its budget counts its own batches only: to let layers share the world's `update_budget`, raise
+// theirs. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_world_next_updates(CullisWorld *world,
+                                       uint32_t layers,
+                                       CullisUpdate *updates,
+                                       uint32_t capacity,
+                                       uint32_t *count,
+                                       uint32_t *layer);
 
 // Replaces the clock that measures budgets. `seconds` counts from any fixed moment, and is called only by
 // the thread that steps or pulls; null goes back to the system's clock. `context` may be null, and is
@@ -730,8 +852,16 @@ CullisStatus cullis_object_add_box(CullisWorld *world,
                                    const CullisObjectOptions *options,
                                    CullisId *id);
 
-// Moves an object's centre. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
-CullisStatus cullis_object_move(CullisWorld *world, CullisId id, float x, float y, float z);
+// Moves an object's centre. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, and only in a layer that
+// keeps history CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_object_move(CullisWorld *world,
+                                CullisId id,
+                                float x,
+                                float y,
+                                float z);
+
+// As cullis_object_move, in x and y. The object's z stays.
+CullisStatus cullis_object_move_2d(CullisWorld *world, CullisId id, float x, float y);
 
 // Makes an object this sphere, whatever it was. Errors: CULLIS_ERROR_STALE_ID,
 // CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
@@ -752,11 +882,20 @@ CullisStatus cullis_object_get_options(const CullisWorld *world,
                                        CullisObjectOptions *options,
                                        uint32_t size);
 
-// Replaces an object's layer, flags, importance, user data and cost. Errors: CULLIS_ERROR_STALE_ID,
+// Replaces an object's layer, flags, importance, user data and costs. Errors: CULLIS_ERROR_STALE_ID,
 // CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_object_set_options(CullisWorld *world,
                                        CullisId id,
                                        const CullisObjectOptions *options);
+
+// Reads the `dt` that an update of the object would carry now, so that a host can draw it ahead of its last
+// update. Errors: CULLIS_ERROR_STALE_ID.
+CullisStatus cullis_object_get_elapsed(const CullisWorld *world, CullisId id, double *seconds);
+
+// Makes an object new in the respects that the CULLIS_RESTART_ flags name, under the same id. A pool wants all of
+// them, and a teleport CULLIS_RESTART_HISTORY alone. Borrowed arrays keep its id.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_object_restart(CullisWorld *world, CullisId id, uint32_t flags);
 
 // Whether the id names an object of this world. False for a null or poisoned `world`.
 bool cullis_object_is_tracked(const CullisWorld *world, CullisId id);
@@ -789,7 +928,7 @@ CullisStatus cullis_objects_add_boxes(CullisWorld *world,
                                       uint32_t id_stride);
 
 // Moves `count` objects, all or none. A centre is three floats. If an id comes twice, its last centre
-// counts. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// counts. Errors: as `cullis_object_move`.
 CullisStatus cullis_objects_move(CullisWorld *world,
                                  const CullisId *ids,
                                  uint32_t id_stride,
@@ -813,6 +952,18 @@ CullisStatus cullis_objects_set_boxes(CullisWorld *world,
                                       const CullisBox *boxes,
                                       uint32_t box_stride,
                                       uint32_t count);
+
+// Gives each of `count` objects the box of its local `bounds` (six floats: min, then max) under its affine
+// matrix (sixteen), all or none. Scale and mirroring are exact, up to rounding; under shear the box covers
+// the bounds. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_objects_set_transforms(CullisWorld *world,
+                                           const CullisId *ids,
+                                           uint32_t id_stride,
+                                           const float *bounds,
+                                           uint32_t bounds_stride,
+                                           const float *matrices,
+                                           uint32_t matrix_stride,
+                                           uint32_t count);
 
 // Removes `count` objects, all or none, without events.
 // Errors: CULLIS_ERROR_STALE_ID, also for an id that comes twice; CULLIS_ERROR_INVALID_ARGUMENT.
@@ -863,6 +1014,8 @@ CullisStatus cullis_view_set_config(CullisWorld *world,
 
 // Sets a view's camera from the host's own matrices, of 16 floats each: perspective or orthographic,
 // off-axis, mirrored, with or without a far plane. `depth_range` is made of the CULLIS_DEPTH_ values.
+// Their product may be passed as either, with the identity as the other. The far plane is the farthest
+// that they could have been rounded from. A matrix that looks transposed is refused.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_view_set_camera(CullisWorld *world,
                                     CullisViewId view,
@@ -885,7 +1038,18 @@ CullisStatus cullis_view_set_camera_2d(CullisWorld *world,
                                        float max_x,
                                        float max_y);
 
-// Sets the point from which a view measures distances and looks into zones.
+// As cullis_view_set_camera_2d, with the rectangle turned about its centre by a finite `angle` in radians, from +x
+// towards +y.
+CullisStatus cullis_view_set_camera_2d_turned(CullisWorld *world,
+                                              CullisViewId view,
+                                              float min_x,
+                                              float min_y,
+                                              float max_x,
+                                              float max_y,
+                                              float angle);
+
+// Sets the point from which a view measures distances and looks into zones. In perspective, while the
+// focus is in a zone, the zones around the eye count too.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_view_set_focus(CullisWorld *world, CullisViewId view, float x, float y, float z);
 
@@ -927,6 +1091,28 @@ CullisStatus cullis_view_get_stats(const CullisWorld *world,
                                    CullisViewStats *stats,
                                    uint32_t size);
 
+// Copies what a view saw in the latest step, in a mask of `layers`, less what was removed since. `order` is a
+// CULLIS_ORDER_ value. Bands and the camera are that step's; shapes and user data are the present ones. A short buffer
+// holds any of them. It sorts within `items` and allocates nothing, so several threads may list views at once.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_view_draw_list(const CullisWorld *world,
+                                   CullisViewId view,
+                                   uint32_t layers,
+                                   uint32_t order,
+                                   CullisDrawItem *items,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// Makes `light` a shadow view for the part of `camera`'s frustum between two depths, which may be infinite. Of what
+// is in its own frustum it keeps only what can cast a shadow there, and it takes distances, screen sizes and bands
+// from `camera`. A `camera` of 0 ends that, and so does its removal. A shadow view cannot be a `camera`.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT.
+CullisStatus cullis_view_set_receiver(CullisWorld *world,
+                                      CullisViewId light,
+                                      CullisViewId camera,
+                                      float near_depth,
+                                      float far_depth);
+
 // Fills the first `size` bytes of `config` with the defaults. Errors: CULLIS_ERROR_STRUCT_SIZE.
 CullisStatus cullis_layer_config_init(CullisLayerConfig *config, uint32_t size);
 
@@ -938,14 +1124,14 @@ CullisStatus cullis_layer_get_config(const CullisWorld *world,
                                      uint32_t size);
 
 // Replaces a layer's settings. Rates count from the next step if its queue is already being read.
-// Errors: CULLIS_ERROR_INVALID_ARGUMENT.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, and only if it starts a history CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_layer_set_config(CullisWorld *world,
                                      uint32_t layer,
                                      const CullisLayerConfig *config);
 
 // Gives a layer distance bands: band 0 lies inside the first edge, band 1 from there to the second, and so
-// on. An object changes band once its centre is more than `hysteresis` past an edge. The edges must rise;
-// none turns bands off. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// on. An object changes band once it is more than `hysteresis` past an edge. The edges must rise;
+// none turns bands off. They replace any size bands. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_layer_set_bands(CullisWorld *world,
                                     uint32_t layer,
                                     const float *edges,
@@ -953,7 +1139,8 @@ CullisStatus cullis_layer_set_bands(CullisWorld *world,
                                     uint32_t count,
                                     float hysteresis);
 
-// Copies a layer's band edges, at most CULLIS_MAX_BAND_EDGES, and their hysteresis.
+// Copies a layer's edges of distance, at most CULLIS_MAX_BAND_EDGES, and their hysteresis. There are none while it has
+// size bands.
 // Errors: CULLIS_ERROR_UNKNOWN_LAYER, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_layer_get_bands(const CullisWorld *world,
                                     uint32_t layer,
@@ -961,6 +1148,24 @@ CullisStatus cullis_layer_get_bands(const CullisWorld *world,
                                     uint32_t capacity,
                                     uint32_t *count,
                                     float *hysteresis);
+
+// Gives a layer bands by screen size, in place of any by distance: band 0 lies above the first size, and so on. An
+// object changes band once it is past an edge by the fraction `hysteresis`, which is below 1. The sizes must fall;
+// none turns bands off. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_layer_set_size_bands(CullisWorld *world,
+                                         uint32_t layer,
+                                         const float *sizes,
+                                         uint32_t size_stride,
+                                         uint32_t count,
+                                         float hysteresis);
+
+// As cullis_layer_get_bands, for edges of screen size. There are none while the layer has distance bands.
+CullisStatus cullis_layer_get_size_bands(const CullisWorld *world,
+                                         uint32_t layer,
+                                         float *sizes,
+                                         uint32_t capacity,
+                                         uint32_t *count,
+                                         float *hysteresis);
 
 // Writes the layer's most urgent objects to the front of `updates`, which must be aligned, with a
 // `capacity` of 1 or more. Call it until `count` is 0, doing each batch's work in between: that work is
@@ -1009,6 +1214,19 @@ CullisStatus cullis_query_box(const CullisWorld *world,
                               uint32_t capacity,
                               uint32_t *count);
 
+// Copies the ids of the objects in a mask of `layers` that no plane has wholly outside, in no set order. A
+// plane is four floats a, b, c, d, and keeps the points where ax + by + cz + d >= 0. There may be from 0 to
+// CULLIS_MAX_QUERY_PLANES. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_ZERO_LENGTH, CULLIS_ERROR_LIMIT,
+// CULLIS_ERROR_INVALID_ARGUMENT for a bad stride, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_planes(const CullisWorld *world,
+                                 const float *planes,
+                                 uint32_t plane_stride,
+                                 uint32_t plane_count,
+                                 uint32_t layers,
+                                 CullisId *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
 // Copies the `capacity` objects in a mask of `layers` whose surfaces are nearest to `point` (three
 // floats), or fewer if fewer are within `max_distance`, which may be INFINITY. The nearest comes first,
 // and of equals the lowest id. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_LIMIT.
@@ -1048,27 +1266,135 @@ CullisStatus cullis_query_pairs(const CullisWorld *world,
                                 uint32_t capacity,
                                 uint32_t *count);
 
-// Marks a box as solid, so that from the next step it hides what is wholly behind it.
+// As cullis_query_pairs, for the pairs whose shapes themselves touch. Errors: CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_overlaps(const CullisWorld *world,
+                                   uint32_t first_layers,
+                                   uint32_t second_layers,
+                                   CullisPair *pairs,
+                                   uint32_t capacity,
+                                   uint32_t *count);
+
+// As cullis_query_overlaps, at any z: for the pairs whose outlines in the xy plane touch.
+CullisStatus cullis_query_overlaps_2d(const CullisWorld *world,
+                                      uint32_t first_layers,
+                                      uint32_t second_layers,
+                                      CullisPair *pairs,
+                                      uint32_t capacity,
+                                      uint32_t *count);
+
+// Copies the ids of the objects in a mask of `layers` whose outlines in the xy plane touch a finite circle, in no
+// set order. `center` is two floats. For a rectangle or a point, give cullis_query_box every z, up to FLT_MAX.
+// Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_circle(const CullisWorld *world,
+                                 const float *center,
+                                 float radius,
+                                 uint32_t layers,
+                                 CullisId *ids,
+                                 uint32_t capacity,
+                                 uint32_t *count);
+
+// Copies every object in a mask of `layers` whose outline in the xy plane a segment meets, in order from `from`,
+// with distances in that plane. The ends are two floats each, and may be the same point. A short buffer gets the
+// nearest. Errors: CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_LIMIT, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_segment_2d(const CullisWorld *world,
+                                     const float *from,
+                                     const float *to,
+                                     uint32_t layers,
+                                     CullisHit *hits,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
+// Reads an object's shape as it was `seconds_ago` before the latest step. Centres and sizes are blended linearly
+// between samples, and rotations along the shorter arc. In a layer whose `history` is 0, it is the present shape.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_NOT_FINITE, CULLIS_ERROR_NEGATIVE, CULLIS_ERROR_BEYOND_HISTORY, CULLIS_ERROR_NOT_THERE.
+CullisStatus cullis_object_get_shape_at(const CullisWorld *world,
+                                        CullisId id,
+                                        double seconds_ago,
+                                        CullisShape *shape);
+
+// As `cullis_query_ray`, for the shapes as they were `seconds_ago` before the latest step. Layers whose `history` is 0
+// answer from the present. Errors: those, and CULLIS_ERROR_BEYOND_HISTORY if any layer in the mask keeps too little.
+CullisStatus cullis_query_ray_at(const CullisWorld *world,
+                                 const CullisRay *ray,
+                                 uint32_t layers,
+                                 double seconds_ago,
+                                 CullisHit *hit);
+
+// As `cullis_query_ray_all`, for that moment: every hit, the nearest first, so that a host can skip the shooter's own
+// boxes. Errors: as `cullis_query_ray_at`, and CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_query_ray_all_at(const CullisWorld *world,
+                                     const CullisRay *ray,
+                                     uint32_t layers,
+                                     double seconds_ago,
+                                     CullisHit *hits,
+                                     uint32_t capacity,
+                                     uint32_t *count);
+
+// As `cullis_query_sphere`, for that moment. Errors: those, and CULLIS_ERROR_BEYOND_HISTORY.
+CullisStatus cullis_query_sphere_at(const CullisWorld *world,
+                                    const CullisSphere *sphere,
+                                    uint32_t layers,
+                                    double seconds_ago,
+                                    CullisId *ids,
+                                    uint32_t capacity,
+                                    uint32_t *count);
+
+// Marks a box as solid, so that from the next step it hides what is wholly behind it. What lies on
+// a face that is turned to the eye, up to rounding, is in front of it.
 // Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_occluder_add(CullisWorld *world,
                                  const CullisBox *box,
                                  CullisOccluderId *id);
 
-// Moves or reshapes an occluder. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+// Copies an indexed list of triangles, each opaque from both sides. `index_size` is 2 or 4 bytes, and `matrix` is 16
+// floats, or null for the identity. It need not be closed or welded: equal vertices count as one, and triangles of no
+// area are skipped. A mesh hides in every view that has CULLIS_VIEW_OCCLUSION.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_occluder_add_mesh(CullisWorld *world,
+                                      const float *vertices,
+                                      uint32_t vertex_stride,
+                                      uint32_t vertex_count,
+                                      const void *indices,
+                                      uint32_t index_size,
+                                      uint32_t index_count,
+                                      const float *matrix,
+                                      CullisOccluderId *id);
+
+// Copies a terrain. Before `matrix`, which may be null for the identity, sample number `row * columns + column` lies at
+// (column, height, row). The ground is solid below it, whichever way the host splits its cells, and a NaN makes a hole.
+// It hides as a mesh does, but nothing from an eye below its surface.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_occluder_add_heightfield(CullisWorld *world,
+                                             const float *heights,
+                                             uint32_t height_stride,
+                                             uint32_t columns,
+                                             uint32_t rows,
+                                             const float *matrix,
+                                             CullisOccluderId *id);
+
+// Replaces the matrix of a mesh or a heightfield. Null is the identity.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
+CullisStatus cullis_occluder_set_transform(CullisWorld *world,
+                                           CullisOccluderId id,
+                                           const float *matrix);
+
+// Moves or reshapes an occluder that is a box. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT.
 CullisStatus cullis_occluder_set_box(CullisWorld *world,
                                      CullisOccluderId id,
                                      const CullisBox *box);
 
-// Reads an occluder's box, with a unit rotation and no negative extent. Errors: CULLIS_ERROR_STALE_ID.
+// Reads the box of an occluder that is one, with a unit rotation and no negative extent.
+// Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_INVALID_ARGUMENT.
 CullisStatus cullis_occluder_get_box(const CullisWorld *world,
                                      CullisOccluderId id,
                                      CullisBox *box);
 
-// Removes an occluder. Errors: CULLIS_ERROR_STALE_ID.
+// Removes an occluder of any kind. Errors: CULLIS_ERROR_STALE_ID.
 CullisStatus cullis_occluder_remove(CullisWorld *world, CullisOccluderId id);
 
 // Adds a zone, from which only itself can be seen until it has a list. `user_data` comes back in its
-// events. Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
+// events. An object that touches it, up to rounding, is in it.
+// Errors: CULLIS_ERROR_INVALID_ARGUMENT, CULLIS_ERROR_LIMIT, CULLIS_ERROR_OUT_OF_MEMORY.
 CullisStatus cullis_zone_add(CullisWorld *world,
                              const CullisBox *box,
                              uint64_t user_data,
@@ -1088,7 +1414,8 @@ CullisStatus cullis_zone_set_sees(CullisWorld *world,
                                   uint32_t seen_stride,
                                   uint32_t count);
 
-// Copies the list that was set for a zone, without the zones that were removed since.
+// Copies the list that was set for a zone, without the zones that were removed since. A removal may
+// change its order.
 // Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_BUFFER_TOO_SMALL.
 CullisStatus cullis_zone_get_sees(const CullisWorld *world,
                                   CullisZoneId id,
@@ -1119,6 +1446,35 @@ CullisStatus cullis_view_debug_lines(const CullisWorld *world,
                                      CullisLine *lines,
                                      uint32_t capacity,
                                      uint32_t *count);
+
+// Copies the depth buffer that the view drew in the latest step: CULLIS_DEPTH_BUFFER_HEIGHT rows from the top, each of
+// CULLIS_DEPTH_BUFFER_WIDTH pixels from the left. A pixel has the depth, as in a draw item, behind which all of it is hidden,
+// or infinity. Errors: CULLIS_ERROR_STALE_ID, CULLIS_ERROR_BUFFER_TOO_SMALL.
+CullisStatus cullis_view_depth_buffer(const CullisWorld *world,
+                                      CullisViewId view,
+                                      float *depths,
+                                      uint32_t capacity,
+                                      uint32_t *count);
+
+// Records the world as the next step finds it, and from then on every call that changes it, the clock's readings and a
+// digest of the results, for the program cullis-replay. That step files the objects anew and drops the proofs, so it is a
+// long one. If more than `max_bytes` would wait to be taken, the recording ends at the last whole step, and the world
+// goes on. A recording that is under way is stopped first, and its bytes still wait. Errors: CULLIS_ERROR_OUT_OF_MEMORY.
+CullisStatus cullis_world_start_recording(CullisWorld *world,
+                                          uint64_t max_bytes);
+
+// Ends the recording, if there is one. Its bytes still wait to be taken.
+CullisStatus cullis_world_stop_recording(CullisWorld *world);
+
+// False after a stop, once a recording has ended for want of room or memory, and for a null or poisoned `world`.
+bool cullis_world_is_recording(const CullisWorld *world);
+
+// Moves up to `capacity` of the recording's oldest bytes to `bytes`, and sets `count` to how many; a short buffer is no
+// error. Call it until `count` is 0, and append them all to one file. With no capacity, `bytes` may be null.
+CullisStatus cullis_world_take_recording(CullisWorld *world,
+                                         uint8_t *bytes,
+                                         uint32_t capacity,
+                                         uint32_t *count);
 
 // Makes the whole library take its memory from the host; with both callbacks null, from malloc again. Call
 // it while no world exists and no other call runs. The callbacks are called by any thread that calls the
