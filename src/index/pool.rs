@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::block::{Block, BlockMut};
 use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
-use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, PAGE_LANES, Page};
+use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, PAGE_LANES, Page, Payload};
 use super::tree::NONE;
 use crate::base::memory::{Allocation, HeapSize, Paged, PagedRef, TryGrow};
 
@@ -58,11 +58,6 @@ impl BlocksMut<'_> {
     #[inline(always)]
     pub(super) fn at(&mut self, block: u32) -> BlockMut<'_> {
         BlockMut { page: &mut self.0[block as usize / BLOCKS_A_PAGE], number: block }
-    }
-
-    #[inline(always)]
-    pub fn lane(&mut self, place: Place) -> LaneMut<'_> {
-        LaneMut::new(&mut self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
     }
 }
 
@@ -176,7 +171,7 @@ impl Blocks {
     }
 
     #[inline(always)]
-    pub fn as_mut(&mut self) -> BlocksMut<'_> {
+    pub(super) fn as_mut(&mut self) -> BlocksMut<'_> {
         BlocksMut(&mut self.pages)
     }
 
@@ -193,6 +188,25 @@ impl Blocks {
     #[inline(always)]
     pub fn lane_mut(&mut self, place: Place) -> LaneMut<'_> {
         LaneMut::new(&mut self.pages[place.0 as usize / PAGE_LANES], place.0 as usize)
+    }
+
+    /// It finds every page before it stores anything. See "Vector code" in docs/architecture.md.
+    #[inline(always)]
+    pub fn set_payloads<const N: usize>(&mut self, places: [Place; N], payload: Payload) {
+        let (pages, len) = (self.pages.as_mut_ptr(), self.pages.len());
+        let pages = places.map(|place| {
+            let page = place.0 as usize / PAGE_LANES;
+            assert!(page < len);
+            // SAFETY: that is one of the pages, and no reference to it is made.
+            unsafe { &raw mut **pages.add(page) }
+        });
+        for (page, place) in pages.into_iter().zip(places) {
+            let lane = place.0 as usize % PAGE_LANES;
+            // SAFETY: the pages are borrowed alone.
+            unsafe {
+                ((*page).hot_payloads[lane], (*page).records[lane].cold_payload) = (payload.hot, payload.cold)
+            };
+        }
     }
 
     pub(super) fn in_use(&self) -> usize {

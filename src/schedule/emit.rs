@@ -1,8 +1,7 @@
 //! Turns objects into updates: restarts each one's wait and `dt`, and keeps what that overwrote.
 
 use core::mem::MaybeUninit;
-
-use glam::Vec3;
+use core::ops::Deref;
 
 use super::select::Entry;
 use super::state::Wait;
@@ -11,7 +10,7 @@ use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
 use crate::base::math;
 use crate::base::simd::prefetch;
 use crate::base::time::GameTime;
-use crate::index::{Blocks, LaneMut};
+use crate::index::{Blocks, LaneIn, LaneMut, Page, Payload};
 
 /// How many objects go through each loop of `emit_many` together.
 const AT_ONCE: usize = 32;
@@ -35,9 +34,15 @@ impl Emitter {
     /// The update lacks what depends on a view.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit(&self, object: &mut LaneMut, id: Id, position: usize) -> (Update, Undo) {
-        let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
+        let emitted = self.read(object, id, position);
         object.set_wait(Wait::starting(self.time));
         object.set_updated_at(self.time.seconds);
+        emitted
+    }
+
+    #[inline(always)]
+    fn read(&self, object: &LaneIn<impl Deref<Target = Page>>, id: Id, position: usize) -> (Update, Undo) {
+        let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
         let dt = math::min(self.time.seconds - updated_at.abs(), self.max_dt);
         let update = Update { user_data, dt, id, flags: self.flags(wait), ..Update::default() };
         (update, Undo { position: position as u32, wait, updated_at })
@@ -54,38 +59,43 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let mut blocks = blocks.as_mut();
-        let (mut spheres, mut waits) = ([[0.0; 4]; AT_ONCE], [Wait(0); AT_ONCE]);
+        let fresh = Payload { hot: Wait::starting(self.time).0, cold: self.time.seconds.to_bits() };
+        let (mut spheres, mut waits) = ([[0.0; AT_ONCE]; 4], [Wait(0); AT_ONCE]);
         for start in (0..entries.len()).step_by(AT_ONCE) {
             let len = (entries.len() - start).min(AT_ONCE);
             let (entries, updates, undos) =
                 (&entries[start..][..len], &mut updates[start..][..len], &mut undos[start..][..len]);
             // A short loop meets the cache misses, so that many overlap.
+            let pool = blocks.as_ref();
             for i in 0..len {
-                let object = blocks.lane(entries[i].place);
-                spheres[i] = Vec3::from(object.center()).extend(object.radius()).to_array();
-                waits[i] = object.wait();
+                let object = pool.lane(entries[i].place);
+                [spheres[0][i], spheres[1][i], spheres[2][i]] = object.center();
+                (spheres[3][i], waits[i]) = (object.radius(), object.wait());
                 prefetch(object.record());
             }
 
+            let sphere = |i: usize| ([spheres[0][i], spheres[1][i], spheres[2][i]], spheres[3][i]);
             let (mut flags, mut measures) = ([0; AT_ONCE], [(0.0, 0.0); AT_ONCE]);
-            for (i, &[x, y, z, radius]) in spheres.iter().enumerate() {
+            for i in 0..AT_ONCE {
                 (flags[i], measures[i]) =
-                    (self.flags(waits[i]), viewer.ruler.measure_plainly([x, y, z], radius));
+                    (self.flags(waits[i]), viewer.ruler.measure_plainly(sphere(i).0, sphere(i).1));
             }
             if !viewer.ruler.is_plain {
-                for (i, &[x, y, z, radius]) in spheres.iter().enumerate() {
-                    measures[i] = viewer.ruler.measure([x, y, z], radius);
+                for (i, measure) in measures.iter_mut().enumerate() {
+                    *measure = viewer.ruler.measure(sphere(i).0, sphere(i).1);
                 }
             }
 
             for i in 0..len {
-                let mut object = blocks.lane(entries[i].place);
-                let (update, undo) = self.emit(&mut object, entries[i].id(), position + start + i);
+                let (update, undo) =
+                    self.read(&pool.lane(entries[i].place), entries[i].id(), position + start + i);
                 let (distance, screen_size) = measures[i];
                 updates[i].write(Update { flags: flags[i], distance, screen_size, ..update });
-                undos[i].write(undo);
+                undos[i].write(Undo { wait: waits[i], ..undo });
             }
+            let (groups, rest) = entries.as_chunks::<4>();
+            groups.iter().for_each(|group| blocks.set_payloads(group.map(|entry| entry.place), fresh));
+            rest.iter().for_each(|entry| blocks.set_payloads([entry.place], fresh));
         }
     }
 

@@ -276,11 +276,16 @@ impl Batch<'_> {
     /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn sift<S: Simd, const IS_LONG: bool>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
-        let (blocks, mut len) = (self.job.index.blocks.as_ref(), 0);
-        for (&item, row) in self.items.iter().zip(&*self.rows) {
+        let (blocks, mut len, mut passing) = (self.job.index.blocks.as_ref(), 0, [0; ITEMS_AT_ONCE]);
+        // A loop of its own, so that its loads do not wait to learn where the packed lanes go.
+        for ((&item, row), lanes) in self.items.iter().zip(&*self.rows).zip(&mut passing) {
+            let weight = u32x8::load_array(simd, row.0).bitcast();
+            let waits = *blocks.start_of_octet(Item(item).octet()).hot_payloads_of_octet();
+            *lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & Item(item).lanes();
+        }
+        for ((&item, row), &lanes) in self.items.iter().zip(&*self.rows).zip(&passing) {
             let (item, first) = (Item(item), blocks.start_of_octet(Item(item).octet()));
-            let (weight, waits) = (u32x8::load_array(simd, row.0).bitcast(), *first.hot_payloads_of_octet());
-            let lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & item.lanes();
+            let waits = *first.hot_payloads_of_octet();
             // In a long queue, few octets have a lane that passes, and each one's ids would be a cache miss.
             let ids = core::hint::select_unpredictable(IS_LONG && lanes == 0, &row.0, first.ids_of_octet());
             len = passed.add(simd, len, [row.0, waits, *ids], item.first_place().0, lanes);

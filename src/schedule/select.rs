@@ -18,6 +18,8 @@ const FEW: usize = 128;
 const TIERS: usize = 8;
 /// How many objects go through each loop of the sort together.
 const AT_ONCE: usize = 128;
+/// How many have their addresses worked out before any is stored. See "Vector code" in docs/architecture.md.
+const GROUP: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry {
@@ -182,7 +184,9 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, entries: &mut Vec<Entry>) {
     let (mut starts, mut room) = ([0u32; BINS], [0; AT_ONCE]);
     for [urgencies, ..] in scored.runs() {
         for urgencies in urgencies.chunks(AT_ONCE) {
-            bins.of(simd, urgencies, &mut room).iter().for_each(|&bin| starts[bin as usize % BINS] += 1);
+            let (groups, rest) = bins.of(simd, urgencies, &mut room).as_chunks::<GROUP>();
+            groups.iter().for_each(|&group| _ = take_places(&mut starts, group));
+            rest.iter().for_each(|&bin| _ = take_places(&mut starts, [bin]));
         }
     }
     let mut start = 0;
@@ -193,19 +197,32 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, entries: &mut Vec<Entry>) {
     for [urgencies, ids, places] in scored.runs() {
         let chunks = urgencies.chunks(AT_ONCE).zip(ids.chunks(AT_ONCE)).zip(places.chunks(AT_ONCE));
         for ((urgencies, ids), places) in chunks {
-            let bins = bins.of(simd, urgencies, &mut room);
-            for (((&urgency, &tagged_id), &place), &bin) in urgencies.iter().zip(ids).zip(places).zip(bins) {
-                let start = &mut starts[bin as usize % BINS];
-                let target = core::mem::replace(start, *start + 1) as usize;
+            let (ids, places) = (&ids[..urgencies.len()], &places[..urgencies.len()]);
+            let mut put = |i: usize, target: u32| {
+                let entry = Entry { urgency: urgencies[i], tagged_id: ids[i], place: Place(places[i]) };
                 // SAFETY: the same entries were counted into the same bins, whose ranges add up to `ordered`.
-                unsafe { ordered.get_unchecked_mut(target) }.write(Entry {
-                    urgency,
-                    tagged_id,
-                    place: Place(place),
-                });
+                unsafe { ordered.get_unchecked_mut(target as usize) }.write(entry);
+            };
+            let (groups, rest) = bins.of(simd, urgencies, &mut room).as_chunks::<GROUP>();
+            for (first, &group) in (0..).step_by(GROUP).zip(groups) {
+                (first..).zip(take_places(&mut starts, group)).for_each(|(i, target)| put(i, target));
+            }
+            for (i, &bin) in (GROUP * groups.len()..).zip(rest) {
+                put(i, take_places(&mut starts, [bin])[0]);
             }
         }
     }
     // SAFETY: each bin has been filled.
     unsafe { entries.set_len(entries.len() + start as usize) };
+}
+
+/// Gives each the next place in its bin.
+#[inline(always)]
+fn take_places<const N: usize>(starts: &mut [u32; BINS], bins: [u32; N]) -> [u32; N] {
+    let mut places = [0; N];
+    for (place, bin) in places.iter_mut().zip(bins) {
+        let start = &mut starts[bin as usize % BINS];
+        *place = core::mem::replace(start, *start + 1);
+    }
+    places
 }

@@ -1,6 +1,8 @@
 //! Finds the objects that are above a cut-off. Most are far below it, so a quick test comes first, and only those
 //! that pass it get their tiers.
 
+use core::mem::MaybeUninit;
+
 use super::rules::Rule;
 use super::state::Wait;
 use super::urgency::{SCORE, Tier, score_as_float};
@@ -93,7 +95,9 @@ impl Passed {
         let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
         let (time, cutoff, rule) = (sieve.time, sieve.cutoff, sieve.rule);
         let no_carries = rule.offset_with(f32x8::splat(simd, 0.0));
-        for octet in 0..count.min(LANES_AT_ONCE).div_ceil(8) {
+        let (octets, mut verdicts) =
+            (count.min(LANES_AT_ONCE).div_ceil(8), [MaybeUninit::uninit(); LANES_AT_ONCE / 8]);
+        for (octet, room) in verdicts[..octets].iter_mut().enumerate() {
             let (own_ids, mut offset) = (words(simd, &self.ids, octet).to_array(), no_carries);
             if rule.has_carries {
                 let carry_of = |id: u32| carries.get(Id(id).index()).copied().unwrap_or(0.0);
@@ -104,7 +108,14 @@ impl Passed {
             let is_kept =
                 (verdict.urgency.simd_gt(cutoff as i32 - 1) | verdict.is_leader) & verdict.is_eligible;
             let kept = is_kept.to_bitmask() as u8 & u8::MAX >> (8 * octet + 8).saturating_sub(count);
-            append(simd, urgencies, len, verdict.urgency.bitcast::<u32x8<S>>().to_array(), kept);
+            room.write((verdict.urgency.bitcast::<u32x8<S>>().to_array(), kept));
+        }
+        // A loop of its own, as in `Batch::sift`.
+        for (octet, verdict) in verdicts[..octets].iter().enumerate() {
+            // SAFETY: the loop above has written as many.
+            let ((own_urgencies, kept), own_ids) =
+                (unsafe { verdict.assume_init() }, words(simd, &self.ids, octet).to_array());
+            append(simd, urgencies, len, own_urgencies, kept);
             append(simd, places, len, words(simd, &self.places, octet).to_array(), kept);
             len = append(simd, ids, len, own_ids, kept);
         }
