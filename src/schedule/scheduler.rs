@@ -284,7 +284,7 @@ impl Scheduler {
     }
 
     /// The seconds that the host has been seen to spend on this step's updates, and how many objects got a coarse priority.
-    pub fn update_costs(&self) -> (f32, u32) {
+    pub fn update_time_and_coarse(&self) -> (f32, u32) {
         self.open_queues().fold((0.0, 0), |(seconds, coarse), queue| {
             (seconds + queue.update_time(), coarse + queue.stats.coarse)
         })

@@ -80,7 +80,7 @@ impl World {
     #[inline(never)]
     fn close_chunk(&mut self) {
         if let Some(recorder) = self.recorder.as_mut().filter(|recorder| recorder.log.has_open_chunk()) {
-            let (updates, coarse) = self.scheduler.update_costs();
+            let (updates, coarse) = self.scheduler.update_time_and_coarse();
             recorder.log.close_chunk(Timings {
                 search: self.search_time,
                 report: self.report_time,
