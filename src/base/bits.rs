@@ -1,7 +1,5 @@
 //! Sets of up to 64 things, as words.
 
-use core::mem::MaybeUninit;
-
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn ones(word: impl Into<u64>) -> Ones {
@@ -48,30 +46,4 @@ pub(crate) fn swap_remove(word: &mut u64, position: usize, last: usize) -> bool 
     assign(word, position, has(*word, last));
     *word &= !(1 << last);
     removed
-}
-
-/// Values for some of the 64 positions. Unlike an array, it costs nothing to make.
-pub(crate) struct ByBit<T: Copy> {
-    values: [MaybeUninit<T>; 64],
-    filled: u64,
-}
-
-impl<T: Copy> ByBit<T> {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self { values: [const { MaybeUninit::uninit() }; 64], filled: 0 }
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, position: usize, value: T) {
-        self.values[position].write(value);
-        self.filled |= 1 << position;
-    }
-
-    #[inline(always)]
-    pub fn get(&mut self, position: usize) -> &mut T {
-        assert!(position < 64 && has(self.filled, position));
-        // SAFETY: a position is only marked once its value has been written.
-        unsafe { self.values[position].assume_init_mut() }
-    }
 }

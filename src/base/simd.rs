@@ -278,13 +278,11 @@ fearless_simd::kernel!(
 /// Writes the chosen lanes of four blocks to the front of `out`, which must hold 64, and returns how many.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn pack_voxel<S: Simd>(simd: S, out: &mut [u32], blocks: [&[u32; 16]; 4], lanes: u64) -> usize {
-    let out = &mut out[..64];
+    let (out, mut len) = (&mut out[..64], 0);
     for (octet, own) in lanes.to_le_bytes().into_iter().enumerate() {
-        // Counted from the start each time, so that no octet waits for the one before.
-        let len = lanes.unbounded_shl(64 - 8 * octet as u32).count_ones() as usize;
-        append(simd, out, len, blocks[octet / 2].as_chunks().0[octet % 2], own);
+        len = append(simd, out, len, blocks[octet / 2].as_chunks().0[octet % 2], own);
     }
-    lanes.count_ones() as usize
+    len
 }
 
 /// A bit for each of 64 numbers whose sign is set.

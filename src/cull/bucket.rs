@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::coherence::{BoundarySet, Proof};
 use super::leaf::{Lanes, LeafResult, Scene, list_lanes};
-use super::sweep::{SWEPT_TESTS, sweep};
+use super::sweep::{SWEPT_TESTS, Sweep};
 use super::verdicts::Verdicts;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -93,7 +93,14 @@ impl Bucket {
         self.margin_scale = 1.0;
     }
 
-    pub(super) fn resolve(&mut self, scene: &Scene) {
+    /// Whether no occluder or zone is near, so that a search is quick.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.open & !SWEPT_TESTS == 0
+    }
+
+    /// Its result is complete once the sweep has finished, and `hide_behind_depth_buffer` has run.
+    pub(super) fn resolve<'a>(&'a mut self, scene: &'a Scene, sweep: &mut Sweep<'a>) {
         let node = &scene.index.nodes[self.node as usize];
         self.result.changed = 0;
         if self.task != Task::Boundary {
@@ -101,36 +108,52 @@ impl Bucket {
                 if scene.uses_proofs && self.task == Task::Search { self.margin_scale } else { 0.0 };
             let is_unchanged = self.proof.has_seen(node);
             let proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
-            let touching = if !proves && self.task == Task::Search && self.open & !SWEPT_TESTS == 0 {
-                self.boundary.clear();
-                let mut verdicts = Verdicts::default();
+            let (is_swept, mut verdicts) =
+                (!proves && self.task == Task::Search && self.is_plain(), Verdicts::default());
+            if is_swept {
                 scene.judge(node, &self.proof.margins, &mut verdicts);
-                vectorized!(scene.index.vectors, simd => sweep(simd, scene, node, &verdicts, self.open, &mut self.result));
-                verdicts.touching
             } else {
-                vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves))
-            };
-            if let Some(buffer) = scene.depth_buffer.filter(|_| self.task == Task::Search) {
-                let LeafResult { lanes, ids, proven, len, .. } = &mut self.result;
-                *len = (scene.stages.hide_objects)(buffer, scene.index, node, lanes, ids);
-                *proven = *len;
+                vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves, &mut verdicts));
             }
             // An edit can carry an object's visibility bit to any voxel.
-            let before = core::mem::replace(&mut self.touching, touching);
-            self.result.changed = if is_unchanged { before | touching } else { node.all() };
+            let before = core::mem::replace(&mut self.touching, verdicts.touching);
+            self.result.changed = if is_unchanged { before | verdicts.touching } else { node.all() };
+            if is_swept {
+                self.boundary.clear();
+                return sweep.add(node, &verdicts, self.open, &mut self.result);
+            }
         }
         if !self.boundary.is_empty() {
             vectorized!(scene.index.vectors, simd => self.boundary.test(simd, scene, node, &mut self.result));
         }
     }
 
-    /// Returns the children that may hold a visible object.
+    pub(super) fn hide_behind_depth_buffer(&mut self, scene: &Scene) {
+        if let Some(buffer) = scene.depth_buffer.filter(|_| self.task == Task::Search) {
+            let LeafResult { lanes, ids, proven, len, .. } = &mut self.result;
+            *len = (scene.stages.hide_objects)(
+                buffer,
+                scene.index,
+                &scene.index.nodes[self.node as usize],
+                lanes,
+                ids,
+            );
+            *proven = *len;
+        }
+    }
+
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn search<S: Simd>(&mut self, simd: S, scene: &Scene, node: &Node, mut proves: bool) -> u64 {
+    fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        node: &Node,
+        mut proves: bool,
+        verdicts: &mut Verdicts,
+    ) {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
-        let mut verdicts = Verdicts::default();
         loop {
-            scene.judge(node, &self.proof.margins, &mut verdicts);
+            scene.judge(node, &self.proof.margins, verdicts);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
             prefetch_voxels(scene.index, node, verdicts.touching, crossing);
@@ -139,7 +162,7 @@ impl Bucket {
                 self.unresolved = (doubtful & verdicts.touching).count_ones();
                 break;
             }
-            lanes.measure(simd, scene, node, &verdicts, &self.proof.margins);
+            lanes.measure(simd, scene, node, verdicts, &self.proof.margins);
             if !proves || self.boundary.fill(scene, node, &lanes, crossing & verdicts.touching) {
                 self.margin_scale = crate::base::math::min(self.margin_scale * 1.1, 1.0);
                 break;
@@ -164,7 +187,6 @@ impl Bucket {
             }
         }
         (self.result.proven, self.result.len) = (len, len);
-        verdicts.touching
     }
 }
 

@@ -155,14 +155,12 @@ pub(super) fn measure_children<S: Simd>(
 ) -> Kept {
     let mut kept = Kept::default();
     let margins = doubt(margins + tests.rounding(test), 0.0);
-    let octets = (71 - wanted.leading_zeros() as usize) / 8;
-    let first_octet = wanted.trailing_zeros() as usize / 8;
     match test {
         ZONES => return Kept { sure: 0, maybe: u64::MAX },
         SIZE => return Kept { sure: 0, maybe: may_be_large_enough(index, node, wanted, tests, margins) },
         DISTANCE => {
             let range = Range::new(&tests.gauge.focus, tests.reach[node.tree.layer()]);
-            for octet in first_octet..octets.min(8) {
+            for octet in wanted.trailing_zeros() as usize / 8..(71 - wanted.leading_zeros() as usize) / 8 {
                 let (low, high) =
                     (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
                 let (x, y, z) = (high[0] - low[0], high[1] - low[1], high[2] - low[2]);
@@ -173,22 +171,47 @@ pub(super) fn measure_children<S: Simd>(
             }
         }
         _ => {
-            for &plane in tests.planes_of(test) {
-                let side = |axis: usize, deep: bool| {
-                    if (plane[axis] >= 0.0) == deep { &node.high[axis] } else { &node.low[axis] }
-                };
-                let (shallow, deep) = (
-                    [side(0, false), side(1, false), side(2, false)],
-                    [side(0, true), side(1, true), side(2, true)],
-                );
-                for octet in first_octet..octets.min(8) {
-                    let ([x, y, z], [u, v, w]) = (corner(simd, shallow, octet), corner(simd, deep, octet));
-                    kept.add_octet(node, octet, plane.depth(x, y, z), plane.depth(u, v, w), margins);
+            for plane in tests.planes_of(test) {
+                for half in (0..2).filter(|half| (wanted >> (32 * half)) as u32 != 0) {
+                    let Kept { sure, maybe } = measure_half(simd, node, half, plane, margins);
+                    kept = Kept {
+                        sure: kept.sure | sure << (32 * half),
+                        maybe: kept.maybe | maybe << (32 * half),
+                    };
                 }
             }
         }
     }
     kept
+}
+
+/// Sorts 32 of a node's children under a plane, by the signs of their corners' depths beyond the range of doubt.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn measure_half<S: Simd>(simd: S, node: &Node, half: usize, plane: &[f32; 4], margins: Vec2) -> Kept {
+    let side = |axis: usize, is_deep: bool| {
+        core::hint::select_unpredictable(
+            plane[axis].is_sign_positive() == is_deep,
+            &node.high[axis],
+            &node.low[axis],
+        )
+    };
+    let (shallow, deep) = ([0, 1, 2].map(|axis| side(axis, false)), [0, 1, 2].map(|axis| side(axis, true)));
+    let [mut least, mut most] = [[f32x8::splat(simd, 0.0); 4]; 2];
+    for turn in 0..4 {
+        let octet = 4 * half + turn;
+        let magnitude = floats(simd, &node.magnitude, octet);
+        let ([x, y, z], [u, v, w]) = (corner(simd, shallow, octet), corner(simd, deep, octet));
+        let (lower, upper) = (
+            magnitude.mul_add(-KERNEL_ERROR, plane[3] - margins.x),
+            magnitude.mul_add(KERNEL_ERROR, plane[3] + margins.y),
+        );
+        least[turn] = x.mul_add(plane[0], y.mul_add(plane[1], z.mul_add(plane[2], lower)));
+        most[turn] = u.mul_add(plane[0], v.mul_add(plane[1], w.mul_add(plane[2], upper)));
+    }
+    Kept {
+        sure: signs_of_four(simd, least) ^ bits::first(32),
+        maybe: signs_of_four(simd, most) ^ bits::first(32),
+    }
 }
 
 /// Those of the `wanted` children whose largest object could pass the size test.

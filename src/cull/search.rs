@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::bucket::Task;
 use super::culler::{Culler, Surroundings};
 use super::leaf::Scene;
+use super::sweep::Sweep;
 use super::traversal::Visit;
 use crate::base::jobs::Jobs;
 use crate::base::memory::HeapSize;
@@ -12,6 +13,10 @@ use crate::index::{Index, VOXEL_LANES};
 
 /// The clock is read once this many voxels have been searched: a few microseconds.
 const VOXELS_A_READING: usize = 64;
+/// With a budget of at least this many seconds, voxels that are near no occluder or zone count for less, so that several
+/// buckets can share a sweep.
+const AMPLE_BUDGET: f32 = 4e-4;
+const QUICK_VOXELS_FOR_ONE: usize = 4;
 /// Workers must all be woken again after each reading, so between readings they search what is likely to take
 /// this share of the time that is left.
 const SHARE_OF_TIME_LEFT: f32 = 0.7;
@@ -35,10 +40,10 @@ impl Search {
         &Surroundings { zones, stages, deadline, uses_proofs, .. }: &Surroundings,
         jobs: &Jobs,
     ) {
-        let resolve = |visit: &mut Visit| {
-            let view = views[visit.view].as_ref();
+        let resolve = |visits: &mut [Visit]| {
+            let view = views[visits[0].view].as_ref();
             let depth_buffer = view.drawn_buffer();
-            visit.bucket.resolve(&Scene {
+            let scene = &Scene {
                 index,
                 tests: &view.tests,
                 stages,
@@ -47,7 +52,8 @@ impl Search {
                 seen: index.bit_columns.lanes(view.seen),
                 uses_proofs: uses_proofs && depth_buffer.is_none(),
                 depth_buffer,
-            });
+            };
+            resolve_together(scene, visits);
         };
         let voxels = |visit: &Visit| index.nodes[visit.bucket.node as usize].len();
         let workers = jobs.workers_for(|| self.visits.iter().map(voxels).sum::<usize>() * VOXEL_LANES / 4);
@@ -64,6 +70,12 @@ impl Search {
         let mut wave = wave_for(left, self.seconds_a_voxel);
         let has_tests =
             |visit: &Visit| visit.bucket.open != 0 || views[visit.view].as_ref().drawn_buffer().is_some();
+        let is_quick = |visit: &Visit| {
+            workers == 1
+                && deadline.budget() >= AMPLE_BUDGET
+                && visit.bucket.is_plain()
+                && views[visit.view].as_ref().drawn_buffer().is_none()
+        };
         let place = |visit: &Visit| (visit.view, visit.bucket.node);
         let start =
             self.resume_at.take().and_then(|at| self.visits.iter().position(|visit| place(visit) == at));
@@ -90,6 +102,9 @@ impl Search {
                             visit.bucket.task = Task::Fallback;
                             self.resume_at.get_or_insert(place(visit));
                         }
+                        Task::Search if is_quick(visit) => {
+                            searched += voxels(visit).div_ceil(QUICK_VOXELS_FOR_ONE)
+                        }
                         Task::Search => searched += voxels(visit),
                         _ => {}
                     }
@@ -97,7 +112,11 @@ impl Search {
                 }
                 let now;
                 (now, rest) = rest.split_at_mut(count);
-                jobs.for_each(workers, now, resolve);
+                if workers > 1 {
+                    jobs.for_each(workers, now, |visit| resolve(core::slice::from_mut(visit)));
+                } else {
+                    now.chunk_by_mut(|a, b| a.view == b.view).for_each(resolve);
+                }
             }
         }
     }
@@ -107,6 +126,20 @@ impl Search {
         for Visit { view, bucket, .. } in self.visits.drain(..) {
             views[view].as_mut().give_back(bucket);
         }
+    }
+}
+
+/// The visits must all be the scene's view's.
+#[inline(never)]
+fn resolve_together(scene: &Scene, visits: &mut [Visit]) {
+    // With a depth buffer each goes alone, so that its objects are still in the cache when that tests them.
+    for visits in visits.chunks_mut(if scene.depth_buffer.is_some() { 1 } else { usize::MAX }) {
+        {
+            let sweep = &mut Sweep::new(scene);
+            visits.iter_mut().for_each(|visit| visit.bucket.resolve(scene, sweep));
+            sweep.finish();
+        }
+        visits[0].bucket.hide_behind_depth_buffer(scene);
     }
 }
 

@@ -1,134 +1,266 @@
-//! Resolves a bucket without a proof, where no occluder or zone is near. That is all the work under a
-//! mouse or among moving objects, so each pass over its voxels is one loop without branches.
+//! Resolves buckets without a proof, where no occluder or zone is near. That is all the work under a
+//! mouse or among moving objects.
+//!
+//! A bucket has only a dozen voxels that cross a test, so those of several are listed and then go through each pass
+//! together. Few loops end, and memory is asked for well ahead.
 //!
 //! It always takes all eight octets of a voxel. A lane that is not in use has a radius of minus infinity and is
 //! never kept, and a branch on their number would cost more than the octets that it saved.
 
+use arrayvec::ArrayVec;
 use glam::Vec2;
 
-use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE, in_order};
+use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
 use super::kernels::{self, Range, SignedDistance};
 use super::leaf::{LeafResult, Scene};
 use super::verdicts::Verdicts;
 use crate::api::Id;
-use crate::base::bits::{self, ByBit};
+use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{BlocksRef, FANOUT, Node, Octet, VOXEL_LANES, Voxel};
+use crate::index::{BlocksRef, FANOUT, Node, SearchBlock, VOXEL_LANES, Voxel};
 
 /// The tests that a sweep can run.
 pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE | 1 << SIZE;
+const _: () = assert!(SWEPT_TESTS <= u32::MAX as u64);
+
+const MOST_BUCKETS: usize = 16;
+/// How many voxels ahead their blocks are prefetched.
+const LOOKAHEAD: usize = 6;
+
+struct SweptBucket<'a> {
+    node: &'a Node,
+    result: &'a mut LeafResult,
+    magnitude: f32,
+    /// The children that every test keeps.
+    inside: u64,
+}
 
 /// A voxel that some test crosses.
-#[derive(Clone, Copy)]
 struct Crossed<'a> {
-    octets: [&'a [Octet; 2]; 4],
-    ids: [&'a [u32; 16]; 4],
-    boxes: u64,
+    voxel: &'a Voxel,
+    /// Empty ones, until `fetch`.
+    blocks: [&'a SearchBlock; 4],
     /// The lanes that no test has surely hidden.
     maybe: u64,
     /// The lanes that some test left to the exact one.
     unsure: u64,
+    tests: u32,
+    /// The planes among them that are still to be run.
+    planes: u32,
+    /// How far rounding can take a plane's verdict.
+    doubt: f32,
+    /// Its bucket's position in the sweep, and its own in the bucket.
+    bucket: u8,
+    child: u8,
 }
 
 impl<'a> Crossed<'a> {
     #[inline(always)]
-    fn new(voxel: &Voxel, pool: BlocksRef<'a>) -> Self {
-        let [a, b, c, d] = voxel.blocks_in(pool);
-        let (octets, ids) =
-            ([a.octets(), b.octets(), c.octets(), d.octets()], [a.ids(), b.ids(), c.ids(), d.ids()]);
-        Self { octets, ids, boxes: voxel.boxes, maybe: u64::MAX, unsure: 0 }
+    fn fetch(&mut self, pool: BlocksRef<'a>) {
+        self.blocks = self.voxel.blocks_in(pool).map(|block| block.searched());
+        self.blocks.into_iter().for_each(SearchBlock::prefetch);
+    }
+
+    #[inline(always)]
+    fn id(&self, lane: usize) -> u32 {
+        self.blocks[lane / 16].ids[lane % 16]
     }
 }
 
-/// Sets the result's lanes and ids. `open` are the tests that `verdicts` were made for.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-pub(super) fn sweep<S: Simd>(
-    simd: S,
-    scene: &Scene,
-    node: &Node,
-    verdicts: &Verdicts,
+pub(super) struct Sweep<'a> {
+    scene: &'a Scene<'a>,
+    buckets: ArrayVec<SweptBucket<'a>, MOST_BUCKETS>,
+    crossed: ArrayVec<Crossed<'a>, FANOUT>,
+    /// The tests that are open for any of the buckets.
     open: u64,
-    result: &mut LeafResult,
-) {
-    let (index, touching) = (scene.index, verdicts.touching);
-    let (voxels, pool) = (&index.voxels[..], index.blocks.as_ref());
-    let crossing = bits::ones(open).fold(0, |all, test| all | verdicts.crossing[test]) & touching;
+}
 
-    // Everything is asked for before anything is read, so that cold misses overlap.
-    let mut crossed = ByBit::new();
-    for child in bits::ones(crossing) {
-        let voxel = Crossed::new(&voxels[node.child(child) as usize], pool);
-        // Every other line is enough, since processors fetch them in pairs.
-        voxel.octets.into_iter().flatten().for_each(|octet| prefetch(octet));
-        voxel.ids.into_iter().step_by(2).for_each(|ids| prefetch(ids));
-        crossed.insert(child, voxel);
+impl<'a> Sweep<'a> {
+    #[inline(always)]
+    pub fn new(scene: &'a Scene<'a>) -> Self {
+        Self { scene, buckets: ArrayVec::new(), crossed: ArrayVec::new(), open: 0 }
     }
 
-    result.lanes = [0; FANOUT];
-    let (ids, mut len) = (&mut result.ids[..], 0);
-    for child in bits::ones(touching & !crossing) {
-        let voxel = &voxels[node.child(child) as usize];
-        for (room, block) in
-            ids[len..len + VOXEL_LANES].as_chunks_mut().0.iter_mut().zip(voxel.blocks_in(pool))
-        {
-            *room = *block.ids();
-        }
-        (result.lanes[child], len) = (voxel.all(), len + voxel.len());
-    }
-
-    let (magnitude, mut left) = (node.bounds.magnitude(), crossing);
-    for test in in_order(open) {
-        let doubt = kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x;
-        let children = bits::ones(verdicts.crossing[test] & left);
-        let mut drop_if_empty = |child: usize, voxel: &Crossed| left ^= u64::from(voxel.maybe == 0) << child;
-        if let Some(&[x, y, z, offset]) = scene.tests.rounded_planes.get(test) {
-            for child in children {
-                let voxel = crossed.get(child);
-                narrow(simd, voxel, &[x, y, z, offset + doubt], 2.0 * doubt);
-                drop_if_empty(child, voxel);
+    /// Has the result's lanes and ids set, by the time that `finish` returns. `open` are the tests that `verdicts` were
+    /// made for.
+    pub fn add(&mut self, node: &'a Node, verdicts: &Verdicts, open: u64, result: &'a mut LeafResult) {
+        let index = self.scene.index;
+        vectorized!(index.vectors, simd => {
+            let (crossing, tests_of) = tests_by_child(simd, verdicts, open);
+            if self.buckets.is_full() || crossing.count_ones() as usize > self.crossed.remaining_capacity() {
+                self.finish();
             }
-        } else if test == SIZE {
-            for child in children {
-                let (voxel, kept) =
-                    (crossed.get(child), scene.measure_sizes(node, child, Vec2::splat(doubt)));
+            let (magnitude, inside) = (node.bounds.magnitude(), verdicts.touching & !crossing);
+            let (bucket, doubt) = (self.buckets.len() as u8, doubt_of(self.scene, 0, magnitude));
+            let (blocks, mut room) = ([index.blocks.at(0).searched(); 4], result.ids.as_ptr());
+            for child in bits::ones(crossing) {
+                let (voxel, tests) = (&index.voxels[node.child(child) as usize], tests_of[child]);
+                prefetch(voxel);
+                prefetch(room);
+                room = room.wrapping_add(VOXEL_LANES / 2);
+                let (planes, child) = (tests & ALL_PLANES as u32, child as u8);
+                self.crossed.push(Crossed { voxel, blocks, maybe: u64::MAX, unsure: 0, tests, planes, doubt, bucket, child });
+            }
+            (result.lanes, result.len) = ([0; FANOUT], 0);
+            self.buckets.push(SweptBucket { node, result, magnitude, inside });
+            self.open |= open;
+        });
+    }
+
+    #[inline(never)]
+    pub fn finish(&mut self) {
+        if self.buckets.is_empty() {
+            return;
+        }
+        vectorized!(self.scene.index.vectors, simd => {
+            let (mut alive, mut unsure) = self.run_planes(simd);
+            if self.open & !ALL_PLANES != 0 {
+                (alive, unsure) = self.run_other_tests(simd, alive);
+            }
+            self.prefetch_boxes(unsure);
+            self.list_inside();
+            self.list_sure(simd, alive);
+            self.list_unsure(unsure);
+        });
+        self.buckets.drain(..).for_each(|SweptBucket { result, .. }| result.proven = result.len);
+        self.crossed.clear();
+        self.open = 0;
+    }
+
+    /// Returns a bit for each crossed voxel that may have a visible lane, and for each that may have an unsure one.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn run_planes<S: Simd>(&mut self, simd: S) -> (u64, u64) {
+        let (pool, planes) = (self.scene.index.blocks.as_ref(), &self.scene.tests.rounded_planes);
+        let crossed = &mut self.crossed[..];
+        crossed.iter_mut().take(LOOKAHEAD).for_each(|voxel| voxel.fetch(pool));
+        let (mut left, mut fetched, mut unsure) = (bits::first(crossed.len()), LOOKAHEAD, 0);
+        let mut alive = left;
+        // One plane in each round, since a branch on how many cross a voxel would be mispredicted.
+        while left != 0 {
+            for position in bits::ones(left) {
+                if let Some(ahead) = crossed.get_mut(fetched) {
+                    ahead.fetch(pool);
+                    fetched += 1;
+                }
+                let voxel = &mut crossed[position];
+                // From the last, since a receiver's hide the most.
+                if let Some(test) = voxel.planes.checked_ilog2() {
+                    voxel.planes ^= 1 << test;
+                    let [x, y, z, offset] = planes[test as usize];
+                    narrow(simd, voxel, &[x, y, z, offset + voxel.doubt], 2.0 * voxel.doubt);
+                }
+                left ^= u64::from(voxel.planes == 0) << position;
+                alive ^= u64::from(voxel.maybe == 0) << position;
+                unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+            }
+            left &= alive;
+        }
+        (alive, unsure)
+    }
+
+    /// Likewise, for the distance and the size.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn run_other_tests<S: Simd>(&mut self, simd: S, mut alive: u64) -> (u64, u64) {
+        let (scene, mut unsure) = (self.scene, 0);
+        for position in bits::ones(alive) {
+            let voxel = &mut self.crossed[position];
+            let SweptBucket { node, magnitude, .. } = self.buckets[usize::from(voxel.bucket)];
+            if bits::has(voxel.tests.into(), DISTANCE) {
+                let doubt = doubt_of(scene, DISTANCE, magnitude);
+                let range =
+                    Range::new(&scene.tests.gauge.focus, scene.tests.reach[node.tree.layer()] + doubt);
+                narrow(simd, voxel, &range, 2.0 * doubt);
+            }
+            if bits::has(voxel.tests.into(), SIZE) && voxel.maybe != 0 {
+                let kept = scene.measure_sizes(
+                    node,
+                    voxel.child.into(),
+                    Vec2::splat(doubt_of(scene, SIZE, magnitude)),
+                );
                 (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
             }
-        } else {
-            let range = Range::new(&scene.tests.gauge.focus, scene.tests.reach[node.tree.layer()] + doubt);
-            for child in children {
-                let voxel = crossed.get(child);
-                narrow(simd, voxel, &range, 2.0 * doubt);
-                drop_if_empty(child, voxel);
+            alive ^= u64::from(voxel.maybe == 0) << position;
+            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+        }
+        (alive, unsure)
+    }
+
+    #[inline(always)]
+    fn prefetch_boxes(&self, positions: u64) {
+        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+            for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.voxel.boxes) {
+                self.scene.index.prefetch_box(Id(voxel.id(lane)));
             }
         }
     }
 
-    let (mut has_sure, mut has_unsure) = (0u64, 0u64);
-    for child in bits::ones(left) {
-        let voxel = crossed.get(child);
-        result.lanes[child] = voxel.maybe & !voxel.unsure;
-        has_sure |= u64::from(result.lanes[child] != 0) << child;
-        if voxel.maybe & voxel.unsure != 0 {
-            has_unsure |= 1 << child;
-            for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.boxes) {
-                index.prefetch_box(Id(voxel.ids[lane / 16][lane % 16]));
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn list_inside(&mut self) {
+        let (voxels, pool) = (&self.scene.index.voxels[..], self.scene.index.blocks.as_ref());
+        for SweptBucket { node, result, inside, .. } in &mut self.buckets {
+            let (ids, mut len) = (&mut result.ids[..], 0);
+            for child in bits::ones(*inside) {
+                let voxel = &voxels[node.child(child) as usize];
+                for (room, block) in
+                    ids[len..len + VOXEL_LANES].as_chunks_mut().0.iter_mut().zip(voxel.blocks_in(pool))
+                {
+                    *room = *block.ids();
+                }
+                (result.lanes[child], len) = (voxel.all(), len + voxel.len());
+            }
+            result.len = len;
+        }
+    }
+
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn list_sure<S: Simd>(&mut self, simd: S, positions: u64) {
+        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+            let (result, lanes) =
+                (&mut *self.buckets[usize::from(voxel.bucket)].result, voxel.maybe & !voxel.unsure);
+            result.lanes[usize::from(voxel.child) % FANOUT] = lanes;
+            result.len +=
+                pack_voxel(simd, &mut result.ids[result.len..], voxel.blocks.map(|block| &block.ids), lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn list_unsure(&mut self, positions: u64) {
+        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+            let SweptBucket { node, result, .. } = &mut self.buckets[usize::from(voxel.bucket)];
+            for lane in bits::ones(voxel.maybe & voxel.unsure) {
+                let is_kept = self.scene.keeps(node, voxel.child.into(), lane, voxel.tests.into());
+                result.lanes[usize::from(voxel.child)] |= u64::from(is_kept) << lane;
+                result.ids[result.len] = voxel.id(lane);
+                result.len += usize::from(is_kept);
             }
         }
     }
-    for child in bits::ones(has_sure) {
-        len += pack_voxel(simd, &mut ids[len..], crossed.get(child).ids, result.lanes[child]);
-    }
+}
 
-    for child in bits::ones(has_unsure) {
-        let (voxel, tests) = (crossed.get(child), verdicts.open_for(child, open));
-        for lane in bits::ones(voxel.maybe & voxel.unsure) {
-            let is_kept = scene.keeps(node, child, lane, tests);
-            result.lanes[child] |= u64::from(is_kept) << lane;
-            ids[len] = voxel.ids[lane / 16][lane % 16];
-            len += usize::from(is_kept);
+#[inline(always)]
+fn doubt_of(scene: &Scene, test: usize, magnitude: f32) -> f32 {
+    kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x
+}
+
+/// The touching children that some test crosses, and for each of them, those tests.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u32; FANOUT]) {
+    let (mut any, mut octets) = (0, [u32x8::splat(simd, 0); FANOUT / 8]);
+    for test in bits::ones(open) {
+        let (children, own_bit) = (verdicts.crossing[test], u32x8::splat(simd, 1 << (test % 32)));
+        any |= children;
+        for (octet, tests) in octets.iter_mut().enumerate() {
+            let bit_of_each =
+                u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
+            let is_crossed = (bit_of_each & (children >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each);
+            *tests |= is_crossed.select(own_bit, u32x8::splat(simd, 0));
         }
     }
-    (result.proven, result.len) = (len, len);
+    let mut tests_of = [0; FANOUT];
+    for (room, tests) in tests_of.as_chunks_mut().0.iter_mut().zip(octets) {
+        *room = tests.to_array();
+    }
+    (any & verdicts.touching, tests_of)
 }
 
 /// Runs one test, which has been widened so that a clearance below 0 surely hides, and one above `doubt` surely keeps.
@@ -137,7 +269,7 @@ fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, dou
     // As unsigned bits, the least clearance that is not negative.
     let (mut clearances, mut closest) = ([f32x8::splat(simd, 0.0); 8], u32x8::splat(simd, u32::MAX));
     for (octet, clearance) in clearances.iter_mut().enumerate() {
-        *clearance = test.clearance(&voxel.octets[octet / 2][octet % 2].load(simd));
+        *clearance = test.clearance(&voxel.blocks[octet / 2].octets[octet % 2].load(simd));
         closest = closest.min(clearance.to_bits());
     }
     voxel.maybe &= !signs(simd, clearances);
@@ -145,12 +277,12 @@ fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, dou
     if !closest.max(doubt.to_bits()).simd_eq(closest).all_true() {
         voxel.unsure |= below(simd, clearances, doubt);
     }
-    if voxel.boxes != 0 {
+    if voxel.voxel.boxes != 0 {
         // A box may fall short of its bounding sphere, so only its centre can make it sure.
         for (octet, clearance) in clearances.iter_mut().enumerate() {
-            *clearance -= voxel.octets[octet / 2][octet % 2].load(simd).radius;
+            *clearance -= voxel.blocks[octet / 2].octets[octet % 2].load(simd).radius;
         }
-        voxel.unsure |= below(simd, clearances, doubt) & voxel.boxes;
+        voxel.unsure |= below(simd, clearances, doubt) & voxel.voxel.boxes;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sixteen lanes of a page: the unit in which voxels take room.
 
 use super::lane::LaneRef;
-use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, Page, Record};
+use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, Page, Record, SearchBlock};
 use crate::api::MAX_COORDINATE;
 use crate::base::simd::*;
 
@@ -26,35 +26,33 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
-    pub fn octets(self) -> &'a [Octet; 2] {
-        &self.page.octets.as_chunks().0[self.position()]
+    pub fn searched(self) -> &'a SearchBlock {
+        &self.page.searched[self.position()]
     }
 
     #[inline(always)]
     pub fn ids(self) -> &'a [u32; BLOCK_LANES] {
-        &self.page.ids.as_chunks().0[self.position()]
+        &self.searched().ids
     }
 
     #[inline(always)]
     pub fn spheres<S: Simd>(self, simd: S, half: usize) -> Spheres<S> {
-        self.octets()[half].load(simd)
+        self.searched().octets[half].load(simd)
     }
 
     #[inline(always)]
     pub fn prefetch_spheres(self) {
-        self.octets().iter().for_each(Octet::prefetch);
+        self.searched().octets.iter().for_each(Octet::prefetch);
     }
 
     pub(super) fn prefetch_all(self) {
-        self.prefetch_spheres();
-        prefetch(self.ids());
+        self.searched().prefetch();
         (0..BLOCK_LANES).step_by(4).for_each(|lane| self.lane(lane).prefetch_payload());
     }
 
     pub(super) fn read(self) -> Contents {
         Contents {
-            octets: *self.octets(),
-            ids: *self.ids(),
+            searched: *self.searched(),
             hot_payloads: self.page.hot_payloads.as_chunks().0[self.position()],
             records: self.page.records.as_chunks().0[self.position()],
         }
@@ -76,7 +74,7 @@ impl BlockMut<'_> {
     #[inline(always)]
     pub fn centers_mut(&mut self, half: usize) -> [&mut [f32; 8]; 3] {
         let position = self.position();
-        let [x, y, z, _] = &mut self.page.octets.as_chunks_mut::<2>().0[position][half].0;
+        let [x, y, z, _] = &mut self.page.searched[position].octets[half].0;
         [x, y, z]
     }
 
@@ -93,8 +91,7 @@ impl BlockMut<'_> {
 
     pub fn write(&mut self, contents: &Contents) {
         let position = self.position();
-        self.page.octets.as_chunks_mut().0[position] = contents.octets;
-        self.page.ids.as_chunks_mut().0[position] = contents.ids;
+        self.page.searched[position] = contents.searched;
         self.page.hot_payloads.as_chunks_mut().0[position] = contents.hot_payloads;
         self.page.records.as_chunks_mut().0[position] = contents.records;
     }
@@ -102,8 +99,7 @@ impl BlockMut<'_> {
 
 /// All of a block's values.
 pub(super) struct Contents {
-    octets: [Octet; 2],
-    ids: [u32; BLOCK_LANES],
+    searched: SearchBlock,
     hot_payloads: [u32; BLOCK_LANES],
     records: [Record; BLOCK_LANES],
 }

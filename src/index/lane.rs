@@ -2,7 +2,7 @@
 
 use core::ops::Deref;
 
-use super::page::{Octet, PAGE_LANES, Page, Record};
+use super::page::{BLOCK_LANES, Octet, PAGE_LANES, Page, Record, SearchBlock};
 use crate::api::Id;
 use crate::base::simd::prefetch;
 
@@ -38,15 +38,20 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
         self.number % PAGE_LANES
     }
 
+    #[inline(always)]
+    fn block(&self) -> &SearchBlock {
+        &self.page.searched[self.position() / BLOCK_LANES]
+    }
+
     /// The spheres of the eight lanes that it is among.
     #[inline(always)]
     pub fn octet(&self) -> &Octet {
-        &self.page.octets[self.position() / 8]
+        &self.block().octets[self.number / 8 % 2]
     }
 
     #[inline(always)]
     pub fn ids_of_octet(&self) -> &[u32; 8] {
-        &self.page.ids.as_chunks().0[self.position() / 8]
+        &self.block().ids.as_chunks().0[self.number / 8 % 2]
     }
 
     #[inline(always)]
@@ -73,7 +78,7 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
 
     #[inline(always)]
     pub fn id(&self) -> Id {
-        Id(self.page.ids[self.position()])
+        Id(self.block().ids[self.number % BLOCK_LANES])
     }
 
     #[inline(always)]
@@ -88,7 +93,7 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
 
     #[inline(always)]
     pub fn prefetch_id(&self) {
-        prefetch(&self.page.ids[self.position()]);
+        prefetch(&self.block().ids);
     }
 
     #[inline(always)]
@@ -111,20 +116,27 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
 
 impl LaneMut<'_> {
     #[inline(always)]
+    fn block_mut(&mut self) -> &mut SearchBlock {
+        &mut self.page.searched[self.position() / BLOCK_LANES]
+    }
+
+    #[inline(always)]
     pub(super) fn set_center(&mut self, center: [f32; 3]) {
-        let (position, lane) = (self.position(), self.number % 8);
-        let [x, y, z, _] = &mut self.page.octets[position / 8].0;
+        let (half, lane) = (self.number / 8 % 2, self.number % 8);
+        let [x, y, z, _] = &mut self.block_mut().octets[half].0;
         [x[lane], y[lane], z[lane]] = center;
     }
 
     #[inline(always)]
     pub(super) fn set_radius(&mut self, radius: f32) {
-        self.page.octets[self.position() / 8].0[3][self.number % 8] = radius;
+        let (half, lane) = (self.number / 8 % 2, self.number % 8);
+        self.block_mut().octets[half].0[3][lane] = radius;
     }
 
     #[inline(always)]
     pub(super) fn set_id(&mut self, id: Id) {
-        self.page.ids[self.position()] = id.0;
+        let lane = self.number % BLOCK_LANES;
+        self.block_mut().ids[lane] = id.0;
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! The packed columns of objects.
 //!
-//! A page keeps each column of its blocks together, so that a search, which reads spheres and ids, draws nothing
-//! else into the caches.
+//! A page keeps its blocks' spheres and ids apart from the rest, so that a search draws nothing else into the caches.
 
 use alloc::boxed::Box;
 
@@ -33,11 +32,26 @@ impl Octet {
     }
 }
 
+/// All that a search reads of a block, behind one pointer.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct SearchBlock {
+    pub octets: [Octet; 2],
+    /// 0 in every lane that is not in use.
+    pub ids: [u32; BLOCK_LANES],
+}
+
+impl SearchBlock {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.octets.iter().for_each(Octet::prefetch);
+        prefetch(&self.ids);
+    }
+}
+
 #[repr(C, align(64))]
 pub(crate) struct Page {
-    pub(super) octets: [Octet; PAGE_LANES / 8],
-    /// 0 in every lane that is not in use.
-    pub(super) ids: [u32; PAGE_LANES],
+    pub(super) searched: [SearchBlock; BLOCKS_A_PAGE],
     pub(super) hot_payloads: [u32; PAGE_LANES],
     pub(super) records: [Record; PAGE_LANES],
 }
@@ -46,7 +60,8 @@ impl Page {
     pub(super) fn new() -> Allocation<Box<Self>> {
         // SAFETY: a page holds only numbers.
         let mut page = unsafe { try_zeroed_box::<Self>() }?;
-        page.octets.iter_mut().for_each(|octet| octet.0[3] = [f32::NEG_INFINITY; 8]);
+        let octets = page.searched.iter_mut().flat_map(|block| &mut block.octets);
+        octets.for_each(|octet| octet.0[3] = [f32::NEG_INFINITY; 8]);
         Ok(page)
     }
 }
