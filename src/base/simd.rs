@@ -8,7 +8,7 @@
 pub(crate) use fearless_simd::prelude::*;
 #[cfg(target_arch = "x86_64")]
 use fearless_simd::{Avx2, f32x4};
-pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u8x64, u32x8};
 
 /// A build for size has each kernel only once, for SSE2.
 #[cfg(target_arch = "x86_64")]
@@ -272,6 +272,41 @@ fearless_simd::kernel!(
         let y: f32x8<Avx2> = _mm256_shuffle_ps::<0xee>(xy_low, xy_high).simd_into(avx2);
         let z: f32x8<Avx2> = _mm256_shuffle_ps::<0x44>(z_low, z_high).simd_into(avx2);
         [x.to_array(), y.to_array(), z.to_array()]
+    }
+);
+
+/// The eight rows of four columns.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+pub(crate) fn rows_of<S: Simd>(simd: S, [a, b, c, d]: [u32x8<S>; 4]) -> [[u32; 4]; 8] {
+    let columns = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return interleave(avx2, columns);
+    }
+    let _ = simd;
+    core::array::from_fn(|row| columns.map(|column| column[row]))
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn interleave(avx2: Avx2, columns: [[u32; 8]; 4]) -> [[u32; 4]; 8] {
+        use core::arch::x86_64::*;
+        let column = |i: usize| -> __m256i { u32x8::load_array(avx2, columns[i]).into() };
+        let (a, b, c, d) = (column(0), column(1), column(2), column(3));
+        let (ab_low, ab_high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+        let (cd_low, cd_high) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+        let halves = |pair: __m256i| {
+            let (low, high) = SimdInto::<u32x8<Avx2>, _>::simd_into(pair, avx2).split();
+            [low.to_array(), high.to_array()]
+        };
+        let ([a, e], [b, f]) =
+            (halves(_mm256_unpacklo_epi64(ab_low, cd_low)), halves(_mm256_unpackhi_epi64(ab_low, cd_low)));
+        let ([c, g], [d, h]) = (
+            halves(_mm256_unpacklo_epi64(ab_high, cd_high)),
+            halves(_mm256_unpackhi_epi64(ab_high, cd_high)),
+        );
+        [a, b, c, d, e, f, g, h]
     }
 );
 

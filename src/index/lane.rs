@@ -27,6 +27,13 @@ pub(super) struct Lane {
     pub hot_payload: u32,
 }
 
+/// Where a lane's x is among a page's `SearchBlock`s, in floats. Indexing takes twice the instructions.
+#[inline(always)]
+fn x_offset(position: usize) -> usize {
+    const { assert!(size_of::<SearchBlock>() == 4 * 5 * BLOCK_LANES && size_of::<Octet>() == 4 * 32) };
+    position + 4 * (position & !(BLOCK_LANES - 1)) + 3 * (position & 8)
+}
+
 impl<P: Deref<Target = Page>> LaneIn<P> {
     #[inline(always)]
     pub(super) fn new(page: P, number: usize) -> Self {
@@ -65,15 +72,23 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
         self.octet().0.each_ref().map(|column| column.as_chunks().0[self.number / 4 % 2])
     }
 
+    /// Its x, y, z and radius.
+    #[inline(always)]
+    pub fn sphere(&self) -> [f32; 4] {
+        let x = self.page.searched.as_ptr().cast::<f32>().wrapping_add(x_offset(self.position()));
+        // SAFETY: that is a lane of the first column of one of the page's octets, whose other columns follow it.
+        [0, 1, 2, 3].map(|column| unsafe { *x.add(8 * column) })
+    }
+
     #[inline(always)]
     pub fn center(&self) -> [f32; 3] {
-        let ([x, y, z, _], lane) = (&self.octet().0, self.number % 8);
-        [x[lane], y[lane], z[lane]]
+        let [x, y, z, _] = self.sphere();
+        [x, y, z]
     }
 
     #[inline(always)]
     pub fn radius(&self) -> f32 {
-        self.octet().0[3][self.number % 8]
+        self.sphere()[3]
     }
 
     #[inline(always)]

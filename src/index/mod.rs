@@ -55,11 +55,11 @@ mod transfer;
 
 pub(crate) use self::batch::Source;
 pub(crate) use self::bit_columns::BitColumn;
-pub(crate) use self::lane::{LaneIn, LaneMut, LaneRef};
+pub(crate) use self::lane::{LaneIn, LaneMut};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};
-pub(crate) use self::page::{Page, Payload, SearchBlock};
+pub(crate) use self::page::{Octet, Page, Payload, SearchBlock};
 pub(crate) use self::plan::FIRST_OWN_COLUMN;
-pub(crate) use self::pool::{Blocks, BlocksRef};
+pub(crate) use self::pool::{BlocksMut, BlocksRef};
 pub(crate) use self::store::Index;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::block::{Block, BlockMut};
 use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
-use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, PAGE_LANES, Page, Payload};
+use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, PAGE_LANES, Page, Payload};
 use super::tree::NONE;
 use crate::base::memory::{Allocation, HeapSize, Paged, PagedRef, TryGrow};
 
@@ -39,10 +39,12 @@ impl<'a> BlocksRef<'a> {
         LaneRef::new(&self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
     }
 
-    /// The first lane of an octet, whose number is twice its block plus its half.
+    /// The spheres, hot payloads and ids of an octet, whose number is twice its block plus its half.
     #[inline(always)]
-    pub fn start_of_octet(self, octet: usize) -> LaneRef<'a> {
-        LaneRef::new(&self.0[octet / (PAGE_LANES / 8)], 8 * (octet % (PAGE_LANES / 8)))
+    pub fn octet(self, number: usize) -> (&'a Octet, &'a [u32; 8], &'a [u32; 8]) {
+        let (page, position) = (&self.0[number / (PAGE_LANES / 8)], number % (PAGE_LANES / 8));
+        let (block, half) = (&page.searched[position / 2], number % 2);
+        (&block.octets[half], &page.hot_payloads.as_chunks().0[position], &block.ids.as_chunks().0[half])
     }
 }
 
@@ -51,13 +53,44 @@ pub(crate) struct BlocksMut<'a>(&'a mut [Box<Page>]);
 
 impl BlocksMut<'_> {
     #[inline(always)]
-    pub(super) fn as_ref(&self) -> BlocksRef<'_> {
+    pub fn as_ref(&self) -> BlocksRef<'_> {
         BlocksRef(self.0)
     }
 
     #[inline(always)]
     pub(super) fn at(&mut self, block: u32) -> BlockMut<'_> {
         BlockMut { page: &mut self.0[block as usize / BLOCKS_A_PAGE], number: block }
+    }
+
+    #[inline(always)]
+    pub fn lane(&mut self, place: Place) -> LaneMut<'_> {
+        LaneMut::new(&mut self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
+    }
+
+    /// Shows each lane to `read`, with its position among them, and then gives it the payload. It finds every page
+    /// before it stores anything. See "Vector code" in docs/architecture.md.
+    #[inline(always)]
+    pub fn replace_payloads<const N: usize>(
+        &mut self,
+        places: [Place; N],
+        payload: Payload,
+        mut read: impl FnMut(usize, LaneRef),
+    ) {
+        let (pages, len) = (self.0.as_mut_ptr(), self.0.len());
+        let pages = places.map(|place| {
+            let page = place.0 as usize / PAGE_LANES;
+            assert!(page < len);
+            // SAFETY: that is one of the pages, and no reference to it is made.
+            unsafe { &raw mut **pages.add(page) }
+        });
+        for (position, (page, place)) in pages.into_iter().zip(places).enumerate() {
+            // SAFETY: the pages are borrowed alone, and this reference ends before the next is made.
+            let page = unsafe { &mut *page };
+            read(position, LaneRef::new(page, place.0 as usize));
+            let mut lane = LaneMut::new(page, place.0 as usize);
+            lane.set_hot_payload(payload.hot);
+            lane.record_mut().cold_payload = payload.cold;
+        }
     }
 }
 
@@ -171,7 +204,7 @@ impl Blocks {
     }
 
     #[inline(always)]
-    pub(super) fn as_mut(&mut self) -> BlocksMut<'_> {
+    pub fn as_mut(&mut self) -> BlocksMut<'_> {
         BlocksMut(&mut self.pages)
     }
 
@@ -188,25 +221,6 @@ impl Blocks {
     #[inline(always)]
     pub fn lane_mut(&mut self, place: Place) -> LaneMut<'_> {
         LaneMut::new(&mut self.pages[place.0 as usize / PAGE_LANES], place.0 as usize)
-    }
-
-    /// It finds every page before it stores anything. See "Vector code" in docs/architecture.md.
-    #[inline(always)]
-    pub fn set_payloads<const N: usize>(&mut self, places: [Place; N], payload: Payload) {
-        let (pages, len) = (self.pages.as_mut_ptr(), self.pages.len());
-        let pages = places.map(|place| {
-            let page = place.0 as usize / PAGE_LANES;
-            assert!(page < len);
-            // SAFETY: that is one of the pages, and no reference to it is made.
-            unsafe { &raw mut **pages.add(page) }
-        });
-        for (page, place) in pages.into_iter().zip(places) {
-            let lane = place.0 as usize % PAGE_LANES;
-            // SAFETY: the pages are borrowed alone.
-            unsafe {
-                ((*page).hot_payloads[lane], (*page).records[lane].cold_payload) = (payload.hot, payload.cold)
-            };
-        }
     }
 
     pub(super) fn in_use(&self) -> usize {

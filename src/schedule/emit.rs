@@ -1,19 +1,26 @@
 //! Turns objects into updates: restarts each one's wait and `dt`, and keeps what that overwrote.
 
-use core::mem::MaybeUninit;
-use core::ops::Deref;
+use core::mem::{MaybeUninit, offset_of};
 
 use super::select::Entry;
 use super::state::Wait;
-use super::viewer::Viewer;
 use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
 use crate::base::math;
-use crate::base::simd::prefetch;
+use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{Blocks, LaneIn, LaneMut, Page, Payload};
+use crate::index::{BlocksMut, LaneMut, Payload};
+use crate::visibility::Ruler;
 
 /// How many objects go through each loop of `emit_many` together.
 const AT_ONCE: usize = 32;
+/// How many entries ahead their records are prefetched.
+const LOOKAHEAD: usize = 16;
+/// How many have their pages found before any is stored to. See "Vector code" in docs/architecture.md.
+const GROUP: usize = 2;
+
+/// The bits of their x, y, z, radius, wait and id.
+#[repr(align(32))]
+struct Columns([[u32; AT_ONCE]; 6]);
 
 /// What an update overwrote.
 pub(super) struct Undo {
@@ -34,74 +41,126 @@ impl Emitter {
     /// The update lacks what depends on a view.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit(&self, object: &mut LaneMut, id: Id, position: usize) -> (Update, Undo) {
-        let emitted = self.read(object, id, position);
+        let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
         object.set_wait(Wait::starting(self.time));
         object.set_updated_at(self.time.seconds);
-        emitted
-    }
-
-    #[inline(always)]
-    fn read(&self, object: &LaneIn<impl Deref<Target = Page>>, id: Id, position: usize) -> (Update, Undo) {
-        let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
-        let dt = math::min(self.time.seconds - updated_at.abs(), self.max_dt);
-        let update = Update { user_data, dt, id, flags: self.flags(wait), ..Update::default() };
+        let is_overdue = wait.has_entered() | (wait.ticks(self.time) >= self.overdue_wait);
+        let flags =
+            (UPDATE_ENTERED * u32::from(wait.has_entered())) | (UPDATE_OVERDUE * u32::from(is_overdue));
+        let update = Update { user_data, dt: self.dt_since(updated_at), id, flags, ..Update::default() };
         (update, Undo { position: position as u32, wait, updated_at })
     }
 
-    /// Writes an update and an undo record for each entry, the first of which is at `position`. They must
-    /// be in their places. The arithmetic has a loop of its own, which compiles to vector code.
+    /// Writes an update and an undo record for each entry, the first of which is at `position`. They must be visible
+    /// and in their places.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn emit_many(
+    pub fn emit_many<S: Simd>(
         self,
-        blocks: &mut Blocks,
-        viewer: Viewer,
+        simd: S,
+        (mut blocks, ruler): (BlocksMut, Ruler),
         (entries, position): (&[Entry], usize),
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
+        let (mut columns, whole) = (Columns([[0; AT_ONCE]; 6]), entries.len() / 8 * 8);
+        for start in (0..whole).step_by(AT_ONCE) {
+            let len = AT_ONCE.min(whole - start);
+            let (updates, undos) = (&mut updates[start..][..len], &mut undos[start..][..len]);
+            let later = &entries[(start + LOOKAHEAD).min(entries.len() - len)..][..len];
+            self.restart(
+                &mut blocks,
+                (&entries[start..][..len], later, position + start),
+                &mut columns,
+                updates,
+                undos,
+            );
+            self.write_rows(simd, &ruler, &columns, updates.as_chunks_mut().0);
+        }
+        for (i, entry) in entries.iter().enumerate().skip(whole) {
+            let mut object = blocks.lane(entry.place);
+            let (update, undo) = self.emit(&mut object, entry.id(), position + i);
+            let (distance, screen_size) = ruler.measure(object.center(), object.radius());
+            updates[i].write(Update { distance, screen_size, ..update });
+            undos[i].write(undo);
+        }
+    }
+
+    /// Writes the ids, flags, distances and screen sizes.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn write_rows<S: Simd>(
+        &self,
+        simd: S,
+        ruler: &Ruler,
+        Columns([x, y, z, radius, waits, ids]): &Columns,
+        updates: &mut [[MaybeUninit<Update>; 8]],
+    ) {
+        for (octet, updates) in (0..AT_ONCE / 8).zip(updates) {
+            let [distance, size] = ruler.measure_eight(&Spheres {
+                x: words(simd, x, octet).bitcast(),
+                y: words(simd, y, octet).bitcast(),
+                z: words(simd, z, octet).bitcast(),
+                radius: words(simd, radius, octet).bitcast(),
+            });
+            let (ids, flags) = (words(simd, ids, octet), self.flags(words(simd, waits, octet)));
+            let rows = rows_of(simd, [ids, flags, distance.to_bits(), size.to_bits()]);
+            for (update, row) in updates.iter_mut().zip(rows) {
+                const { assert!(offset_of!(Update, screen_size) == offset_of!(Update, id) + 12) };
+                // SAFETY: those four fields follow each other, and take any bits.
+                unsafe { update.as_mut_ptr().byte_add(offset_of!(Update, id)).cast::<[u32; 4]>().write(row) };
+            }
+        }
+    }
+
+    /// Fills the columns, and writes the undo records and the updates' other fields. It is one loop, so that this work
+    /// is done while memory is waited for. `later` are as many entries, whose turn is to come.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn restart(
+        &self,
+        blocks: &mut BlocksMut,
+        (entries, later, position): (&[Entry], &[Entry], usize),
+        Columns([x, y, z, radius, waits, ids]): &mut Columns,
+        updates: &mut [MaybeUninit<Update>],
+        undos: &mut [MaybeUninit<Undo>],
+    ) {
         let fresh = Payload { hot: Wait::starting(self.time).0, cold: self.time.seconds.to_bits() };
-        let (mut spheres, mut waits) = ([[0.0; AT_ONCE]; 4], [Wait(0); AT_ONCE]);
-        for start in (0..entries.len()).step_by(AT_ONCE) {
-            let len = (entries.len() - start).min(AT_ONCE);
-            let (entries, updates, undos) =
-                (&entries[start..][..len], &mut updates[start..][..len], &mut undos[start..][..len]);
-            // A short loop meets the cache misses, so that many overlap.
-            let pool = blocks.as_ref();
-            for i in 0..len {
-                let object = pool.lane(entries[i].place);
-                [spheres[0][i], spheres[1][i], spheres[2][i]] = object.center();
-                (spheres[3][i], waits[i]) = (object.radius(), object.wait());
+        let outs = updates.as_chunks_mut::<GROUP>().0.iter_mut().zip(undos.as_chunks_mut::<GROUP>().0);
+        let groups = entries.as_chunks::<GROUP>().0.iter().zip(later.as_chunks::<GROUP>().0).zip(outs);
+        for (group, ((entries, later), (updates, undos))) in (0..AT_ONCE / GROUP).zip(groups) {
+            for object in later.each_ref().map(|entry| blocks.as_ref().lane(entry.place)) {
                 prefetch(object.record());
             }
-
-            let sphere = |i: usize| ([spheres[0][i], spheres[1][i], spheres[2][i]], spheres[3][i]);
-            let (mut flags, mut measures) = ([0; AT_ONCE], [(0.0, 0.0); AT_ONCE]);
-            for i in 0..AT_ONCE {
-                (flags[i], measures[i]) =
-                    (self.flags(waits[i]), viewer.ruler.measure_plainly(sphere(i).0, sphere(i).1));
-            }
-            if !viewer.ruler.is_plain {
-                for (i, measure) in measures.iter_mut().enumerate() {
-                    *measure = viewer.ruler.measure(sphere(i).0, sphere(i).1);
-                }
-            }
-
-            for i in 0..len {
-                let (update, undo) =
-                    self.read(&pool.lane(entries[i].place), entries[i].id(), position + start + i);
-                let (distance, screen_size) = measures[i];
-                updates[i].write(Update { flags: flags[i], distance, screen_size, ..update });
-                undos[i].write(Undo { wait: waits[i], ..undo });
-            }
-            let (groups, rest) = entries.as_chunks::<4>();
-            groups.iter().for_each(|group| blocks.set_payloads(group.map(|entry| entry.place), fresh));
-            rest.iter().for_each(|entry| blocks.set_payloads([entry.place], fresh));
+            blocks.replace_payloads(
+                entries.each_ref().map(|entry| entry.place),
+                fresh,
+                #[inline(always)]
+                |own, object| {
+                    let (i, wait, updated_at) = (GROUP * group + own, object.wait(), object.updated_at());
+                    [x[i], y[i], z[i], radius[i]] = object.sphere().map(f32::to_bits);
+                    (waits[i], ids[i]) = (wait.0, entries[own].visible_id());
+                    undos[own].write(Undo { position: (position + i) as u32, wait, updated_at });
+                    let update = updates[own].as_mut_ptr();
+                    // SAFETY: these are fields of the update, and none is read or dropped.
+                    unsafe {
+                        ((*update).user_data, (*update).dt) =
+                            (object.record().user_data, self.dt_since(updated_at));
+                        ((*update).band, (*update).reserved) = (0, 0);
+                    }
+                },
+            );
         }
     }
 
     #[inline(always)]
-    fn flags(&self, wait: Wait) -> u32 {
-        let is_overdue = wait.has_entered() | (wait.ticks(self.time) >= self.overdue_wait);
-        (UPDATE_ENTERED * u32::from(wait.has_entered())) | (UPDATE_OVERDUE * u32::from(is_overdue))
+    fn dt_since(&self, updated_at: f64) -> f64 {
+        math::min(self.time.seconds - updated_at.abs(), self.max_dt)
+    }
+
+    #[inline(always)]
+    fn flags<S: Simd>(&self, waits: u32x8<S>) -> u32x8<S> {
+        let (none, ticks) = (u32x8::splat(waits.simd, 0), self.time.ticks_since_each(waits));
+        let is_overdue = ticks.simd_gt(self.overdue_wait.min(i32::MAX as u32) as i32 - 1);
+        let has_entered = (waits & Wait::ENTERED).simd_eq(Wait::ENTERED);
+        has_entered
+            .select(none | (UPDATE_ENTERED | UPDATE_OVERDUE), is_overdue.select(none | UPDATE_OVERDUE, none))
     }
 }

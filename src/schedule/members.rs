@@ -108,14 +108,32 @@ impl Members {
         has_hidden: bool,
         time: GameTime,
     ) {
-        let (node, mut wanted) = (&index.nodes[bucket as usize], [0; FANOUT]);
-        find_seen(index, node, views, &mut wanted);
+        let (node, queued, mut wanted) =
+            (&index.nodes[bucket as usize], index.bit_columns.lanes(QUEUED), [0; FANOUT]);
         // Collect the voxels in masks first, since a branch for each would be mispredicted.
-        let (queued, mut children, mut changed, mut objects) = (index.bit_columns.lanes(QUEUED), 0, 0, 0);
-        for (&voxel, &lanes) in node.children().iter().zip(&wanted).rev() {
-            children = children << 1 | u64::from(lanes != 0);
-            changed = changed << 1 | u64::from(lanes != queued[voxel as usize]);
+        let (mut children, mut changed, mut objects) = (0, 0, 0);
+        let mut note = |child: usize, voxel: usize, lanes: u64| {
+            children |= u64::from(lanes != 0) << child;
+            changed |= u64::from(lanes != queued[voxel]) << child;
             objects += lanes.count_ones() as usize;
+        };
+        if views.is_power_of_two() && !node.tree.is_disabled() && !node.tree.is_always_active() {
+            // Most of a bucket at the edge of the view is outside it.
+            let seen = &index.bit_columns.lanes(views.trailing_zeros() as usize)[..queued.len()];
+            let voxels = node.children().iter().rev().map(|&voxel| voxel as usize);
+            for child in bits::ones(
+                voxels.fold(0u64, |all, voxel| 2 * all + u64::from(seen[voxel] | queued[voxel] != 0)),
+            ) {
+                let voxel = node.child(child) as usize;
+                wanted[child] = seen[voxel];
+                note(child, voxel, seen[voxel]);
+            }
+        } else {
+            find_seen(index, node, views, &mut wanted);
+            node.children()
+                .iter()
+                .zip(0..FANOUT)
+                .for_each(|(&voxel, child)| note(child, voxel as usize, wanted[child]));
         }
 
         let (tree, may_be_hidden, mut with_arrivals) =

@@ -4,7 +4,7 @@
 use super::part::BucketVoxels;
 use super::prominence::Prominence;
 use super::rules::{Rule, Rules};
-use super::sieve::{LANES_AT_ONCE, Passed, Sieve};
+use super::sieve::{LANES_AT_ONCE, Passed, Room, Sieve};
 use super::sleep::{self, Alarm, WakeTimes};
 use super::state::{QUEUED, QUEUED_HIDDEN, Wait};
 use super::viewer::Viewer;
@@ -12,7 +12,7 @@ use crate::base::bits;
 use crate::base::jobs::Disjoint;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{FANOUT, Index, LaneRef, Place};
+use crate::index::{BlocksRef, FANOUT, Index, Octet, Place};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -81,6 +81,22 @@ impl Item {
 #[repr(align(32))]
 struct Row([u32; 8]);
 
+/// An item's columns. Finding them takes as long as the arithmetic of a pass, so it is done once.
+#[derive(Clone, Copy)]
+struct Columns<'a> {
+    spheres: &'a Octet,
+    waits: &'a [u32; 8],
+    ids: &'a [u32; 8],
+}
+
+impl<'a> Columns<'a> {
+    #[inline(always)]
+    fn of(blocks: BlocksRef<'a>, item: Item) -> Self {
+        let (spheres, waits, ids) = blocks.octet(item.octet());
+        Self { spheres, waits, ids }
+    }
+}
+
 impl Job<'_> {
     /// Returns how much of the columns it filled, and how many objects those voxels have.
     ///
@@ -100,7 +116,8 @@ impl Job<'_> {
         let (sieve, mut len) = (Sieve::new(&rule, self.cutoff, self.time), 0);
         let (mut rows, mut passed) = ([Row::default(); ITEMS_AT_ONCE], Passed::EMPTY);
         let ([mut items, mut homes], mut objects) = ([[0; 8 * FANOUT]; 2], 0);
-        let mut rest = buckets;
+        let (mut rest, mut columns) =
+            (buckets, [Columns::of(self.index.blocks.as_ref(), Item(0)); ITEMS_AT_ONCE]);
         while !rest.is_empty() {
             // As many entries as have the voxels of one bucket between them.
             let (mut voxels, buckets) = (0, rest);
@@ -116,9 +133,15 @@ impl Job<'_> {
                     unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
                 objects += listed;
                 for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
-                    let mut batch = Batch { job: self, items, homes, rows: &mut rows };
-                    if alarm.is_some() {
-                        batch.prefetch(!viewers.is_empty());
+                    let blocks = self.index.blocks.as_ref();
+                    for (columns, &item) in columns.iter_mut().zip(items) {
+                        *columns = Columns::of(blocks, Item(item));
+                        prefetch(columns.waits);
+                    }
+                    let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
+                    if alarm.is_some() && !viewers.is_empty() {
+                        // A queue this long fits in no cache, and what is awake of it lies scattered.
+                        batch.columns[..batch.len()].iter().for_each(|columns| columns.spheres.prefetch());
                     }
                     batch.find_weights(simd, &rule, viewers);
                     // SAFETY: the batch holds only the caller's voxels.
@@ -129,11 +152,11 @@ impl Job<'_> {
                             _ => batch.advance_wake_times(simd, &rule, out.wake_times),
                         }
                     }
-                    let count = match alarm {
-                        Some(_) => batch.sift::<_, true>(simd, sieve, &mut passed),
-                        None => batch.sift::<_, false>(simd, sieve, &mut passed),
-                    };
-                    len = passed.judge(simd, count, &sieve, self.carries, &mut out.columns, len);
+                    let mut room = out.columns.each_mut().map(|column| {
+                        column[len..].first_chunk_mut().expect("the columns have spare room")
+                    });
+                    let count = batch.sift(simd, sieve, &mut passed, &mut room);
+                    len += passed.judge(simd, count, &sieve, self.carries, room);
                 }
             });
         }
@@ -201,29 +224,14 @@ struct Batch<'a> {
     items: &'a [u32],
     /// Eight times each one's voxel, plus which of that voxel's octets it is.
     homes: &'a [u32],
+    columns: &'a [Columns<'a>; ITEMS_AT_ONCE],
     rows: &'a mut [Row; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
     #[inline(always)]
-    fn first_lane(&self, item: Item) -> LaneRef<'_> {
-        self.job.index.blocks.as_ref().start_of_octet(item.octet())
-    }
-
-    #[inline(always)]
-    fn waits<S: Simd>(&self, simd: S, item: Item) -> u32x8<S> {
-        u32x8::load_array(simd, *self.first_lane(item).hot_payloads_of_octet())
-    }
-
-    /// For a queue so long that it fits in no cache, and of which what is awake lies scattered.
-    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn prefetch(&self, with_spheres: bool) {
-        for first in self.items.iter().map(|&item| self.first_lane(Item(item))) {
-            prefetch(first.hot_payloads_of_octet());
-            if with_spheres {
-                first.octet().prefetch();
-            }
-        }
+    fn waits<S: Simd>(&self, simd: S, i: usize) -> u32x8<S> {
+        u32x8::load_array(simd, *self.columns[i].waits)
     }
 
     #[inline(always)]
@@ -245,19 +253,25 @@ impl Batch<'_> {
             [viewer] if viewer.ruler.is_plain => {
                 // Copies, which the stores to the rows cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
-                let (blocks, has_importance) = (index.blocks.as_ref(), index.blocks.has_importance());
-                for (&item, row) in self.items.iter().zip(&mut *self.rows) {
-                    let (item, first) = (Item(item), blocks.start_of_octet(Item(item).octet()));
-                    prefetch(first.hot_payloads_of_octet());
-                    let importance = match has_importance {
-                        true => {
-                            floats(simd, index.blocks.importance(item.first_place().block()), item.half())
-                        }
-                        false => f32x8::splat(simd, 1.0),
-                    };
-                    let prominence =
-                        viewer.prominence::<S, true>(nearness, &first.octet().load(simd), importance);
-                    row.0 = rule.weight(prominence).to_bits().to_array();
+                let rows = self.columns[..len].iter().zip(&mut *self.rows);
+                if index.blocks.has_importance() {
+                    for ((columns, row), &item) in rows.zip(self.items) {
+                        let (item, spheres) = (Item(item), columns.spheres.load(simd));
+                        let importance =
+                            floats(simd, index.blocks.importance(item.first_place().block()), item.half());
+                        row.0 = rule
+                            .weight(viewer.prominence::<S, true>(nearness, &spheres, importance))
+                            .to_bits()
+                            .to_array();
+                    }
+                } else {
+                    for (columns, row) in rows {
+                        let (spheres, importance) = (columns.spheres.load(simd), f32x8::splat(simd, 1.0));
+                        row.0 = rule
+                            .weight(viewer.prominence::<S, true>(nearness, &spheres, importance))
+                            .to_bits()
+                            .to_array();
+                    }
                 }
             }
             _ => {
@@ -275,20 +289,19 @@ impl Batch<'_> {
 
     /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn sift<S: Simd, const IS_LONG: bool>(&self, simd: S, sieve: Sieve, passed: &mut Passed) -> usize {
-        let (blocks, mut len, mut passing) = (self.job.index.blocks.as_ref(), 0, [0; ITEMS_AT_ONCE]);
+    fn sift<S: Simd>(&self, simd: S, sieve: Sieve, passed: &mut Passed, room: &mut Room) -> usize {
+        let mut room = room.each_mut().map(|column| &mut **column);
+        let (mut len, mut passing) = (0, [0; ITEMS_AT_ONCE]);
+        let items = self.items.iter().zip(self.columns).zip(&*self.rows);
         // A loop of its own, so that its loads do not wait to learn where the packed lanes go.
-        for ((&item, row), lanes) in self.items.iter().zip(&*self.rows).zip(&mut passing) {
+        for (((&item, columns), row), lanes) in items.zip(&mut passing) {
             let weight = u32x8::load_array(simd, row.0).bitcast();
-            let waits = *blocks.start_of_octet(Item(item).octet()).hot_payloads_of_octet();
-            *lanes = sieve.passes(weight, u32x8::load_array(simd, waits)) & Item(item).lanes();
+            *lanes = sieve.passes(weight, u32x8::load_array(simd, *columns.waits)) & Item(item).lanes();
         }
-        for ((&item, row), &lanes) in self.items.iter().zip(&*self.rows).zip(&passing) {
-            let (item, first) = (Item(item), blocks.start_of_octet(Item(item).octet()));
-            let waits = *first.hot_payloads_of_octet();
-            // In a long queue, few octets have a lane that passes, and each one's ids would be a cache miss.
-            let ids = core::hint::select_unpredictable(IS_LONG && lanes == 0, &row.0, first.ids_of_octet());
-            len = passed.add(simd, len, [row.0, waits, *ids], item.first_place().0, lanes);
+        let none = u8x64::load_array(simd, passing).simd_eq(0).to_bitmask();
+        for i in bits::ones(!none) {
+            let (Columns { waits, ids, .. }, first) = (self.columns[i], Item(self.items[i]).first_place());
+            len = passed.add(simd, (&mut room, len), [self.rows[i].0, *waits, *ids], first.0, passing[i]);
         }
         len
     }
@@ -306,7 +319,7 @@ impl Batch<'_> {
             let item = Item(self.items[i]);
             let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
             let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
-            let score = rule.judge(weight, self.waits(simd, item), rule.offset_with(zero), time).score;
+            let score = rule.judge(weight, self.waits(simd, i), rule.offset_with(zero), time).score;
             (scores[i], weights[i]) = (score.reduce_max(), weight.reduce_max());
         }
         let octets = scores.as_chunks().0.iter().zip(weights.as_chunks().0);
@@ -331,7 +344,7 @@ impl Batch<'_> {
         let time = self.job.time;
         for i in 0..self.len() {
             let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
-            let waits = self.waits(simd, item);
+            let waits = self.waits(simd, i);
             let [_, lengths] = Wait::lengths(waits, time, rule.worst_period);
             let queued =
                 mask32x8::from_bitmask(simd, item.lanes().into()).select(lengths, i32x8::splat(simd, 0));

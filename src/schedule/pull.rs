@@ -287,8 +287,9 @@ impl Queue {
                 |entry: &mut Entry| index.follow(entry.id(), entry.place).map(|place| entry.place = place);
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
-        vectorized!(index.vectors, _simd => {
-            emitter.emit_many(&mut index.blocks, viewer, (&entries[..count], first), batch, undos)
+        vectorized!(index.vectors, simd => {
+            let entries = (&entries[..count], first);
+            emitter.emit_many(simd, (index.blocks.as_mut(), viewer.ruler), entries, batch, undos);
         });
         if index.is_being_moved() {
             // The host is likely to write these objects back.

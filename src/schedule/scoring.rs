@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::members::Members;
 use super::priority::{Job, Out, Scoring};
+use super::sieve::SPARE_ROOM;
 use super::sleep::WakeTimes;
 use crate::base::clock::Deadline;
 use crate::base::jobs::{Disjoint, Jobs};
@@ -20,7 +21,7 @@ const SHARES_A_READING: usize = 8;
 struct Share {
     scoring: Scoring,
     buckets: core::ops::Range<usize>,
-    /// Its part of the columns, and how much of that it filled.
+    /// Its part of the columns, less the spare room, and how much of that it filled.
     start: usize,
     room: usize,
     len: usize,
@@ -74,14 +75,11 @@ impl Scored {
                     Some(last) if first > 0 && last.room + room <= most_voxels * VOXEL_LANES => {
                         (last.buckets.end, last.room) = (first + 1, last.room + room);
                     }
-                    _ => self.shares.try_push(Share {
-                        scoring,
-                        buckets: first..first + 1,
-                        start,
-                        room,
-                        len: 0,
-                        objects: 0,
-                    })?,
+                    _ => {
+                        let buckets = first..first + 1;
+                        self.shares.try_push(Share { scoring, buckets, start, room, len: 0, objects: 0 })?;
+                        start += SPARE_ROOM;
+                    }
                 }
                 start += room;
             }
@@ -99,8 +97,10 @@ impl Scored {
             Disjoint::new(&mut self.wake_times),
         );
         let work = |share: &mut Share| {
-            // SAFETY: each share starts where the room of the one before ends, and runs once.
-            let columns = columns.each_ref().map(|column| unsafe { column.range(share.start, share.room) });
+            // SAFETY: each share starts where the spare room of the one before ends, and runs once.
+            let columns = columns
+                .each_ref()
+                .map(|column| unsafe { column.range(share.start, share.room + SPARE_ROOM) });
             let buckets = &buckets_of(share.scoring)[share.buckets.clone()];
             // SAFETY: the lists of the visible hold each voxel once, and shares are disjoint parts of them.
             (share.len, share.objects) =

@@ -21,7 +21,9 @@ const AT_ONCE: usize = 128;
 /// How many have their addresses worked out before any is stored. See "Vector code" in docs/architecture.md.
 const GROUP: usize = 8;
 
+/// Padded, so that the sort stores it at once.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
 pub(super) struct Entry {
     pub urgency: u32,
     tagged_id: u32,
@@ -33,6 +35,12 @@ impl Entry {
     #[inline(always)]
     pub fn id(self) -> Id {
         Id(self.tagged_id & !HIDDEN)
+    }
+
+    /// The bits of the id of one that is not hidden.
+    #[inline(always)]
+    pub fn visible_id(&self) -> u32 {
+        self.tagged_id
     }
 
     #[inline(always)]
@@ -198,17 +206,23 @@ fn sort_into_bins<S: Simd>(simd: S, scored: &Scored, entries: &mut Vec<Entry>) {
         let chunks = urgencies.chunks(AT_ONCE).zip(ids.chunks(AT_ONCE)).zip(places.chunks(AT_ONCE));
         for ((urgencies, ids), places) in chunks {
             let (ids, places) = (&ids[..urgencies.len()], &places[..urgencies.len()]);
-            let mut put = |i: usize, target: u32| {
-                let entry = Entry { urgency: urgencies[i], tagged_id: ids[i], place: Place(places[i]) };
-                // SAFETY: the same entries were counted into the same bins, whose ranges add up to `ordered`.
-                unsafe { ordered.get_unchecked_mut(target as usize) }.write(entry);
+            let mut put = |row: [u32; 4], target: u32| {
+                // SAFETY: the same entries were counted into the same bins, whose ranges add up to `ordered`. An entry
+                // is those words, and any bits are valid for them.
+                unsafe { ordered.as_mut_ptr().add(target as usize).cast::<[u32; 4]>().write(row) };
             };
             let (groups, rest) = bins.of(simd, urgencies, &mut room).as_chunks::<GROUP>();
-            for (first, &group) in (0..).step_by(GROUP).zip(groups) {
-                (first..).zip(take_places(&mut starts, group)).for_each(|(i, target)| put(i, target));
+            let octets = urgencies.as_chunks().0.iter().zip(ids.as_chunks().0).zip(places.as_chunks().0);
+            for (&group, ((&urgencies, &ids), &places)) in groups.iter().zip(octets) {
+                let (urgencies, places) =
+                    (u32x8::load_array(simd, urgencies), u32x8::load_array(simd, places));
+                let rows = rows_of(simd, [urgencies, u32x8::load_array(simd, ids), places, places]);
+                rows.into_iter()
+                    .zip(take_places(&mut starts, group))
+                    .for_each(|(row, target)| put(row, target));
             }
             for (i, &bin) in (GROUP * groups.len()..).zip(rest) {
-                put(i, take_places(&mut starts, [bin])[0]);
+                put([urgencies[i], ids[i], places[i], 0], take_places(&mut starts, [bin])[0]);
             }
         }
     }

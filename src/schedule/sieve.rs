@@ -1,8 +1,6 @@
 //! Finds the objects that are above a cut-off. Most are far below it, so a quick test comes first, and only those
 //! that pass it get their tiers.
 
-use core::mem::MaybeUninit;
-
 use super::rules::Rule;
 use super::state::Wait;
 use super::urgency::{SCORE, Tier, score_as_float};
@@ -11,7 +9,7 @@ use crate::base::simd::*;
 use crate::base::time::GameTime;
 
 /// How many objects can pass between two calls of `Passed::judge`.
-pub(super) const LANES_AT_ONCE: usize = 256;
+pub(super) const LANES_AT_ONCE: usize = 512;
 
 /// Passes every object that could reach a cut-off or be a leader, and few others.
 #[derive(Clone, Copy)]
@@ -48,76 +46,74 @@ impl Sieve {
     }
 }
 
-/// The objects that passed the sieve, side by side.
+/// The weights and waits of the objects that passed the sieve, side by side. Their ids and places go straight to the
+/// columns that hold what is kept, since as a rule they all are.
 pub(super) struct Passed {
     /// As bits.
     weights: [u32; LANES_AT_ONCE + 8],
     waits: [u32; LANES_AT_ONCE + 8],
-    ids: [u32; LANES_AT_ONCE + 8],
-    places: [u32; LANES_AT_ONCE + 8],
 }
 
+/// How much longer than all that could be kept the columns must be, so that each batch finds its `Room`.
+pub(super) const SPARE_ROOM: usize = LANES_AT_ONCE + 8;
+
+/// Room for urgencies, ids and places.
+pub(super) type Room<'a> = [&'a mut [u32; SPARE_ROOM]; 3];
+
 impl Passed {
-    pub const EMPTY: Self = Self { weights: [0; _], waits: [0; _], ids: [0; _], places: [0; _] };
+    pub const EMPTY: Self = Self { weights: [0; _], waits: [0; _] };
 
     /// Packs some lanes of an octet behind the first `len`, and returns the new length.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
-        len: usize,
+        ([_, all_ids, places], len): (&mut Room, usize),
         [weights, waits, ids]: [[u32; 8]; 3],
         first_place: u32,
         lanes: u8,
     ) -> usize {
         // It is never more, but this spares the checks of bounds.
         let len = len % LANES_AT_ONCE;
-        self.places[len..len + 8].copy_from_slice(&(lane_numbers(simd, lanes) + first_place).to_array());
+        places[len..len + 8].copy_from_slice(&(lane_numbers(simd, lanes) + first_place).to_array());
         append(simd, &mut self.weights, len, weights, lanes);
         append(simd, &mut self.waits, len, waits, lanes);
-        append(simd, &mut self.ids, len, ids, lanes)
+        append(simd, *all_ids, len, ids, lanes)
     }
 
-    /// Appends those of the first `count` that are above the cut-off to columns of urgencies, ids and places, which
-    /// hold `len`. Returns the new length.
+    /// Gives the first `count` their urgencies, drops those that are below the cut-off, and counts the rest.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn judge<S: Simd>(
-        &self,
-        simd: S,
-        count: usize,
-        sieve: &Sieve,
-        carries: &[f32],
-        columns: &mut [&mut [u32]; 3],
-        mut len: usize,
-    ) -> usize {
-        let room = columns.iter().map(|column| column.len()).fold(usize::MAX, usize::min);
-        let [urgencies, ids, places] = columns;
-        let (urgencies, ids, places) = (&mut urgencies[..room], &mut ids[..room], &mut places[..room]);
-        let (time, cutoff, rule) = (sieve.time, sieve.cutoff, sieve.rule);
+    pub fn judge<S: Simd>(&self, simd: S, count: usize, sieve: &Sieve, carries: &[f32], room: Room) -> usize {
+        let ([urgencies, ids, places], Sieve { time, cutoff, rule, .. }) = (room, *sieve);
         let no_carries = rule.offset_with(f32x8::splat(simd, 0.0));
-        let (octets, mut verdicts) =
-            (count.min(LANES_AT_ONCE).div_ceil(8), [MaybeUninit::uninit(); LANES_AT_ONCE / 8]);
-        for (octet, room) in verdicts[..octets].iter_mut().enumerate() {
-            let (own_ids, mut offset) = (words(simd, &self.ids, octet).to_array(), no_carries);
+        let (octets, mut kept) = (count.min(LANES_AT_ONCE).div_ceil(8), [u8::MAX; LANES_AT_ONCE / 8]);
+        for (octet, kept) in kept[..octets].iter_mut().enumerate() {
+            let mut offset = no_carries;
             if rule.has_carries {
                 let carry_of = |id: u32| carries.get(Id(id).index()).copied().unwrap_or(0.0);
-                offset = rule.offset_with(f32x8::load_array(simd, own_ids.map(carry_of)));
+                offset = rule
+                    .offset_with(f32x8::load_array(simd, words(simd, ids, octet).to_array().map(carry_of)));
             }
             let weight = words(simd, &self.weights, octet).bitcast();
             let verdict = rule.judge(weight, words(simd, &self.waits, octet), offset, time);
             let is_kept =
                 (verdict.urgency.simd_gt(cutoff as i32 - 1) | verdict.is_leader) & verdict.is_eligible;
-            let kept = is_kept.to_bitmask() as u8 & u8::MAX >> (8 * octet + 8).saturating_sub(count);
-            room.write((verdict.urgency.bitcast::<u32x8<S>>().to_array(), kept));
+            *kept = is_kept.to_bitmask() as u8;
+            urgencies.as_chunks_mut().0[octet] = verdict.urgency.bitcast::<u32x8<S>>().to_array();
         }
-        // A loop of its own, as in `Batch::sift`.
-        for (octet, verdict) in verdicts[..octets].iter().enumerate() {
-            // SAFETY: the loop above has written as many.
-            let ((own_urgencies, kept), own_ids) =
-                (unsafe { verdict.assume_init() }, words(simd, &self.ids, octet).to_array());
-            append(simd, urgencies, len, own_urgencies, kept);
-            append(simd, places, len, words(simd, &self.places, octet).to_array(), kept);
-            len = append(simd, ids, len, own_ids, kept);
+        let Some(last) = octets.checked_sub(1) else { return 0 };
+        let unused = !(u8::MAX >> (8 * octets - count));
+        kept[last] |= unused;
+        if kept == [u8::MAX; _] {
+            return count;
+        }
+        kept[last] ^= unused;
+        let mut len = 0;
+        for (octet, &kept) in kept[..octets].iter().enumerate() {
+            let own = [&*urgencies, ids, places].map(|column| column.as_chunks().0[octet]);
+            append(simd, urgencies, len, own[0], kept);
+            append(simd, ids, len, own[1], kept);
+            len = append(simd, places, len, own[2], kept);
         }
         len
     }

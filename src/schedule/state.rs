@@ -1,11 +1,12 @@
 //! What the scheduler keeps for each object. The index carries it, as a payload and two bit columns.
 
+use core::hint::select_unpredictable;
 use core::ops::Deref;
 
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, FIRST_OWN_COLUMN, Index, LaneIn, LaneMut, Location, Page, Payload};
+use crate::index::{BitColumn, FIRST_OWN_COLUMN, Index, LaneIn, LaneMut, Location, Page, Payload, Place};
 use crate::visibility::FIRST_FREE_COLUMN;
 
 /// The objects that are in their layer's queue as visible or always active.
@@ -69,10 +70,10 @@ impl Wait {
     /// A paused wait, running again as the object comes into view. `None` if it must sit this step out.
     #[inline(always)]
     pub fn resumed_in_view(self, time: GameTime) -> Option<Self> {
-        match self.0 & Self::FLAGS {
-            Self::FRESH => (self.ticks(time) > 0).then_some(Self(time.stamp | Self::FLAGS)),
-            _ => Some(self.resumed(time).entered()),
-        }
+        let is_fresh = self.0 & Self::FLAGS == Self::FRESH;
+        let resumed =
+            select_unpredictable(is_fresh, Self(time.stamp | Self::FLAGS), self.resumed(time).entered());
+        (self.0 != time.stamp | Self::FRESH).then_some(resumed)
     }
 
     /// Likewise, out of view. A new object's wait counts from when it was added, up to `most_ticks`.
@@ -176,9 +177,10 @@ pub(super) fn change_waits(
     lanes: u64,
     change: impl Fn(Wait) -> Option<Wait>,
 ) -> u64 {
-    let mut refused = 0;
+    // Copies, which the stores cannot make it read again.
+    let (entry, mut blocks, mut refused) = (index.voxels[voxel], index.blocks.as_mut(), 0);
     for lane in bits::ones(lanes) {
-        let mut object = index.lane_mut(index.at(voxel, lane));
+        let mut object = blocks.lane(Place::new(entry.block_of(lane), lane));
         match change(object.wait()) {
             Some(wait) => object.set_wait(wait),
             None => refused |= 1 << lane,

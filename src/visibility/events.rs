@@ -3,6 +3,7 @@
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
+use arrayvec::ArrayVec;
 use hashbrown::HashTable;
 
 use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
@@ -11,7 +12,10 @@ use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
 use crate::base::simd::prefetch;
 use crate::base::slot_set::SlotSet;
-use crate::index::{BitColumn, Index, Location, Place};
+use crate::index::{BitColumn, Index, Location, Place, VOXEL_LANES};
+
+/// After a cut, thousands wait together for many steps.
+const MOST_PREFETCHED: usize = 256;
 
 struct Change {
     voxel: u32,
@@ -166,13 +170,18 @@ impl EventTracker {
         if self.changes.is_empty() && self.is_following {
             return Ok(self.leaving.len());
         }
+        // The oldest are likely to exit in this step, and have been in no cache for a while.
+        let (oldest, announced) = (self.leaving.front().map(|exit| exit.since), self.announced.words());
+        for exit in self.leaving.iter().take(MOST_PREFETCHED).take_while(|exit| Some(exit.since) == oldest) {
+            let object = index.blocks.lane(exit.place);
+            object.prefetch_id();
+            prefetch(object.record());
+            announced.prefetch(exit.id.index());
+        }
         // So that the order of events does not depend on which proofs held.
         self.changes.sort_unstable_by_key(|change| change.voxel);
         for change in &self.changes {
-            let at = index.at(change.voxel as usize, change.first_lane());
-            index.lane(at).prefetch_id();
-            // A new arrival is about to be queued, which reads this.
-            index.lane(at).prefetch_payload();
+            index.lane(index.at(change.voxel as usize, change.first_lane())).prefetch_id();
         }
         let count = |lanes: fn(&Change) -> u64| {
             self.changes.iter().map(|change| lanes(change).count_ones() as usize).sum()
@@ -219,14 +228,21 @@ impl EventTracker {
         mut band: impl FnMut(Location) -> u32,
         events: &mut Vec<Event>,
     ) {
-        let mut announced = self.announced.words();
-        for change in &self.changes {
-            announced.prefetch(index.id_at(change.voxel as usize, change.first_lane()).index());
-        }
-        for change in &self.changes {
-            for at in locations(index, change.voxel, change.appeared) {
-                let object = index.lane(at);
-                let id = object.id();
+        let (blocks, mut announced) = (index.blocks.as_ref(), self.announced.words());
+        let (mut changes, mut listed) = (self.changes.iter(), ArrayVec::<_, { 2 * VOXEL_LANES }>::new());
+        while changes.len() > 0 {
+            // Listed first, so that their memory is asked for together.
+            while listed.len() <= VOXEL_LANES
+                && let Some(change) = changes.next()
+            {
+                for at in locations(index, change.voxel, change.appeared) {
+                    let object = blocks.lane(at.place());
+                    announced.prefetch(object.id().index());
+                    object.prefetch_payload();
+                    listed.push((object.id(), object, at));
+                }
+            }
+            for (id, object, at) in listed.drain(..) {
                 if announced.insert(id.index()) {
                     events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band(at)));
                 } else if self.is_following {
@@ -262,14 +278,8 @@ impl EventTracker {
         band: &dyn Fn(Id) -> u32,
         events: &mut Vec<Event>,
     ) {
-        let due = self.leaving.partition_point(|exit| exit.since <= cutoff);
+        let due = self.leaving.iter().take_while(|exit| exit.since <= cutoff).count();
         let (blocks, mut announced) = (index.blocks.as_ref(), self.announced.words());
-        for &PendingExit { id, place, .. } in self.leaving.range(..due) {
-            let object = blocks.lane(place);
-            object.prefetch_id();
-            prefetch(object.record());
-            announced.prefetch(id.index());
-        }
         for exit in self.leaving.drain(..due) {
             if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
                 announced.remove(exit.id.index());

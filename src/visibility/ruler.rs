@@ -44,7 +44,8 @@ impl Ruler {
     pub fn measure(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
         let offset = Vec3::from(center) - self.focus;
         let distance = math::sqrt((offset - self.axis * offset.dot(self.axis)).length_squared());
-        let size = self.measure_plainly(center, radius).1;
+        let depth = math::sqrt((Vec3::from(center) - self.eye).length_squared());
+        let size = math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), LARGEST_SIZE);
         (distance, if self.is_perspective { size } else { radius * self.size_scale })
     }
 
@@ -63,12 +64,5 @@ impl Ruler {
         let along = x * axis.x + y * axis.y + z * axis.z;
         let (x, y, z) = (x - along * axis.x, y - along * axis.y, z - along * axis.z);
         [(x * x + y * y + z * z).sqrt(), size]
-    }
-
-    /// The same for one, if the ruler `is_plain`.
-    #[inline(always)]
-    pub fn measure_plainly(&self, center: [f32; 3], radius: f32) -> (f32, f32) {
-        let depth = math::sqrt((Vec3::from(center) - self.eye).length_squared());
-        (depth, math::min(radius * self.size_scale / (depth + f32::MIN_POSITIVE), LARGEST_SIZE))
     }
 }
