@@ -36,6 +36,11 @@ impl<'a> Block<'a> {
     }
 
     #[inline(always)]
+    pub fn records(self) -> &'a [Record; BLOCK_LANES] {
+        &self.page.records.as_chunks().0[self.position()]
+    }
+
+    #[inline(always)]
     pub fn spheres<S: Simd>(self, simd: S, half: usize) -> Spheres<S> {
         self.searched().octets[half].load(simd)
     }
@@ -54,7 +59,7 @@ impl<'a> Block<'a> {
         Contents {
             searched: *self.searched(),
             hot_payloads: self.page.hot_payloads.as_chunks().0[self.position()],
-            records: self.page.records.as_chunks().0[self.position()],
+            records: *self.records(),
         }
     }
 }

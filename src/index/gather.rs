@@ -80,7 +80,12 @@ impl Gather {
             inside
         });
         for lane in bits::ones(lanes & !inside) {
-            self.escapes.push(index.blocks.plan_offsets(entry.block_of(lane))[lane % BLOCK_LANES] / 3);
+            let at = index.at(voxel, lane);
+            self.escapes.push(index.blocks.plan_offsets(at.block)[lane % BLOCK_LANES] / 3);
+            // It is about to be filed anew.
+            index.slots.prefetch(index.lane(at).id().0);
+            index.lane(at).prefetch_payload();
+            prefetch(&index.cold_voxels[voxel]);
         }
         let planned = lanes.count_ones() as usize;
         let has_room = planned <= self.room_to_set_apart && !self.minorities.is_full();

@@ -55,6 +55,7 @@ mod transfer;
 
 pub(crate) use self::batch::Source;
 pub(crate) use self::bit_columns::BitColumn;
+pub(crate) use self::block::Block;
 pub(crate) use self::lane::{LaneIn, LaneMut};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};

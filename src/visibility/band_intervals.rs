@@ -1,6 +1,6 @@
 //! Finds the objects of a bucket whose band may have changed, where bands go by screen size or by the distance to the
 //! surface. Both depend on each object's radius, so bounds rule out little, and the visible objects are measured eight
-//! at a time. As in `band_search`, nothing here decides a band.
+//! at a time. As in `band_search`, nothing here decides a band. The same intervals spare a draw list most look-ups.
 
 use super::band_search::Since;
 use super::bands::{Bands, INWARD, Measure};
@@ -15,7 +15,8 @@ use crate::index::{FANOUT, Index};
 /// The squares of shorter distances underflow.
 const LEAST_DOUBT: f32 = 1e-18;
 
-struct Scale {
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
     ruler: Ruler,
     detail: f32,
     /// How far a distance may be off.
@@ -23,7 +24,8 @@ struct Scale {
 }
 
 impl Scale {
-    fn new(gauge: &Gauge, magnitude: f32) -> Self {
+    /// For objects whose bounds have at most this magnitude.
+    pub fn new(gauge: &Gauge, magnitude: f32) -> Self {
         let ruler = Ruler::new(gauge);
         let size = magnitude + ruler.eye.abs().element_sum() + ruler.focus.abs().element_sum();
         Self { ruler, detail: gauge.detail_scale as f32, doubt: size * KERNEL_ERROR + LEAST_DOUBT }
@@ -47,6 +49,30 @@ impl Scale {
         let nearest = distance - at.radius;
         let furthest = mask32x8::from_bitmask(simd, boxes.into()).select(distance, nearest);
         [(nearest - *doubt).max(0.0) / *detail, (furthest + *doubt).max(0.0) / *detail]
+    }
+
+    /// The bands of eight objects at these `distances`, and a bit for each that could hold another: one that is within
+    /// the hysteresis of an edge. Their bands must have been given under this gauge, where they are now.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    pub fn evident_bands<S: Simd>(
+        &self,
+        bands: &Bands,
+        at: &Spheres<S>,
+        distances: f32x8<S>,
+        boxes: u8,
+    ) -> (u32x8<S>, u8) {
+        let ([least, most], stretch) = match bands.measure {
+            Measure::DistanceToCenter => ([distances - self.doubt, distances + self.doubt], self.detail),
+            measure => (self.interval(measure, at, boxes), 1.0),
+        };
+        let none = u32x8::splat(distances.simd, 0);
+        let (mut band, mut is_evident) = (none, mask32x8::splat(distances.simd, true));
+        for edge in 0..bands.edges().len() {
+            let is_beyond = least.simd_gt(bands.threshold(edge) * stretch);
+            is_evident &= is_beyond | most.simd_lt(bands.threshold(INWARD + edge) * stretch);
+            band -= is_beyond.select(!none, none);
+        }
+        (band, !is_evident.to_bitmask() as u8)
     }
 }
 

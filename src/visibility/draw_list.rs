@@ -1,25 +1,29 @@
 //! Copies what a view saw, with what a renderer needs for each object.
 
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, offset_of};
 
 use glam::Vec3;
 
+use super::band_intervals::Scale;
+use super::bands::LayerBands;
 use super::draw_sort::{self, DrawSlot};
 use super::ruler::Ruler;
 use super::view::View;
 use crate::api::{DrawItem, DrawOrder, Id};
-use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{FANOUT, Index, Node};
+use crate::base::{bits, math};
+use crate::index::{Block, FANOUT, Index, Node, Voxel};
 
 /// Twice what a bucket can have.
 const LISTED_BLOCKS: usize = 2 * 4 * FANOUT;
-const BLOCKS_AHEAD: usize = 8;
+/// How many go through each loop together, while as many more are prefetched.
+const BLOCKS_AT_ONCE: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct SeenBlock {
     number: u32,
     lanes: u16,
+    boxes: u16,
     layer: u16,
 }
 
@@ -28,6 +32,9 @@ pub(crate) struct DrawList<'a> {
     pub index: &'a Index,
     pub view: &'a View,
     pub layers: u32,
+    /// The layers' bands, if they and all objects are as the view's step left them. Most objects' bands then follow from
+    /// where they are, which spares a look-up by id, and in a large world a cache miss.
+    pub unchanged_bands: Option<&'a LayerBands>,
 }
 
 impl DrawList<'_> {
@@ -42,27 +49,31 @@ impl DrawList<'_> {
         self.buckets().flat_map(Node::voxels).map(|&voxel| seen[voxel as usize].count_ones() as usize).sum()
     }
 
-    /// Fills the front of `slots`.
+    /// Fills `slots`, of which there must be at most `len`.
     pub fn copy_to(&self, slots: &mut [MaybeUninit<DrawSlot>], order: DrawOrder) {
         let seen = self.index.bit_columns.lanes(self.view.slot);
         // Blocks are listed ahead of their turn, so that they can be asked for in time, also across buckets.
         let (mut listed, mut len, mut count) = ([SeenBlock::default(); LISTED_BLOCKS], 0, 0);
+        let magnitude = self.buckets().map(|bucket| bucket.bounds.magnitude()).fold(0.0, math::max);
+        let scale = Scale::new(&self.view.stance.gauge, magnitude);
         let mut copy = |listed: &[SeenBlock], due: usize| {
-            count += vectorized!(self.index.vectors, simd => self.copy_blocks(simd, listed, due, &mut slots[count..]));
+            count += vectorized!(self.index.vectors, simd => self.copy_blocks(simd, scale, listed, due, &mut slots[count..]));
         };
         for bucket in self.buckets() {
             let layer = bucket.tree.layer() as u16;
             for &voxel in bucket.children() {
-                for (position, number) in self.index.voxels[voxel as usize].blocks.into_iter().enumerate() {
-                    let lanes = (seen[voxel as usize] >> (16 * position)) as u16;
-                    listed[len % LISTED_BLOCKS] = SeenBlock { number, lanes, layer };
+                let (Voxel { blocks, boxes, .. }, seen) =
+                    (self.index.voxels[voxel as usize], seen[voxel as usize]);
+                for (position, number) in blocks.into_iter().enumerate() {
+                    let [lanes, boxes] = [seen, boxes].map(|word| (word >> (16 * position)) as u16);
+                    listed[len % LISTED_BLOCKS] = SeenBlock { number, lanes, boxes, layer };
                     len += usize::from(lanes != 0);
                 }
             }
             if len >= LISTED_BLOCKS / 2 {
-                copy(&listed[..len], len - BLOCKS_AHEAD);
-                listed.copy_within(len - BLOCKS_AHEAD..len, 0);
-                len = BLOCKS_AHEAD;
+                copy(&listed[..len], len - BLOCKS_AT_ONCE);
+                listed.copy_within(len - BLOCKS_AT_ONCE..len, 0);
+                len = BLOCKS_AT_ONCE;
             }
         }
         copy(&listed[..len], len);
@@ -75,6 +86,7 @@ impl DrawList<'_> {
     fn copy_blocks<S: Simd>(
         &self,
         simd: S,
+        scale: Scale,
         listed: &[SeenBlock],
         due: usize,
         slots: &mut [MaybeUninit<DrawSlot>],
@@ -82,47 +94,92 @@ impl DrawList<'_> {
         let stance = &self.view.stance;
         let (ruler, origin, ahead) =
             (Ruler::new(&stance.gauge), stance.origin.as_vec3(), stance.ahead.as_vec3());
-        let (blocks, bands, mut count) = (self.index.blocks.as_ref(), self.view.bands.by_index(), 0);
-        for (turn, &SeenBlock { number, lanes, layer }) in listed[..due].iter().enumerate() {
-            if let Some(later) = listed.get(turn + BLOCKS_AHEAD).map(|later| blocks.at(later.number)) {
-                later.prefetch_spheres();
-                prefetch(later.ids());
-                (0..16).step_by(4).for_each(|lane| prefetch(later.lane(lane).record()));
-            }
-            if let Some(next) = listed.get(turn + BLOCKS_AHEAD / 4).filter(|_| !bands.is_empty()) {
-                for &id in blocks.at(next.number).ids() {
-                    prefetch(bands.as_ptr().wrapping_add(Id(id).index()));
+        let (blocks, held, mut count) = (self.index.blocks.as_ref(), self.view.bands.by_index(), 0);
+        let mut measured = [Measured { rows: [[0; 4]; 16], doubtful: 0 }; BLOCKS_AT_ONCE];
+        for start in (0..due).step_by(BLOCKS_AT_ONCE) {
+            let now = &listed[start..due.min(start + BLOCKS_AT_ONCE)];
+            // A loop of its own, since its long chains only overlap if little else lies between them.
+            for (&SeenBlock { number, lanes, boxes, layer }, measured) in now.iter().zip(&mut measured) {
+                let (block, mut doubtful) = (blocks.at(number), 0);
+                (0..16).step_by(4).for_each(|lane| prefetch(block.lane(lane).record()));
+                for (half, rows) in measured.rows.as_chunks_mut().0.iter_mut().enumerate() {
+                    let at = block.spheres(simd, half);
+                    let [distance, size] = ruler.measure_eight(&at);
+                    let (band, own_doubtful) = match self.unchanged_bands {
+                        _ if held.is_empty() => (u32x8::splat(simd, 0), 0),
+                        Some(bands) => scale.evident_bands(
+                            bands.of(layer.into()),
+                            &at,
+                            distance,
+                            (boxes >> (8 * half)) as u8,
+                        ),
+                        None => (u32x8::splat(simd, 0), u8::MAX),
+                    };
+                    doubtful |= u16::from(own_doubtful) << (8 * half);
+                    *rows = rows_of(
+                        simd,
+                        [band, distance.to_bits(), size.to_bits(), depths(&at, origin, ahead).to_bits()],
+                    );
+                }
+                measured.doubtful = doubtful & lanes;
+                for lane in bits::ones(measured.doubtful) {
+                    prefetch(held.as_ptr().wrapping_add(Id(block.ids()[lane % 16]).index()));
                 }
             }
-            (64..80).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
-            let (block, mut measures) = (blocks.at(number), [[0.0; 16]; 3]);
-            for half in 0..2 {
-                let at = block.spheres(simd, half);
-                let [distance, size] = ruler.measure_eight(&at);
-                for (column, values) in measures.iter_mut().zip([distance, size, depths(&at, origin, ahead)])
-                {
-                    column.as_chunks_mut().0[half] = values.to_array();
-                }
-            }
-            let room = &mut slots[count..];
-            count += room.len().min(lanes.count_ones() as usize);
-            for (lane, slot) in bits::ones(lanes).zip(room) {
-                let (id, user_data) = (block.lane(lane).id(), block.lane(lane).record().user_data);
-                let band = bands.get(id.index()).copied().unwrap_or(0).into();
-                let [distance, screen_size, depth] =
-                    [measures[0][lane % 16], measures[1][lane % 16], measures[2][lane % 16]];
-                slot.write(DrawSlot(DrawItem {
-                    user_data,
-                    id,
-                    layer: layer.into(),
-                    band,
-                    distance,
-                    screen_size,
-                    depth,
-                }));
+            for (turn, (seen, measured)) in (start..).zip(now.iter().zip(&mut measured)) {
+                listed
+                    .get(turn + BLOCKS_AT_ONCE)
+                    .inspect(|later| blocks.at(later.number).searched().prefetch());
+                (64..80).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
+                count += measured.write(blocks.at(seen.number), seen, held, &mut slots[count..]);
             }
         }
         count
+    }
+}
+
+/// A block's lanes, by their items' last four fields.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+struct Measured {
+    /// The bits of the band, the distance, the screen size and the depth.
+    rows: [[u32; 4]; 16],
+    /// The lanes whose bands must be looked up.
+    doubtful: u16,
+}
+
+impl Measured {
+    /// Writes as many of the seen lanes as fit, and counts them. It may overwrite the room behind them.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn write(
+        &mut self,
+        block: Block,
+        seen: &SeenBlock,
+        held: &[u8],
+        room: &mut [MaybeUninit<DrawSlot>],
+    ) -> usize {
+        for lane in bits::ones(self.doubtful).map(|lane| lane % 16) {
+            self.rows[lane][0] = held.get(Id(block.ids()[lane]).index()).copied().unwrap_or(0).into();
+        }
+        let (lanes, layer, ids, records) = (seen.lanes, seen.layer.into(), block.ids(), block.records());
+        let write = |slot: &mut MaybeUninit<DrawSlot>, lane: usize| {
+            const { assert!(offset_of!(DrawItem, band) == 16 && offset_of!(DrawItem, depth) == 28) };
+            let slot = slot.as_mut_ptr();
+            // SAFETY: these are the slot's fields, of which the last four take any bits. A slot has no alignment.
+            unsafe {
+                ((*slot).0.user_data, (*slot).0.id, (*slot).0.layer) =
+                    (records[lane].user_data, Id(ids[lane]), layer);
+                slot.byte_add(offset_of!(DrawItem, band)).cast::<[u32; 4]>().write_unaligned(self.rows[lane]);
+            }
+        };
+        match room.first_chunk_mut::<16>() {
+            // Most blocks have no gaps, and a loop that ended with their lanes would be mispredicted.
+            Some(all) if lanes & lanes.wrapping_add(1) == 0 => {
+                all.iter_mut().zip(0..).for_each(|(slot, lane)| write(slot, lane))
+            }
+            _ => room.iter_mut().zip(bits::ones(lanes)).for_each(|(slot, lane)| write(slot, lane % 16)),
+        }
+        room.len().min(lanes.count_ones() as usize)
     }
 }
 

@@ -20,11 +20,16 @@ impl View {
     #[inline]
     pub fn begin(&mut self, distance: RenderDistance, index: &Index, revision: u64, may_reuse: bool) -> bool {
         self.next_distance = distance;
-        self.is_searching = self.is_stale
-            || !may_reuse
+        self.is_searching = !may_reuse
             || distance.distance != self.stats.render_distance
-            || [index.revision, revision] != self.revisions;
+            || !self.is_current(index, revision);
         self.is_searching
+    }
+
+    /// Whether it, the index and the world, of which this is the `revision`, are as its last search found them.
+    #[inline]
+    pub fn is_current(&self, index: &Index, revision: u64) -> bool {
+        !self.is_stale && [index.revision, revision] == self.revisions
     }
 
     /// Works out the cull tests, and lends the buckets that touch them to `search`.

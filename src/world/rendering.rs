@@ -20,13 +20,17 @@ impl World {
         items: &mut [DrawItem],
     ) -> Result<usize> {
         let list = self.drawn_by(view, layers)?;
+        let total = list.len();
+        let fitting = total.min(items.len());
         // SAFETY: a slot is an item without its alignment, and only whole items are written.
-        list.copy_to(unsafe { &mut *(&raw mut *items as *mut [MaybeUninit<DrawSlot>]) }, order);
-        Ok(list.len())
+        list.copy_to(unsafe { &mut *(&raw mut items[..fitting] as *mut [MaybeUninit<DrawSlot>]) }, order);
+        Ok(total)
     }
 
     pub(crate) fn drawn_by(&self, view: ViewId, layers: u32) -> Result<DrawList<'_>> {
-        Ok(DrawList { index: &self.index, view: self.view(view)?, layers })
+        let (index, view) = (&self.index, self.view(view)?);
+        let unchanged_bands = view.is_current(index, self.revision).then_some(&self.bands.layers);
+        Ok(DrawList { index, view, layers, unchanged_bands })
     }
 
     /// Makes `light` a shadow view for the part of `camera`'s frustum between two depths, which may be infinite. Of
