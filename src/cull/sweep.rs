@@ -133,27 +133,40 @@ impl<'a> Sweep<'a> {
         let (pool, planes) = (self.scene.index.blocks.as_ref(), &self.scene.tests.rounded_planes);
         let crossed = &mut self.crossed[..];
         crossed.iter_mut().take(LOOKAHEAD).for_each(|voxel| voxel.fetch(pool));
-        let (mut left, mut fetched, mut unsure) = (bits::first(crossed.len()), LOOKAHEAD, 0);
-        let mut alive = left;
-        // One plane in each round, since a branch on how many cross a voxel would be mispredicted.
-        while left != 0 {
-            for position in bits::ones(left) {
-                if let Some(ahead) = crossed.get_mut(fetched) {
-                    ahead.fetch(pool);
-                    fetched += 1;
-                }
-                let voxel = &mut crossed[position];
-                // From the last, since a receiver's hide the most.
-                if let Some(test) = voxel.planes.checked_ilog2() {
-                    voxel.planes ^= 1 << test;
-                    let [x, y, z, offset] = planes[test as usize];
-                    narrow(simd, voxel, &[x, y, z, offset + voxel.doubt], 2.0 * voxel.doubt);
-                }
-                left ^= u64::from(voxel.planes == 0) << position;
-                alive ^= u64::from(voxel.maybe == 0) << position;
-                unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+        let (mut alive, mut unsure, mut left) = (0, 0, 0);
+        // One plane first, since most voxels have no more, and a branch on that would be mispredicted.
+        for position in 0..crossed.len() {
+            if let Some(ahead) = crossed.get_mut(position + LOOKAHEAD) {
+                ahead.fetch(pool);
             }
-            left &= alive;
+            let voxel = &mut crossed[position];
+            // From the last, since a receiver's hide the most.
+            if let Some(test) = voxel.planes.checked_ilog2() {
+                voxel.planes ^= 1 << test;
+                let [x, y, z, offset] = planes[test as usize];
+                narrow(simd, voxel, &[x, y, z, offset + voxel.doubt], 2.0 * voxel.doubt);
+            }
+            left |= u64::from(voxel.planes != 0) << position;
+            alive |= u64::from(voxel.maybe != 0) << position;
+            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+        }
+        for position in bits::ones(left & alive) {
+            let voxel = &mut crossed[position];
+            let mut least = [f32x8::splat(simd, f32::INFINITY); 8];
+            for plane in bits::ones(voxel.planes).map(|test| &planes[test]) {
+                // Hidden from the compiler, which would copy all the centres to the stack first.
+                let blocks = core::hint::black_box(&voxel.blocks);
+                for (octet, least) in least.iter_mut().enumerate() {
+                    let Spheres { x, y, z, .. } = blocks[octet / 2].octets[octet % 2].load(simd);
+                    *least = least.min(plane.depth(x, y, z));
+                }
+            }
+            for (octet, least) in least.iter_mut().enumerate() {
+                *least += voxel.blocks[octet / 2].octets[octet % 2].load(simd).radius + voxel.doubt;
+            }
+            sort_lanes(simd, voxel, least, 2.0 * voxel.doubt);
+            alive ^= u64::from(voxel.maybe == 0) << position;
+            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
         }
         (alive, unsure)
     }
@@ -266,10 +279,18 @@ fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u3
 /// Runs one test, which has been widened so that a clearance below 0 surely hides, and one above `doubt` surely keeps.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, doubt: f32) {
-    // As unsigned bits, the least clearance that is not negative.
-    let (mut clearances, mut closest) = ([f32x8::splat(simd, 0.0); 8], u32x8::splat(simd, u32::MAX));
+    let mut clearances = [f32x8::splat(simd, 0.0); 8];
     for (octet, clearance) in clearances.iter_mut().enumerate() {
         *clearance = test.clearance(&voxel.blocks[octet / 2].octets[octet % 2].load(simd));
+    }
+    sort_lanes(simd, voxel, clearances, doubt);
+}
+
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn sort_lanes<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
+    // As unsigned bits, the least clearance that is not negative.
+    let mut closest = u32x8::splat(simd, u32::MAX);
+    for clearance in &clearances {
         closest = closest.min(clearance.to_bits());
     }
     voxel.maybe &= !signs(simd, clearances);
@@ -279,8 +300,9 @@ fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, dou
     }
     if voxel.voxel.boxes != 0 {
         // A box may fall short of its bounding sphere, so only its centre can make it sure.
+        let blocks = core::hint::black_box(&voxel.blocks);
         for (octet, clearance) in clearances.iter_mut().enumerate() {
-            *clearance -= voxel.blocks[octet / 2].octets[octet % 2].load(simd).radius;
+            *clearance -= blocks[octet / 2].octets[octet % 2].load(simd).radius;
         }
         voxel.unsure |= below(simd, clearances, doubt) & voxel.voxel.boxes;
     }

@@ -19,6 +19,9 @@ const STEPS_TO_LAST: u32 = 10;
 const FEWEST_STEPS: f32 = 8.0;
 /// A camera that is too fast for a proof is likely to stay so, and finding that out is a fifth of a search.
 const SEARCHES_TO_SKIP: u32 = 3;
+/// A trembling camera looks slow now and then, and loses each proof before it has spared this many searches.
+const AGE_THAT_PAYS: u32 = 3;
+const SEARCHES_TO_SKIP_AFTER_A_LOSS: u32 = 16;
 /// The smallest and largest margin, as shares of a child's size. The smallest lets a camera start to move.
 const LEAST_MARGIN: f32 = 0.015;
 const MOST_MARGIN: f32 = 0.6;
@@ -32,6 +35,8 @@ pub(in crate::cull) struct Proof {
     pub margins: Margins,
     /// For how many more searches the camera is taken to be too fast, without a look.
     searches_to_skip: u32,
+    /// How many searches the latest proof has spared.
+    age: u32,
 }
 
 impl Default for Proof {
@@ -39,6 +44,7 @@ impl Default for Proof {
         Self {
             holds: false,
             searches_to_skip: 0,
+            age: 0,
             version: Self::NEVER,
             margins: Margins { open: 0, by_limit: [Vec2::ZERO; TESTS] },
         }
@@ -64,6 +70,10 @@ impl Proof {
                     self.holds &= left.x >= 0.0 && left.y >= 0.0;
                 }
             }
+            if !self.holds && self.age < AGE_THAT_PAYS {
+                self.searches_to_skip = SEARCHES_TO_SKIP_AFTER_A_LOSS;
+            }
+            self.age = self.age.saturating_add(1);
         }
         self.holds
     }
@@ -73,7 +83,7 @@ impl Proof {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn restart(&mut self, id: u32, node: &Node, tests: &CullTests, open: u64, margin_scale: f32) -> bool {
         let is_being_edited = self.version != node.version && self.version != Self::NEVER;
-        (self.margins.open, self.version) = (open, node.version);
+        (self.margins.open, self.version, self.age) = (open, node.version, 0);
         self.holds =
             margin_scale > 0.0 && !is_being_edited && !node.has_motion() && self.searches_to_skip == 0;
         self.searches_to_skip = self.searches_to_skip.saturating_sub(1);
