@@ -25,7 +25,7 @@ const _: () = assert!(SWEPT_TESTS <= u32::MAX as u64);
 
 const MOST_BUCKETS: usize = 16;
 /// How many voxels ahead their blocks are prefetched.
-const LOOKAHEAD: usize = 6;
+const LOOKAHEAD: usize = 10;
 
 struct SweptBucket<'a> {
     node: &'a Node,
@@ -101,6 +101,7 @@ impl<'a> Sweep<'a> {
                 let (planes, child) = (tests & ALL_PLANES as u32, child as u8);
                 self.crossed.push(Crossed { voxel, blocks, maybe: u64::MAX, unsure: 0, tests, planes, doubt, bucket, child });
             }
+            bits::ones(inside).for_each(|child| prefetch(&index.voxels[node.child(child) as usize]));
             (result.lanes, result.len) = ([0; FANOUT], 0);
             self.buckets.push(SweptBucket { node, result, magnitude, inside });
             self.open |= open;
@@ -113,6 +114,7 @@ impl<'a> Sweep<'a> {
             return;
         }
         vectorized!(self.scene.index.vectors, simd => {
+            self.prefetch_inside();
             let (mut alive, mut unsure) = self.run_planes(simd);
             if self.open & !ALL_PLANES != 0 {
                 (alive, unsure) = self.run_other_tests(simd, alive);
@@ -196,6 +198,16 @@ impl<'a> Sweep<'a> {
             unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
         }
         (alive, unsure)
+    }
+
+    #[inline(always)]
+    fn prefetch_inside(&self) {
+        let (voxels, pool) = (&self.scene.index.voxels[..], self.scene.index.blocks.as_ref());
+        for SweptBucket { node, inside, .. } in &self.buckets {
+            for voxel in bits::ones(*inside).map(|child| &voxels[node.child(child) as usize]) {
+                voxel.blocks_in(pool).into_iter().for_each(|block| prefetch(block.ids()));
+            }
+        }
     }
 
     #[inline(always)]

@@ -94,10 +94,10 @@ fn descend(index: &Index, top: &Node, bounds: &Aabb, visitor: &mut impl Visitor)
 
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn touching_children<S: Simd>(simd: S, node: &Node, bounds: &Aabb) -> u64 {
-    prefetch(node.children().as_ptr());
+    prefetch_near(node.children().as_ptr());
     let mut touching = touching_half(simd, node, bounds, 0);
     if node.len() > 32 {
-        prefetch(node.children().as_ptr().wrapping_add(32));
+        prefetch_near(node.children().as_ptr().wrapping_add(32));
         touching |= touching_half(simd, node, bounds, 4) << 32;
     }
     touching & node.all()

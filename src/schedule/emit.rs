@@ -127,7 +127,7 @@ impl Emitter {
         let groups = entries.as_chunks::<GROUP>().0.iter().zip(later.as_chunks::<GROUP>().0).zip(outs);
         for (group, ((entries, later), (updates, undos))) in (0..AT_ONCE / GROUP).zip(groups) {
             for object in later.each_ref().map(|entry| blocks.as_ref().lane(entry.place)) {
-                prefetch(object.record());
+                prefetch_near(object.record());
             }
             blocks.replace_payloads(
                 entries.each_ref().map(|entry| entry.place),

@@ -136,7 +136,7 @@ impl Job<'_> {
                     let blocks = self.index.blocks.as_ref();
                     for (columns, &item) in columns.iter_mut().zip(items) {
                         *columns = Columns::of(blocks, Item(item));
-                        prefetch(columns.waits);
+                        prefetch_near(columns.waits);
                     }
                     let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
                     if alarm.is_some() && !viewers.is_empty() {

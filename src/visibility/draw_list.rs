@@ -130,7 +130,7 @@ impl DrawList<'_> {
                 listed
                     .get(turn + BLOCKS_AT_ONCE)
                     .inspect(|later| blocks.at(later.number).searched().prefetch());
-                (64..80).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
+                (64..80).step_by(2).for_each(|item| prefetch_near(slots.as_ptr().wrapping_add(count + item)));
                 count += measured.write(blocks.at(seen.number), seen, held, &mut slots[count..]);
             }
         }
