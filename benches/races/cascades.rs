@@ -1,10 +1,11 @@
 //! Four orthographic shadow cascades beside the main view, under a mouse. The rivals are a sweep for each, and
 //! the same views without receivers.
 
-use cullis::{DEPTH_ZERO_TO_ONE, MAIN_VIEW, ViewConfig, ViewFlags};
+use cullis::{DEPTH_ZERO_TO_ONE, DrawItem, DrawOrder, MAIN_VIEW, ViewConfig, ViewFlags};
 use glam::{Mat4, Quat, Vec3};
 
 use crate::common::scenes::{Camera, Path, Scene};
+use crate::common::worlds::ALL_LAYERS;
 use crate::harness::{Races, Rules, Side, side, timed};
 use crate::ours::Cullis;
 use crate::sweep::Sweep;
@@ -48,19 +49,23 @@ pub fn all(races: &mut Races) {
                 sweep.cull(&camera) + lights.iter().map(|light| sweep.cull(&light.as_planes)).sum::<usize>()
             })
         });
-        [sweeping, culling(&scene, false)]
+        [sweeping, culling(&scene, false, false)]
     });
-    let rows: [(&str, MakeScene); 2] =
-        [("shadows/cube", Scene::cube), ("shadows/dense-1M", Scene::dense_million)];
-    for (name, scene) in rows {
+    let rows: [(&str, MakeScene, bool); 3] = [
+        ("shadows/cube", Scene::cube, false),
+        ("shadows/cube-drawn", Scene::cube, true),
+        ("shadows/dense-1M", Scene::dense_million, false),
+    ];
+    for (name, scene, draws) in rows {
         races.race(name, Rules::against("no receivers").with_other_answers(), || {
             let scene = scene();
-            [false, true].map(|has_receivers| culling(&scene, has_receivers))
+            [false, true].map(|has_receivers| culling(&scene, has_receivers, draws))
         });
     }
 }
 
-fn culling(scene: &Scene, has_receivers: bool) -> Side {
+/// If it `draws`, the time includes a draw list for each cascade.
+fn culling(scene: &Scene, has_receivers: bool, draws: bool) -> Side {
     let mut ours = Cullis::new(scene);
     let views = SLICES.map(|(near, far)| {
         let view = ours.world.add_view(&ViewConfig::new().with_flags(ViewFlags::empty())).unwrap();
@@ -69,6 +74,7 @@ fn culling(scene: &Scene, has_receivers: bool) -> Side {
         }
         view
     });
+    let mut items = vec![DrawItem::default(); if draws { ours.ids.len() } else { 0 }];
     side(ours, move |ours, frame| {
         let camera = Camera::on(Path::Mouse, frame, 1.0);
         let lights = cascades(&camera)
@@ -77,7 +83,12 @@ fn culling(scene: &Scene, has_receivers: bool) -> Side {
             for (&id, [view, projection]) in views.iter().zip(&lights) {
                 ours.world.set_camera(id, view, projection, DEPTH_ZERO_TO_ONE).unwrap();
             }
-            ours.cull(&camera) + views.iter().map(|&id| ours.world.visible(id).unwrap().len()).sum::<usize>()
+            let seen = ours.cull(&camera);
+            let casters = views.iter().map(|&id| match draws {
+                true => ours.world.draw_list(id, ALL_LAYERS, DrawOrder::Any, &mut items).unwrap(),
+                false => ours.world.visible(id).unwrap().len(),
+            });
+            seen + casters.sum::<usize>()
         })
     })
 }

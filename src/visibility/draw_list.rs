@@ -16,8 +16,9 @@ use crate::index::{Block, FANOUT, Index, Node, Voxel};
 
 /// Twice what a bucket can have.
 const LISTED_BLOCKS: usize = 2 * 4 * FANOUT;
-/// How many go through each loop together, while as many more are prefetched.
-const BLOCKS_AT_ONCE: usize = 8;
+/// How many go through each loop together.
+const BLOCKS_AT_ONCE: usize = 4;
+const BLOCKS_AHEAD: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 struct SeenBlock {
@@ -71,9 +72,9 @@ impl DrawList<'_> {
                 }
             }
             if len >= LISTED_BLOCKS / 2 {
-                copy(&listed[..len], len - BLOCKS_AT_ONCE);
-                listed.copy_within(len - BLOCKS_AT_ONCE..len, 0);
-                len = BLOCKS_AT_ONCE;
+                copy(&listed[..len], len - BLOCKS_AHEAD);
+                listed.copy_within(len - BLOCKS_AHEAD..len, 0);
+                len = BLOCKS_AHEAD;
             }
         }
         copy(&listed[..len], len);
@@ -99,9 +100,14 @@ impl DrawList<'_> {
         for start in (0..due).step_by(BLOCKS_AT_ONCE) {
             let now = &listed[start..due.min(start + BLOCKS_AT_ONCE)];
             // A loop of its own, since its long chains only overlap if little else lies between them.
-            for (&SeenBlock { number, lanes, boxes, layer }, measured) in now.iter().zip(&mut measured) {
+            for (turn, (&SeenBlock { number, lanes, boxes, layer }, measured)) in
+                (start..).zip(now.iter().zip(&mut measured))
+            {
+                if let Some(later) = listed.get(turn + BLOCKS_AHEAD).map(|later| blocks.at(later.number)) {
+                    later.searched().prefetch();
+                    later.records().iter().step_by(4).for_each(|record| prefetch(record));
+                }
                 let (block, mut doubtful) = (blocks.at(number), 0);
-                (0..16).step_by(4).for_each(|lane| prefetch(block.lane(lane).record()));
                 for (half, rows) in measured.rows.as_chunks_mut().0.iter_mut().enumerate() {
                     let at = block.spheres(simd, half);
                     let [distance, size] = ruler.measure_eight(&at);
@@ -126,11 +132,8 @@ impl DrawList<'_> {
                     prefetch(held.as_ptr().wrapping_add(Id(block.ids()[lane % 16]).index()));
                 }
             }
-            for (turn, (seen, measured)) in (start..).zip(now.iter().zip(&mut measured)) {
-                listed
-                    .get(turn + BLOCKS_AT_ONCE)
-                    .inspect(|later| blocks.at(later.number).searched().prefetch());
-                (64..80).step_by(2).for_each(|item| prefetch_near(slots.as_ptr().wrapping_add(count + item)));
+            for (seen, measured) in now.iter().zip(&mut measured) {
+                (256..272).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
                 count += measured.write(blocks.at(seen.number), seen, held, &mut slots[count..]);
             }
         }
