@@ -75,6 +75,23 @@ fn each_allocation_of_a_play_may_fail() {
     );
 }
 
+#[test]
+fn the_first_pull_works_after_a_reservation_that_failed_part_of_the_way() {
+    let mut refusals = 0;
+    for number in 0..40 {
+        let mut world = plain_world();
+        let id = world.ball([0.0, 0.0, -10.0], 1.0);
+        world.see();
+        ALLOCATIONS.set(0);
+        FAILING.set((number, number + 1));
+        let config = with!(world.config(), capacity = 10_000);
+        refusals += u32::from(in_library(|| world.set_config(&config)).is_err());
+        FAILING.set((0, 0));
+        assert_eq!(ids_of(&world.frame(FRAME)), [id]);
+    }
+    assert!((10..40).contains(&refusals), "{refusals} refusals");
+}
+
 /// Gives the number of allocations from the first edit on, and of calls that were refused.
 fn throttle_with_failure(number: u64) -> (u64, u64) {
     FAILING.set((0, 0));

@@ -119,7 +119,9 @@ impl Members {
         };
         if views.is_power_of_two() && !node.tree.is_disabled() && !node.tree.is_always_active() {
             // Most of a bucket at the edge of the view is outside it.
-            let seen = &index.bit_columns.lanes(views.trailing_zeros() as usize)[..queued.len()];
+            let seen = index.bit_columns.lanes(views.trailing_zeros() as usize);
+            // Cut alike, so that one check of bounds serves both.
+            let (seen, queued) = (&seen[..index.voxels.len()], &queued[..index.voxels.len()]);
             let voxels = node.children().iter().rev().map(|&voxel| voxel as usize);
             for child in bits::ones(
                 voxels.fold(0u64, |all, voxel| 2 * all + u64::from(seen[voxel] | queued[voxel] != 0)),

@@ -19,6 +19,8 @@ const LEAST_DOUBT: f32 = 1e-18;
 pub(super) struct Scale {
     ruler: Ruler,
     detail: f32,
+    /// What makes a radius a measure of size, unless that could leave the range of single precision.
+    size_factor: Option<f32>,
     /// How far a distance may be off.
     doubt: f32,
 }
@@ -28,16 +30,29 @@ impl Scale {
     pub fn new(gauge: &Gauge, magnitude: f32) -> Self {
         let ruler = Ruler::new(gauge);
         let size = magnitude + ruler.eye.abs().element_sum() + ruler.focus.abs().element_sum();
-        Self { ruler, detail: gauge.detail_scale as f32, doubt: size * KERNEL_ERROR + LEAST_DOUBT }
+        let size_factor = Some((gauge.size_scale * gauge.detail_scale) as f32)
+            .filter(|factor| (1e-20..1e20).contains(factor));
+        Self {
+            ruler,
+            detail: gauge.detail_scale as f32,
+            size_factor,
+            doubt: size * KERNEL_ERROR + LEAST_DOUBT,
+        }
     }
 
     /// The least and the most that the measures of eight objects can be.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn interval<S: Simd>(&self, measure: Measure, at: &Spheres<S>, boxes: u8) -> [f32x8<S>; 2] {
-        let (Self { ruler, detail, doubt }, simd) = (self, at.x.simd);
+        let (Self { ruler, detail, size_factor, doubt }, simd) = (self, at.x.simd);
         if measure == Measure::Size {
-            let size = at.radius * -(ruler.size_scale * detail);
-            let (least, most) = (size * (1.0 + KERNEL_ERROR), size * (1.0 - KERNEL_ERROR));
+            let Some(factor) = size_factor else {
+                return [f32x8::splat(simd, f32::NEG_INFINITY), f32x8::splat(simd, f32::INFINITY)];
+            };
+            let size = at.radius * -factor;
+            let (least, most) = (
+                size.mul_add(1.0 + KERNEL_ERROR, -f32::MIN_POSITIVE),
+                size.mul_add(1.0 - KERNEL_ERROR, f32::MIN_POSITIVE),
+            );
             if !ruler.is_perspective {
                 return [least, most];
             }

@@ -131,6 +131,66 @@ fn a_draw_list_has_the_steps_camera_and_the_present_objects() {
 }
 
 #[test]
+fn a_draw_list_has_the_bands_that_events_told_whatever_is_edited_after_the_step() {
+    let kinds: [fn(&mut World); 3] = [
+        |world| world.set_bands(0, &[30.0, 60.0], 4.0).unwrap(),
+        |world| {
+            world.set_layer_config(0, &with!(unbudgeted_layer(), flags = LAYER_BANDS_FROM_SURFACE)).unwrap();
+            world.set_bands(0, &[30.0, 60.0], 4.0).unwrap();
+        },
+        |world| world.set_size_bands(0, &[0.05, 0.02], 0.2).unwrap(),
+    ];
+    let edits: [fn(&mut World, &[Id]); 4] = [
+        |_, _| {},
+        |world, ids| world.move_objects(ids, &vec![[0.0, 0.0, -500.0]; ids.len()]).unwrap(),
+        |world, _| world.set_bands(0, &[1.0], 0.0).unwrap(),
+        |world, _| world.look([0.0, 0.0, 900.0], 0.0),
+    ];
+    for (set_bands, edit) in kinds.into_iter().flat_map(|kind| edits.map(|edit| (kind, edit))) {
+        let (mut world, mut told) = (plain_world(), std::collections::HashMap::new());
+        let ids = scatter(&mut world, 3000, [100.0; 3]);
+        set_bands(&mut world);
+        // There and back, so that objects within the hysteresis hold either band.
+        for z in [0.0, 7.0, 2.0, 4.0] {
+            world.look([0.0, 0.0, z], 0.0);
+            world.see();
+            told.extend(world.events().iter().map(|event| (event.id, event.band)));
+        }
+        edit(&mut world, &ids);
+        let items = items_of(&world, MAIN_VIEW, DrawOrder::Any);
+        assert!(items.iter().all(|item| item.band == told[&item.id]));
+        assert!((0..3).all(|band| items.iter().any(|item| item.band == band)));
+    }
+}
+
+#[test]
+fn size_bands_hold_in_a_view_too_small_for_single_precision() {
+    let mut world = plain_world();
+    world.set_camera_2d(MAIN_VIEW, [0.0; 2], [1e-40; 2]).unwrap();
+    world.set_size_bands(0, &[0.1], 0.0).unwrap();
+    let id = world.ball([0.0; 3], 5e-41);
+    assert_eq!(only_band(&mut world), 0);
+    world.set_sphere(id, Sphere::new([0.0; 3], 1e-42)).unwrap();
+    assert_eq!(only_band(&mut world), 1);
+    world.set_sphere(id, Sphere::new([0.0; 3], 5e-41)).unwrap();
+    assert_eq!(only_band(&mut world), 0);
+}
+
+#[test]
+fn a_draw_list_leaves_the_rest_of_its_buffer_alone() {
+    let mut world = plain_world();
+    world.set_camera_2d(MAIN_VIEW, [-200.0; 2], [200.0; 2]).unwrap();
+    let untouched = with!(DrawItem::default(), user_data = 7, depth = 3.0);
+    for count in 1..40 {
+        world.ball([count as f32, 0.0, 0.0], 1.0);
+        world.see();
+        let mut items = [untouched; 64];
+        assert_eq!(world.draw_list(MAIN_VIEW, 1, DrawOrder::Any, &mut items), Ok(count));
+        assert!(items[count..].iter().all(|item| *item == untouched));
+    }
+}
+
+#[test]
 fn sprites_at_one_depth_keep_their_order_and_a_short_buffer_is_filled() {
     let mut world = plain_world();
     let ids = scatter(&mut world, 30_000, [100.0, 100.0, 0.0]);

@@ -47,6 +47,29 @@ fn a_loop_that_ends_early_gives_the_rest_back() {
 }
 
 #[test]
+fn batches_of_any_size_give_the_same_updates() {
+    let pull_all = |size: usize| {
+        let (mut world, mut batch, mut all) = (plain_world(), vec![Update::default(); size], Vec::new());
+        scatter(&mut world, 3000, [100.0; 3]);
+        for (yaw, dt) in [(0.0, FRAME), (0.3, FRAME), (0.4, 0.5)] {
+            world.look([1.0, 2.0, 3.0], yaw);
+            world.step(dt).unwrap();
+            while let updates @ [_, ..] = world.next_updates(0, &mut batch).unwrap() {
+                all.extend_from_slice(updates);
+            }
+        }
+        all
+    };
+    let singly = pull_all(1);
+    for flags in [0, UPDATE_OVERDUE, UPDATE_OVERDUE | UPDATE_ENTERED] {
+        assert!(singly.iter().any(|update| update.flags == flags));
+    }
+    [7, 8, 9, 32, 43, 4096]
+        .into_iter()
+        .for_each(|size| assert!(pull_all(size) == singly, "in batches of {size}"));
+}
+
+#[test]
 fn no_time_is_lost_by_loops_that_edit_and_break() {
     let (mut world, ids) = crowded(unbudgeted_layer());
     let mut ages = vec![0.0; ids.len() + 1];

@@ -70,7 +70,8 @@ impl Proof {
                     self.holds &= left.x >= 0.0 && left.y >= 0.0;
                 }
             }
-            if !self.holds && self.age < AGE_THAT_PAYS {
+            // A test that jumped says nothing about the steps to come.
+            if !self.holds && self.age < AGE_THAT_PAYS && self.margins.open & tests.broken == 0 {
                 self.searches_to_skip = SEARCHES_TO_SKIP_AFTER_A_LOSS;
             }
             self.age = self.age.saturating_add(1);
