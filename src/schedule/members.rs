@@ -10,7 +10,7 @@ use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch_near, vectorized};
 use crate::base::time::GameTime;
 use crate::index::{FANOUT, Index, Location, Node};
 
@@ -136,6 +136,14 @@ impl Members {
                 .iter()
                 .zip(0..FANOUT)
                 .for_each(|(&voxel, child)| note(child, voxel as usize, wanted[child]));
+        }
+
+        for child in bits::ones(changed) {
+            let (voxel, pool) = (node.child(child) as usize, index.blocks.as_ref());
+            let flipped = wanted[child] ^ queued[voxel];
+            for lane in [flipped.trailing_zeros(), flipped.ilog2()].map(|lane| lane as usize) {
+                prefetch_near(pool.at(index.voxels[voxel].block_of(lane)).lane(lane).hot_payloads_of_octet());
+            }
         }
 
         let (tree, may_be_hidden, mut with_arrivals) =

@@ -137,12 +137,15 @@ impl Job<'_> {
                     for (columns, &item) in columns.iter_mut().zip(items) {
                         *columns = Columns::of(blocks, Item(item));
                         prefetch_near(columns.waits);
+                        if !viewers.is_empty() {
+                            columns.spheres.prefetch();
+                        }
+                        // In a long queue, few octets have a lane that passes.
+                        if alarm.is_none() {
+                            prefetch(columns.ids);
+                        }
                     }
                     let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
-                    if alarm.is_some() && !viewers.is_empty() {
-                        // A queue this long fits in no cache, and what is awake of it lies scattered.
-                        batch.columns[..batch.len()].iter().for_each(|columns| columns.spheres.prefetch());
-                    }
                     batch.find_weights(simd, &rule, viewers);
                     // SAFETY: the batch holds only the caller's voxels.
                     unsafe {
