@@ -14,7 +14,7 @@ use crate::visibility::Ruler;
 /// How many objects go through each loop of `emit_many` together.
 const AT_ONCE: usize = 32;
 /// How many entries ahead their records are prefetched.
-const LOOKAHEAD: usize = 16;
+const LOOKAHEAD: usize = 40;
 /// How many have their pages found before any is stored to. See "Vector code" in docs/architecture.md.
 const GROUP: usize = 2;
 
@@ -51,8 +51,8 @@ impl Emitter {
         (update, Undo { position: position as u32, wait, updated_at })
     }
 
-    /// Writes an update and an undo record for each entry, the first of which is at `position`. They must be visible
-    /// and in their places.
+    /// Writes an update and an undo record for as many entries as there are `updates`. The first is at `position`.
+    /// They must be visible and in their places.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit_many<S: Simd>(
         self,
@@ -62,7 +62,7 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let (mut columns, whole) = (Columns([[0; AT_ONCE]; 6]), entries.len() / 8 * 8);
+        let (mut columns, whole) = (Columns([[0; AT_ONCE]; 6]), updates.len() / 8 * 8);
         for start in (0..whole).step_by(AT_ONCE) {
             let len = AT_ONCE.min(whole - start);
             let (updates, undos) = (&mut updates[start..][..len], &mut undos[start..][..len]);
@@ -76,7 +76,7 @@ impl Emitter {
             );
             self.write_rows(simd, &ruler, &columns, updates.as_chunks_mut().0);
         }
-        for (i, entry) in entries.iter().enumerate().skip(whole) {
+        for (i, entry) in entries[..updates.len()].iter().enumerate().skip(whole) {
             let mut object = blocks.lane(entry.place);
             let (update, undo) = self.emit(&mut object, entry.id(), position + i);
             let (distance, screen_size) = ruler.measure(object.center(), object.radius());
@@ -127,7 +127,7 @@ impl Emitter {
         let groups = entries.as_chunks::<GROUP>().0.iter().zip(later.as_chunks::<GROUP>().0).zip(outs);
         for (group, ((entries, later), (updates, undos))) in (0..AT_ONCE / GROUP).zip(groups) {
             for object in later.each_ref().map(|entry| blocks.as_ref().lane(entry.place)) {
-                prefetch_near(object.record());
+                prefetch(object.record());
             }
             blocks.replace_payloads(
                 entries.each_ref().map(|entry| entry.place),

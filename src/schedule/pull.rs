@@ -288,8 +288,8 @@ impl Queue {
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
         vectorized!(index.vectors, simd => {
-            let entries = (&entries[..count], first);
-            emitter.emit_many(simd, (index.blocks.as_mut(), viewer.ruler), entries, batch, undos);
+            let entries = (&*entries, first);
+            emitter.emit_many(simd, (index.blocks.as_mut(), viewer.ruler), entries, &mut batch[..count], undos);
         });
         if index.is_being_moved() {
             // The host is likely to write these objects back.
