@@ -10,9 +10,14 @@ pub(crate) use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, f32x4};
 pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u8x64, u32x8};
 
+use super::bits;
+
 /// A build for size has each kernel only once, for SSE2.
 #[cfg(target_arch = "x86_64")]
 pub(crate) const WITH_AVX2: bool = !cfg!(cullis_small);
+
+/// Whether a second way to the same result is worth its size, where it saves only a little time.
+pub(crate) const WITH_SHORTCUTS: bool = !cfg!(any(target_family = "wasm", cullis_small));
 
 /// The best instructions that this processor has.
 #[derive(Clone, Copy)]
@@ -322,10 +327,23 @@ fearless_simd::kernel!(
     }
 );
 
+#[inline(always)]
+fn has_permute<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx2().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    return false;
+}
+
 /// Writes the chosen lanes of four blocks to the front of `out`, which must hold 64, and returns how many.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(crate) fn pack_voxel<S: Simd>(simd: S, out: &mut [u32], blocks: [&[u32; 16]; 4], lanes: u64) -> usize {
     let (out, mut len) = (&mut out[..64], 0);
+    if !has_permute(simd) {
+        // Each lane is a move of its own then, so those that are not chosen are better left out.
+        out.iter_mut().zip(bits::ones(lanes)).for_each(|(room, lane)| *room = blocks[lane / 16][lane % 16]);
+        return lanes.count_ones() as usize;
+    }
     for (octet, own) in lanes.to_le_bytes().into_iter().enumerate() {
         len = append(simd, out, len, blocks[octet / 2].as_chunks().0[octet % 2], own);
     }

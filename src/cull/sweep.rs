@@ -45,8 +45,8 @@ struct Crossed<'a> {
     /// The lanes that some test left to the exact one.
     unsure: u64,
     tests: u32,
-    /// The planes among them that are still to be run.
-    planes: u32,
+    /// Those of them that are still to be run.
+    untried: u32,
     /// How far rounding can take a plane's verdict.
     doubt: f32,
     /// Its bucket's position in the sweep, and its own in the bucket.
@@ -67,18 +67,27 @@ impl<'a> Crossed<'a> {
     }
 }
 
+/// A bit for each crossed voxel.
+#[derive(Default)]
+struct Standing {
+    /// Those that may have a visible lane.
+    alive: u64,
+    /// Those that may have one that needs the exact test.
+    unsure: u64,
+    /// Those that had tests left after their first.
+    unfinished: u64,
+}
+
 pub(super) struct Sweep<'a> {
     scene: &'a Scene<'a>,
     buckets: ArrayVec<SweptBucket<'a>, MOST_BUCKETS>,
     crossed: ArrayVec<Crossed<'a>, FANOUT>,
-    /// The tests that are open for any of the buckets.
-    open: u64,
 }
 
 impl<'a> Sweep<'a> {
     #[inline(always)]
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, buckets: ArrayVec::new(), crossed: ArrayVec::new(), open: 0 }
+        Self { scene, buckets: ArrayVec::new(), crossed: ArrayVec::new() }
     }
 
     /// Has the result's lanes and ids set, by the time that `finish` returns. `open` are the tests that `verdicts` were
@@ -98,13 +107,12 @@ impl<'a> Sweep<'a> {
                 prefetch(voxel);
                 prefetch(room);
                 room = room.wrapping_add(VOXEL_LANES / 2);
-                let (planes, child) = (tests & ALL_PLANES as u32, child as u8);
-                self.crossed.push(Crossed { voxel, blocks, maybe: u64::MAX, unsure: 0, tests, planes, doubt, bucket, child });
+                let (untried, child) = (tests, child as u8);
+                self.crossed.push(Crossed { voxel, blocks, maybe: u64::MAX, unsure: 0, tests, untried, doubt, bucket, child });
             }
             bits::ones(inside).for_each(|child| prefetch(&index.voxels[node.child(child) as usize]));
             (result.lanes, result.len) = ([0; FANOUT], 0);
             self.buckets.push(SweptBucket { node, result, magnitude, inside });
-            self.open |= open;
         });
     }
 
@@ -115,10 +123,8 @@ impl<'a> Sweep<'a> {
         }
         vectorized!(self.scene.index.vectors, simd => {
             self.prefetch_inside();
-            let (mut alive, mut unsure) = self.run_planes(simd);
-            if self.open & !ALL_PLANES != 0 {
-                (alive, unsure) = self.run_other_tests(simd, alive);
-            }
+            let standing = self.run_first_planes(simd);
+            let Standing { alive, unsure, .. } = self.run_other_tests(simd, standing);
             self.prefetch_boxes(unsure);
             self.list_inside();
             self.list_sure(simd, alive);
@@ -126,78 +132,69 @@ impl<'a> Sweep<'a> {
         });
         self.buckets.drain(..).for_each(|SweptBucket { result, .. }| result.proven = result.len);
         self.crossed.clear();
-        self.open = 0;
     }
 
-    /// Returns a bit for each crossed voxel that may have a visible lane, and for each that may have an unsure one.
+    /// Runs one plane over each voxel. Most have no more, and a branch on that would be mispredicted.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn run_planes<S: Simd>(&mut self, simd: S) -> (u64, u64) {
+    fn run_first_planes<S: Simd>(&mut self, simd: S) -> Standing {
         let (pool, planes) = (self.scene.index.blocks.as_ref(), &self.scene.tests.rounded_planes);
-        let crossed = &mut self.crossed[..];
+        let (crossed, mut standing) = (&mut self.crossed[..], Standing::default());
         crossed.iter_mut().take(LOOKAHEAD).for_each(|voxel| voxel.fetch(pool));
-        let (mut alive, mut unsure, mut left) = (0, 0, 0);
-        // One plane first, since most voxels have no more, and a branch on that would be mispredicted.
         for position in 0..crossed.len() {
             if let Some(ahead) = crossed.get_mut(position + LOOKAHEAD) {
                 ahead.fetch(pool);
             }
             let voxel = &mut crossed[position];
-            // From the last, since a receiver's hide the most.
-            if let Some(test) = voxel.planes.checked_ilog2() {
-                voxel.planes ^= 1 << test;
+            // The last, since a receiver's hide the most.
+            if let Some(test) = (voxel.untried & ALL_PLANES as u32).checked_ilog2() {
+                voxel.untried ^= 1 << test;
                 let [x, y, z, offset] = planes[test as usize];
-                narrow(simd, voxel, &[x, y, z, offset + voxel.doubt], 2.0 * voxel.doubt);
-            }
-            left |= u64::from(voxel.planes != 0) << position;
-            alive |= u64::from(voxel.maybe != 0) << position;
-            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
-        }
-        for position in bits::ones(left & alive) {
-            let voxel = &mut crossed[position];
-            let mut least = [f32x8::splat(simd, f32::INFINITY); 8];
-            for plane in bits::ones(voxel.planes).map(|test| &planes[test]) {
-                // Hidden from the compiler, which would copy all the centres to the stack first.
-                let blocks = core::hint::black_box(&voxel.blocks);
-                for (octet, least) in least.iter_mut().enumerate() {
-                    let Spheres { x, y, z, .. } = blocks[octet / 2].octets[octet % 2].load(simd);
-                    *least = least.min(plane.depth(x, y, z));
+                let (plane, mut clearances) = ([x, y, z, offset + voxel.doubt], [f32x8::splat(simd, 0.0); 8]);
+                for (octet, clearance) in clearances.iter_mut().enumerate() {
+                    *clearance = plane.clearance(&spheres(simd, &voxel.blocks, octet));
                 }
+                narrow(simd, voxel, clearances, 2.0 * voxel.doubt);
             }
-            for (octet, least) in least.iter_mut().enumerate() {
-                *least += voxel.blocks[octet / 2].octets[octet % 2].load(simd).radius + voxel.doubt;
-            }
-            sort_lanes(simd, voxel, least, 2.0 * voxel.doubt);
-            alive ^= u64::from(voxel.maybe == 0) << position;
-            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+            standing.unfinished |= u64::from(voxel.untried != 0) << position;
+            standing.alive |= u64::from(voxel.maybe != 0) << position;
+            standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
         }
-        (alive, unsure)
+        standing
     }
 
-    /// Likewise, for the distance and the size.
+    /// Runs all of a voxel's other tests together.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn run_other_tests<S: Simd>(&mut self, simd: S, mut alive: u64) -> (u64, u64) {
-        let (scene, mut unsure) = (self.scene, 0);
-        for position in bits::ones(alive) {
+    fn run_other_tests<S: Simd>(&mut self, simd: S, mut standing: Standing) -> Standing {
+        let scene = self.scene;
+        for position in bits::ones(standing.unfinished & standing.alive) {
             let voxel = &mut self.crossed[position];
-            let SweptBucket { node, magnitude, .. } = self.buckets[usize::from(voxel.bucket)];
-            if bits::has(voxel.tests.into(), DISTANCE) {
-                let doubt = doubt_of(scene, DISTANCE, magnitude);
-                let range =
-                    Range::new(&scene.tests.gauge.focus, scene.tests.reach[node.tree.layer()] + doubt);
-                narrow(simd, voxel, &range, 2.0 * doubt);
+            let (bucket, tests) = (&self.buckets[usize::from(voxel.bucket)], u64::from(voxel.untried));
+            if tests != 1 << SIZE {
+                let (mut least, mut doubt) = ([f32x8::splat(simd, f32::INFINITY); 8], voxel.doubt);
+                for test in bits::ones(tests & ALL_PLANES) {
+                    lower(simd, &mut least, voxel, &scene.tests.rounded_planes[test]);
+                }
+                if bits::has(tests, DISTANCE) {
+                    let range =
+                        Range::new(&scene.tests.gauge.focus, scene.tests.reach[bucket.node.tree.layer()]);
+                    lower(simd, &mut least, voxel, &range);
+                    // Never less than a plane's.
+                    doubt = doubt_of(scene, DISTANCE, bucket.magnitude);
+                }
+                for (octet, least) in least.iter_mut().enumerate() {
+                    *least += spheres(simd, &voxel.blocks, octet).radius + doubt;
+                }
+                narrow(simd, voxel, least, 2.0 * doubt);
             }
-            if bits::has(voxel.tests.into(), SIZE) && voxel.maybe != 0 {
-                let kept = scene.measure_sizes(
-                    node,
-                    voxel.child.into(),
-                    Vec2::splat(doubt_of(scene, SIZE, magnitude)),
-                );
+            if bits::has(tests, SIZE) && voxel.maybe != 0 {
+                let doubt = Vec2::splat(doubt_of(scene, SIZE, bucket.magnitude));
+                let kept = scene.measure_sizes(bucket.node, voxel.child.into(), doubt);
                 (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
             }
-            alive ^= u64::from(voxel.maybe == 0) << position;
-            unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
+            standing.alive ^= u64::from(voxel.maybe == 0) << position;
+            standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
         }
-        (alive, unsure)
+        standing
     }
 
     #[inline(always)]
@@ -288,18 +285,25 @@ fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u3
     (any & verdicts.touching, tests_of)
 }
 
-/// Runs one test, which has been widened so that a clearance below 0 surely hides, and one above `doubt` surely keeps.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, test: &impl SignedDistance, doubt: f32) {
-    let mut clearances = [f32x8::splat(simd, 0.0); 8];
-    for (octet, clearance) in clearances.iter_mut().enumerate() {
-        *clearance = test.clearance(&voxel.blocks[octet / 2].octets[octet % 2].load(simd));
-    }
-    sort_lanes(simd, voxel, clearances, doubt);
+#[inline(always)]
+fn spheres<S: Simd>(simd: S, blocks: &[&SearchBlock; 4], octet: usize) -> Spheres<S> {
+    blocks[octet / 2].octets[octet % 2].load(simd)
 }
 
+/// Lowers each lane's `least` to its centre's depth under a test.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn sort_lanes<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
+fn lower<S: Simd>(simd: S, least: &mut [f32x8<S>; 8], voxel: &Crossed, test: &impl SignedDistance) {
+    // Hidden from the compiler, which would copy all the centres to the stack ahead of a loop over tests.
+    let blocks = core::hint::black_box(&voxel.blocks);
+    for (octet, least) in least.iter_mut().enumerate() {
+        let Spheres { x, y, z, .. } = spheres(simd, blocks, octet);
+        *least = least.min(test.depth(x, y, z));
+    }
+}
+
+/// Takes clearances that have been widened, so that one below 0 surely hides, and one above `doubt` surely keeps.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
     // As unsigned bits, the least clearance that is not negative.
     let mut closest = u32x8::splat(simd, u32::MAX);
     for clearance in &clearances {
@@ -312,9 +316,10 @@ fn sort_lanes<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 
     }
     if voxel.voxel.boxes != 0 {
         // A box may fall short of its bounding sphere, so only its centre can make it sure.
+        // The radii are read again, or the compiler would keep them on the stack for every voxel.
         let blocks = core::hint::black_box(&voxel.blocks);
         for (octet, clearance) in clearances.iter_mut().enumerate() {
-            *clearance -= blocks[octet / 2].octets[octet % 2].load(simd).radius;
+            *clearance -= spheres(simd, blocks, octet).radius;
         }
         voxel.unsure |= below(simd, clearances, doubt) & voxel.voxel.boxes;
     }

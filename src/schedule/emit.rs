@@ -8,10 +8,10 @@ use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
 use crate::base::math;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BlocksMut, LaneMut, Payload};
+use crate::index::{BlocksMut, Index, LaneMut, Payload};
 use crate::visibility::Ruler;
 
-/// How many objects go through each loop of `emit_many` together.
+/// How many objects go through each loop together.
 const AT_ONCE: usize = 32;
 /// How many entries ahead their records are prefetched.
 const LOOKAHEAD: usize = 40;
@@ -53,8 +53,30 @@ impl Emitter {
 
     /// Writes an update and an undo record for as many entries as there are `updates`. The first is at `position`.
     /// They must be visible and in their places.
+    pub fn emit_many(
+        &self,
+        (index, ruler): (&mut Index, &Ruler),
+        (entries, position): (&[Entry], usize),
+        updates: &mut [MaybeUninit<Update>],
+        undos: &mut [MaybeUninit<Undo>],
+    ) {
+        let (octets, rest) = updates.split_at_mut(if WITH_SHORTCUTS { updates.len() / 8 * 8 } else { 0 });
+        if WITH_SHORTCUTS {
+            vectorized!(index.vectors, simd => {
+                self.emit_octets(simd, (index.blocks.as_mut(), *ruler), (entries, position), octets, undos)
+            });
+        }
+        for (i, room) in (octets.len()..).zip(rest) {
+            let mut object = index.blocks.lane_mut(entries[i].place);
+            let (update, undo) = self.emit(&mut object, entries[i].id(), position + i);
+            let (distance, screen_size) = ruler.measure(object.center(), object.radius());
+            room.write(Update { distance, screen_size, ..update });
+            undos[i].write(undo);
+        }
+    }
+
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn emit_many<S: Simd>(
+    fn emit_octets<S: Simd>(
         self,
         simd: S,
         (mut blocks, ruler): (BlocksMut, Ruler),
@@ -62,7 +84,7 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let (mut columns, whole) = (Columns([[0; AT_ONCE]; 6]), updates.len() / 8 * 8);
+        let (mut columns, whole) = (Columns([[0; AT_ONCE]; 6]), updates.len());
         for start in (0..whole).step_by(AT_ONCE) {
             let len = AT_ONCE.min(whole - start);
             let (updates, undos) = (&mut updates[start..][..len], &mut undos[start..][..len]);
@@ -75,13 +97,6 @@ impl Emitter {
                 undos,
             );
             self.write_rows(simd, &ruler, &columns, updates.as_chunks_mut().0);
-        }
-        for (i, entry) in entries[..updates.len()].iter().enumerate().skip(whole) {
-            let mut object = blocks.lane(entry.place);
-            let (update, undo) = self.emit(&mut object, entry.id(), position + i);
-            let (distance, screen_size) = ruler.measure(object.center(), object.radius());
-            updates[i].write(Update { distance, screen_size, ..update });
-            undos[i].write(undo);
         }
     }
 

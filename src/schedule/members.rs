@@ -10,7 +10,7 @@ use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::base::simd::{prefetch_near, vectorized};
+use crate::base::simd::{WITH_SHORTCUTS, prefetch_near, vectorized};
 use crate::base::time::GameTime;
 use crate::index::{FANOUT, Index, Location, Node};
 
@@ -117,7 +117,11 @@ impl Members {
             changed |= u64::from(lanes != queued[voxel]) << child;
             objects += lanes.count_ones() as usize;
         };
-        if views.is_power_of_two() && !node.tree.is_disabled() && !node.tree.is_always_active() {
+        if WITH_SHORTCUTS
+            && views.is_power_of_two()
+            && !node.tree.is_disabled()
+            && !node.tree.is_always_active()
+        {
             // Most of a bucket at the edge of the view is outside it.
             let seen = index.bit_columns.lanes(views.trailing_zeros() as usize);
             // Cut alike, so that one check of bounds serves both.

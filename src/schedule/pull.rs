@@ -11,7 +11,6 @@ use super::urgency::Tier;
 use super::viewer::Viewer;
 use crate::api::{Error, Id, LAYER_STRICT, Result, UPDATE_HIDDEN, Update};
 use crate::base::memory::Allocation;
-use crate::base::simd::vectorized;
 use crate::index::{Index, Location};
 
 /// How many entries ahead their memory is prefetched.
@@ -287,10 +286,7 @@ impl Queue {
                 |entry: &mut Entry| index.follow(entry.id(), entry.place).map(|place| entry.place = place);
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
-        vectorized!(index.vectors, simd => {
-            let entries = (&*entries, first);
-            emitter.emit_many(simd, (index.blocks.as_mut(), viewer.ruler), entries, &mut batch[..count], undos);
-        });
+        emitter.emit_many((index, &viewer.ruler), (entries, first), &mut batch[..count], undos);
         if index.is_being_moved() {
             // The host is likely to write these objects back.
             entries[..count].iter().for_each(|entry| index.prefetch_for_edit(entry.id()));

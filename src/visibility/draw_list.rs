@@ -177,7 +177,7 @@ impl Measured {
         };
         match room.first_chunk_mut::<16>() {
             // Most blocks have no gaps, and a loop that ended with their lanes would be mispredicted.
-            Some(all) if lanes & lanes.wrapping_add(1) == 0 => {
+            Some(all) if WITH_SHORTCUTS && lanes & lanes.wrapping_add(1) == 0 => {
                 all.iter_mut().zip(0..).for_each(|(slot, lane)| write(slot, lane))
             }
             _ => room.iter_mut().zip(bits::ones(lanes)).for_each(|(slot, lane)| write(slot, lane % 16)),
