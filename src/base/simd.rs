@@ -16,8 +16,9 @@ use super::bits;
 #[cfg(target_arch = "x86_64")]
 pub(crate) const WITH_AVX2: bool = !cfg!(cullis_small);
 
-/// Whether a second way to the same result is worth its size, where it saves only a little time.
-pub(crate) const WITH_SHORTCUTS: bool = !cfg!(any(target_family = "wasm", cullis_small));
+/// Whether a second way to the same result is worth its size, where it saves only a little time. It is not in
+/// builds for size, nor where vector code may be scalar.
+pub(crate) const WITH_SHORTCUTS: bool = !cfg!(any(target_family = "wasm", target_arch = "arm", cullis_small));
 
 /// The best instructions that this processor has.
 #[derive(Clone, Copy)]

@@ -122,7 +122,9 @@ impl<'a> Sweep<'a> {
             return;
         }
         vectorized!(self.scene.index.vectors, simd => {
-            self.prefetch_inside();
+            if WITH_SHORTCUTS {
+                self.prefetch_inside();
+            }
             let standing = self.run_first_planes(simd);
             let Standing { alive, unsure, .. } = self.run_other_tests(simd, standing);
             self.prefetch_boxes(unsure);

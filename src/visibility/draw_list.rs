@@ -111,7 +111,7 @@ impl DrawList<'_> {
                 for (half, rows) in measured.rows.as_chunks_mut().0.iter_mut().enumerate() {
                     let at = block.spheres(simd, half);
                     let [distance, size] = ruler.measure_eight(&at);
-                    let (band, own_doubtful) = match self.unchanged_bands {
+                    let (band, own_doubtful) = match self.unchanged_bands.filter(|_| WITH_SHORTCUTS) {
                         _ if held.is_empty() => (u32x8::splat(simd, 0), 0),
                         Some(bands) => scale.evident_bands(
                             bands.of(layer.into()),
