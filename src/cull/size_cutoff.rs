@@ -9,7 +9,7 @@ use super::focus::squared_distance;
 use super::gauge::Gauge;
 use crate::api::MAX_LAYERS;
 use crate::base::simd::*;
-use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Region, Sphere};
+use crate::geometry::{Aabb, EXACT_ERROR, KERNEL_ERROR, Region, Sphere};
 
 /// A visible object stays so down to this share of the least size.
 const KEPT_DOWN_TO: f32 = 0.9;
@@ -117,6 +117,15 @@ impl SizeCutoff {
         at.radius * factor - distance
     }
 
+    /// For objects within `bounds`, whose clearances may be off by `doubt`. `None` in an orthographic view.
+    #[inline(always)]
+    pub(super) fn squared(&self, layer: usize, bounds: &Aabb, doubt: f32) -> Option<SquaredCutoff> {
+        let apex = self.apex?.as_vec3a();
+        let furthest = (apex - bounds.low).max(bounds.high - apex).element_sum() + doubt;
+        let factors = [false, true].map(|was_seen| self.factor(layer, was_seen));
+        Some(SquaredCutoff { apex: apex.into(), factors, doubt: 3.0 * furthest * doubt })
+    }
+
     /// The greatest clearance that objects of up to this radius can have in each of eight boxes.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn most_clearance<S: Simd>(
@@ -133,6 +142,26 @@ impl SizeCutoff {
             low[2].max(apex.z).min(high[2]),
         );
         self.clearance(layer, &Spheres { x, y, z, radius }, u8::MAX)
+    }
+}
+
+/// The same test on squared distances, which is quicker but leaves no room for a proof's margins.
+pub(super) struct SquaredCutoff {
+    apex: Vec3,
+    /// For an object that was not seen, and for one that was.
+    factors: [f32; 2],
+    /// How far rounding can take a difference of squares that is near 0.
+    pub doubt: f32,
+}
+
+impl SquaredCutoff {
+    /// Below 0 an object is surely too small, and above twice the doubt surely not. A lane that is not in use passes.
+    #[inline(always)]
+    pub fn surplus<S: Simd>(&self, at: &Spheres<S>, was_seen: mask32x8<S>) -> f32x8<S> {
+        let (simd, [unseen, seen]) = (at.x.simd, self.factors);
+        let range = at.radius * was_seen.select(f32x8::splat(simd, seen), f32x8::splat(simd, unseen));
+        let (x, y, z) = (-at.x + self.apex.x, -at.y + self.apex.y, -at.z + self.apex.z);
+        range.mul_add(range, (-x).mul_add(x, (-y).mul_add(y, (-z).mul_add(z, self.doubt))))
     }
 }
 

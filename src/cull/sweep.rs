@@ -189,9 +189,7 @@ impl<'a> Sweep<'a> {
                 narrow(simd, voxel, least, 2.0 * doubt);
             }
             if bits::has(tests, SIZE) && voxel.maybe != 0 {
-                let doubt = Vec2::splat(doubt_of(scene, SIZE, bucket.magnitude));
-                let kept = scene.measure_sizes(bucket.node, voxel.child.into(), doubt);
-                (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
+                run_size_test(simd, scene, bucket, voxel);
             }
             standing.alive ^= u64::from(voxel.maybe == 0) << position;
             standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
@@ -274,10 +272,7 @@ fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u3
         let (children, own_bit) = (verdicts.crossing[test], u32x8::splat(simd, 1 << (test % 32)));
         any |= children;
         for (octet, tests) in octets.iter_mut().enumerate() {
-            let bit_of_each =
-                u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
-            let is_crossed = (bit_of_each & (children >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each);
-            *tests |= is_crossed.select(own_bit, u32x8::splat(simd, 0));
+            *tests |= octet_of(simd, children, octet).select(own_bit, u32x8::splat(simd, 0));
         }
     }
     let mut tests_of = [0; FANOUT];
@@ -303,9 +298,34 @@ fn lower<S: Simd>(simd: S, least: &mut [f32x8<S>; 8], voxel: &Crossed, test: &im
     }
 }
 
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn run_size_test<S: Simd>(simd: S, scene: &Scene, bucket: &SweptBucket, voxel: &mut Crossed) {
+    let (node, child, doubt) =
+        (bucket.node, usize::from(voxel.child), doubt_of(scene, SIZE, bucket.magnitude));
+    let Some(cutoff) =
+        scene.tests.size.squared(node.tree.layer(), &node.bounds, doubt).filter(|_| WITH_SHORTCUTS)
+    else {
+        let kept = scene.measure_sizes(node, child, Vec2::splat(doubt));
+        return (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
+    };
+    let (seen, mut surpluses) = (scene.seen[node.child(child) as usize], [f32x8::splat(simd, 0.0); 8]);
+    for (octet, surplus) in surpluses.iter_mut().enumerate() {
+        *surplus = cutoff.surplus(&spheres(simd, &voxel.blocks, octet), octet_of(simd, seen, octet));
+    }
+    voxel.maybe &= voxel.voxel.all();
+    narrow_as_spheres(simd, voxel, surpluses, 2.0 * cutoff.doubt);
+}
+
+/// Eight of a word's bits, as a mask.
+#[inline(always)]
+fn octet_of<S: Simd>(simd: S, word: u64, octet: usize) -> mask32x8<S> {
+    let bit_of_each = u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
+    (bit_of_each & (word >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each)
+}
+
 /// Takes clearances that have been widened, so that one below 0 surely hides, and one above `doubt` surely keeps.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
+fn narrow_as_spheres<S: Simd>(simd: S, voxel: &mut Crossed, clearances: [f32x8<S>; 8], doubt: f32) {
     // As unsigned bits, the least clearance that is not negative.
     let mut closest = u32x8::splat(simd, u32::MAX);
     for clearance in &clearances {
@@ -316,6 +336,12 @@ fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], 
     if !closest.max(doubt.to_bits()).simd_eq(closest).all_true() {
         voxel.unsure |= below(simd, clearances, doubt);
     }
+}
+
+/// The same, for a test that goes by a box's own shape.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
+    narrow_as_spheres(simd, voxel, clearances, doubt);
     if voxel.voxel.boxes != 0 {
         // A box may fall short of its bounding sphere, so only its centre can make it sure.
         // The radii are read again, or the compiler would keep them on the stack for every voxel.
