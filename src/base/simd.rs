@@ -182,6 +182,13 @@ pub(crate) fn words<S: Simd>(simd: S, column: &[u32], group: usize) -> u32x8<S> 
     u32x8::from_slice(simd, &column[8 * group..8 * group + 8])
 }
 
+/// Eight of a word's bits, as a mask.
+#[inline(always)]
+pub(crate) fn octet_of<S: Simd>(simd: S, word: u64, octet: usize) -> mask32x8<S> {
+    let bit_of_each = u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
+    (bit_of_each & (word >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each)
+}
+
 /// For each set of lanes, their numbers in order.
 static LANES_OF: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];

@@ -34,6 +34,8 @@ mod stages;
 mod leaf;
 
 mod coherence;
+mod crossed;
+
 mod sweep;
 
 mod bucket;

@@ -3,21 +3,17 @@
 //!
 //! A bucket has only a dozen voxels that cross a test, so those of several are listed and then go through each pass
 //! together. Few loops end, and memory is asked for well ahead.
-//!
-//! It always takes all eight octets of a voxel. A lane that is not in use has a radius of minus infinity and is
-//! never kept, and a branch on their number would cost more than the octets that it saved.
 
 use arrayvec::ArrayVec;
-use glam::Vec2;
 
+use super::crossed::{Crossed, doubt_of};
 use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
-use super::kernels::{self, Range, SignedDistance};
 use super::leaf::{LeafResult, Scene};
 use super::verdicts::Verdicts;
 use crate::api::Id;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{BlocksRef, FANOUT, Node, SearchBlock, VOXEL_LANES, Voxel};
+use crate::index::{FANOUT, Node, VOXEL_LANES};
 
 /// The tests that a sweep can run.
 pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE | 1 << SIZE;
@@ -33,38 +29,6 @@ struct SweptBucket<'a> {
     magnitude: f32,
     /// The children that every test keeps.
     inside: u64,
-}
-
-/// A voxel that some test crosses.
-struct Crossed<'a> {
-    voxel: &'a Voxel,
-    /// Empty ones, until `fetch`.
-    blocks: [&'a SearchBlock; 4],
-    /// The lanes that no test has surely hidden.
-    maybe: u64,
-    /// The lanes that some test left to the exact one.
-    unsure: u64,
-    tests: u32,
-    /// Those of them that are still to be run.
-    untried: u32,
-    /// How far rounding can take a plane's verdict.
-    doubt: f32,
-    /// Its bucket's position in the sweep, and its own in the bucket.
-    bucket: u8,
-    child: u8,
-}
-
-impl<'a> Crossed<'a> {
-    #[inline(always)]
-    fn fetch(&mut self, pool: BlocksRef<'a>) {
-        self.blocks = self.voxel.blocks_in(pool).map(|block| block.searched());
-        self.blocks.into_iter().for_each(SearchBlock::prefetch);
-    }
-
-    #[inline(always)]
-    fn id(&self, lane: usize) -> u32 {
-        self.blocks[lane / 16].ids[lane % 16]
-    }
 }
 
 /// A bit for each crossed voxel.
@@ -147,16 +111,7 @@ impl<'a> Sweep<'a> {
                 ahead.fetch(pool);
             }
             let voxel = &mut crossed[position];
-            // The last, since a receiver's hide the most.
-            if let Some(test) = (voxel.untried & ALL_PLANES as u32).checked_ilog2() {
-                voxel.untried ^= 1 << test;
-                let [x, y, z, offset] = planes[test as usize];
-                let (plane, mut clearances) = ([x, y, z, offset + voxel.doubt], [f32x8::splat(simd, 0.0); 8]);
-                for (octet, clearance) in clearances.iter_mut().enumerate() {
-                    *clearance = plane.clearance(&spheres(simd, &voxel.blocks, octet));
-                }
-                narrow(simd, voxel, clearances, 2.0 * voxel.doubt);
-            }
+            voxel.run_one_plane(simd, planes);
             standing.unfinished |= u64::from(voxel.untried != 0) << position;
             standing.alive |= u64::from(voxel.maybe != 0) << position;
             standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
@@ -170,26 +125,12 @@ impl<'a> Sweep<'a> {
         let scene = self.scene;
         for position in bits::ones(standing.unfinished & standing.alive) {
             let voxel = &mut self.crossed[position];
-            let (bucket, tests) = (&self.buckets[usize::from(voxel.bucket)], u64::from(voxel.untried));
-            if tests != 1 << SIZE {
-                let (mut least, mut doubt) = ([f32x8::splat(simd, f32::INFINITY); 8], voxel.doubt);
-                for test in bits::ones(tests & ALL_PLANES) {
-                    lower(simd, &mut least, voxel, &scene.tests.rounded_planes[test]);
-                }
-                if bits::has(tests, DISTANCE) {
-                    let range =
-                        Range::new(&scene.tests.gauge.focus, scene.tests.reach[bucket.node.tree.layer()]);
-                    lower(simd, &mut least, voxel, &range);
-                    // Never less than a plane's.
-                    doubt = doubt_of(scene, DISTANCE, bucket.magnitude);
-                }
-                for (octet, least) in least.iter_mut().enumerate() {
-                    *least += spheres(simd, &voxel.blocks, octet).radius + doubt;
-                }
-                narrow(simd, voxel, least, 2.0 * doubt);
+            let SweptBucket { node, magnitude, .. } = self.buckets[usize::from(voxel.bucket)];
+            if voxel.untried != 1 << SIZE {
+                voxel.run_planes_and_distance(simd, scene, node, magnitude);
             }
-            if bits::has(tests, SIZE) && voxel.maybe != 0 {
-                run_size_test(simd, scene, bucket, voxel);
+            if bits::has(voxel.untried.into(), SIZE) && voxel.maybe != 0 {
+                voxel.run_size_test(simd, scene, node, magnitude);
             }
             standing.alive ^= u64::from(voxel.maybe == 0) << position;
             standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
@@ -259,11 +200,6 @@ impl<'a> Sweep<'a> {
     }
 }
 
-#[inline(always)]
-fn doubt_of(scene: &Scene, test: usize, magnitude: f32) -> f32 {
-    kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x
-}
-
 /// The touching children that some test crosses, and for each of them, those tests.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u32; FANOUT]) {
@@ -280,84 +216,4 @@ fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u3
         *room = tests.to_array();
     }
     (any & verdicts.touching, tests_of)
-}
-
-#[inline(always)]
-fn spheres<S: Simd>(simd: S, blocks: &[&SearchBlock; 4], octet: usize) -> Spheres<S> {
-    blocks[octet / 2].octets[octet % 2].load(simd)
-}
-
-/// Lowers each lane's `least` to its centre's depth under a test.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn lower<S: Simd>(simd: S, least: &mut [f32x8<S>; 8], voxel: &Crossed, test: &impl SignedDistance) {
-    // Hidden from the compiler, which would copy all the centres to the stack ahead of a loop over tests.
-    let blocks = core::hint::black_box(&voxel.blocks);
-    for (octet, least) in least.iter_mut().enumerate() {
-        let Spheres { x, y, z, .. } = spheres(simd, blocks, octet);
-        *least = least.min(test.depth(x, y, z));
-    }
-}
-
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn run_size_test<S: Simd>(simd: S, scene: &Scene, bucket: &SweptBucket, voxel: &mut Crossed) {
-    let (node, child, doubt) =
-        (bucket.node, usize::from(voxel.child), doubt_of(scene, SIZE, bucket.magnitude));
-    let Some(cutoff) =
-        scene.tests.size.squared(node.tree.layer(), &node.bounds, doubt).filter(|_| WITH_SHORTCUTS)
-    else {
-        let kept = scene.measure_sizes(node, child, Vec2::splat(doubt));
-        return (voxel.maybe, voxel.unsure) = (voxel.maybe & kept.maybe, voxel.unsure | !kept.sure);
-    };
-    let (seen, mut surpluses) = (scene.seen[node.child(child) as usize], [f32x8::splat(simd, 0.0); 8]);
-    for (octet, surplus) in surpluses.iter_mut().enumerate() {
-        *surplus = cutoff.surplus(&spheres(simd, &voxel.blocks, octet), octet_of(simd, seen, octet));
-    }
-    voxel.maybe &= voxel.voxel.all();
-    narrow_as_spheres(simd, voxel, surpluses, 2.0 * cutoff.doubt);
-}
-
-/// Eight of a word's bits, as a mask.
-#[inline(always)]
-fn octet_of<S: Simd>(simd: S, word: u64, octet: usize) -> mask32x8<S> {
-    let bit_of_each = u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
-    (bit_of_each & (word >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each)
-}
-
-/// Takes clearances that have been widened, so that one below 0 surely hides, and one above `doubt` surely keeps.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn narrow_as_spheres<S: Simd>(simd: S, voxel: &mut Crossed, clearances: [f32x8<S>; 8], doubt: f32) {
-    // As unsigned bits, the least clearance that is not negative.
-    let mut closest = u32x8::splat(simd, u32::MAX);
-    for clearance in &clearances {
-        closest = closest.min(clearance.to_bits());
-    }
-    voxel.maybe &= !signs(simd, clearances);
-    // Nearly always no lane is a close call, and the signs tell all.
-    if !closest.max(doubt.to_bits()).simd_eq(closest).all_true() {
-        voxel.unsure |= below(simd, clearances, doubt);
-    }
-}
-
-/// The same, for a test that goes by a box's own shape.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn narrow<S: Simd>(simd: S, voxel: &mut Crossed, mut clearances: [f32x8<S>; 8], doubt: f32) {
-    narrow_as_spheres(simd, voxel, clearances, doubt);
-    if voxel.voxel.boxes != 0 {
-        // A box may fall short of its bounding sphere, so only its centre can make it sure.
-        // The radii are read again, or the compiler would keep them on the stack for every voxel.
-        let blocks = core::hint::black_box(&voxel.blocks);
-        for (octet, clearance) in clearances.iter_mut().enumerate() {
-            *clearance -= spheres(simd, blocks, octet).radius;
-        }
-        voxel.unsure |= below(simd, clearances, doubt) & voxel.voxel.boxes;
-    }
-}
-
-/// A bit for each lane that is less than `limit`.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn below<S: Simd>(simd: S, mut octets: [f32x8<S>; 8], limit: f32) -> u64 {
-    for octet in &mut octets {
-        *octet -= f32x8::splat(simd, limit);
-    }
-    signs(simd, octets)
 }

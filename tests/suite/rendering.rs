@@ -38,6 +38,28 @@ fn a_speck_appears_at_the_least_size_and_stays_down_to_nine_tenths() {
 }
 
 #[test]
+fn the_least_size_is_exact_without_proofs_and_far_from_the_origin() {
+    let mut dice = Dice::new(1);
+    for offset in [0.0, 3e3, 1e6] {
+        let (mut world, eye) =
+            (world_with(unbudgeted_layer().with_min_screen_size(0.01)), DVec3::splat(offset));
+        world.set_config(&with!(world.config(), flags = WORLD_NO_PROOF_CACHE)).unwrap();
+        world.look(eye.as_vec3().into(), 0.0);
+        let mut large_enough = Vec::new();
+        for _ in 0..3000 {
+            let center = (eye + (dice.in_cube(0.5) - DVec3::Z) * dice.magnitude(5.0, 500.0)).as_vec3();
+            let (offset, excess) =
+                (center.as_dvec3() - eye, dice.pick(&[-1.0, 1.0]) * dice.magnitude(1e-6, 1e-2));
+            if offset.truncate().abs().max_element() < -offset.z {
+                let id = world.ball(center.into(), (0.01 * offset.length() * (1.0 + excess)) as f32);
+                large_enough.extend((excess > 0.0).then_some(id));
+            }
+        }
+        assert!(large_enough.len() > 1000 && world.see() == sorted(&large_enough), "at {offset}");
+    }
+}
+
+#[test]
 fn no_speck_flickers_under_a_shaking_camera() {
     let mut world = world_with(unbudgeted_layer().with_min_screen_size(0.01));
     let (mut dice, mut exits) = (Dice::new(1), 0);
