@@ -16,9 +16,13 @@ use super::bits;
 #[cfg(target_arch = "x86_64")]
 pub(crate) const WITH_AVX2: bool = !cfg!(cullis_small);
 
-/// Whether a second way to the same result is worth its size, where it saves only a little time. It is not in
-/// builds for size, nor where vector code may be scalar.
-pub(crate) const WITH_SHORTCUTS: bool = !cfg!(any(target_family = "wasm", target_arch = "arm", cullis_small));
+/// Whether a second way to the same result is worth its size, where it saves only a little time. It is not in builds
+/// for size, where vector code may be scalar, or in the copy for old x86-64 processors.
+#[inline(always)]
+pub(crate) fn takes_shortcuts<S: Simd>(simd: S) -> bool {
+    !cfg!(any(target_family = "wasm", target_arch = "arm"))
+        && (!cfg!(target_arch = "x86_64") || has_permute(simd))
+}
 
 /// The best instructions that this processor has.
 #[derive(Clone, Copy)]

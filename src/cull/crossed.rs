@@ -87,7 +87,7 @@ impl<'a> Crossed<'a> {
     pub fn run_size_test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, magnitude: f32) {
         let (child, doubt) = (usize::from(self.child), doubt_of(scene, SIZE, magnitude));
         let cutoff = scene.tests.size.squared(bucket.tree.layer(), &bucket.bounds, doubt);
-        let Some(cutoff) = cutoff.filter(|_| WITH_SHORTCUTS) else {
+        let Some(cutoff) = cutoff.filter(|_| takes_shortcuts(simd)) else {
             let kept = scene.measure_sizes(bucket, child, Vec2::splat(doubt));
             (self.maybe, self.unsure) = (self.maybe & kept.maybe, self.unsure | !kept.sure);
             return;

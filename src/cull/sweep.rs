@@ -86,7 +86,7 @@ impl<'a> Sweep<'a> {
             return;
         }
         vectorized!(self.scene.index.vectors, simd => {
-            if WITH_SHORTCUTS {
+            if takes_shortcuts(simd) {
                 self.prefetch_inside();
             }
             let standing = self.run_first_planes(simd);

@@ -60,13 +60,14 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let (octets, rest) = updates.split_at_mut(if WITH_SHORTCUTS { updates.len() / 8 * 8 } else { 0 });
-        if WITH_SHORTCUTS {
-            vectorized!(index.vectors, simd => {
-                self.emit_octets(simd, (index.blocks.as_mut(), *ruler), (entries, position), octets, undos)
-            });
-        }
-        for (i, room) in (octets.len()..).zip(rest) {
+        let done = vectorized!(index.vectors, simd => {
+            let whole = if takes_shortcuts(simd) { updates.len() / 8 * 8 } else { 0 };
+            if whole > 0 {
+                self.emit_octets(simd, (index.blocks.as_mut(), *ruler), (entries, position), &mut updates[..whole], undos);
+            }
+            whole
+        });
+        for (i, room) in updates.iter_mut().enumerate().skip(done) {
             let mut object = index.blocks.lane_mut(entries[i].place);
             let (update, undo) = self.emit(&mut object, entries[i].id(), position + i);
             let (distance, screen_size) = ruler.measure(object.center(), object.radius());

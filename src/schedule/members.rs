@@ -10,7 +10,7 @@ use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
-use crate::base::simd::{WITH_SHORTCUTS, prefetch_near, vectorized};
+use crate::base::simd::*;
 use crate::base::time::GameTime;
 use crate::index::{FANOUT, Index, Location, Node};
 
@@ -82,7 +82,7 @@ impl Members {
                 self.hidden.add(bucket, node.all(), 0, objects);
                 continue;
             }
-            vectorized!(index.vectors, _simd => self.admit_visible(index, bucket, views, hidden_period.is_some(), time));
+            vectorized!(index.vectors, simd => self.admit_visible(simd, index, bucket, views, hidden_period.is_some(), time));
             if hidden_period.is_some() || index.bit_columns.lists(QUEUED_HIDDEN, bucket) {
                 self.admit_hidden(index, bucket, views, hidden_period, time);
             }
@@ -100,8 +100,9 @@ impl Members {
 
     /// Makes the column of the visible, in one bucket, what is always active or seen by `views`.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn admit_visible(
+    fn admit_visible<S: Simd>(
         &mut self,
+        simd: S,
         index: &mut Index,
         bucket: u32,
         views: u64,
@@ -117,7 +118,7 @@ impl Members {
             changed |= u64::from(lanes != queued[voxel]) << child;
             objects += lanes.count_ones() as usize;
         };
-        if WITH_SHORTCUTS
+        if takes_shortcuts(simd)
             && views.is_power_of_two()
             && !node.tree.is_disabled()
             && !node.tree.is_always_active()

@@ -257,7 +257,7 @@ impl Batch<'_> {
                 // Copies, which the stores to the rows cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
                 let rows = self.columns[..len].iter().zip(&mut *self.rows);
-                if !WITH_SHORTCUTS || index.blocks.has_importance() {
+                if !takes_shortcuts(simd) || index.blocks.has_importance() {
                     for ((columns, row), &item) in rows.zip(self.items) {
                         let (item, spheres) = (Item(item), columns.spheres.load(simd));
                         let importance =

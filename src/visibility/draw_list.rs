@@ -111,7 +111,7 @@ impl DrawList<'_> {
                 for (half, rows) in measured.rows.as_chunks_mut().0.iter_mut().enumerate() {
                     let at = block.spheres(simd, half);
                     let [distance, size] = ruler.measure_eight(&at);
-                    let (band, own_doubtful) = match self.unchanged_bands.filter(|_| WITH_SHORTCUTS) {
+                    let (band, own_doubtful) = match self.unchanged_bands.filter(|_| takes_shortcuts(simd)) {
                         _ if held.is_empty() => (u32x8::splat(simd, 0), 0),
                         Some(bands) => scale.evident_bands(
                             bands.of(layer.into()),
@@ -134,7 +134,7 @@ impl DrawList<'_> {
             }
             for (seen, measured) in now.iter().zip(&mut measured) {
                 (256..272).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
-                count += measured.write(blocks.at(seen.number), seen, held, &mut slots[count..]);
+                count += measured.write(simd, blocks.at(seen.number), seen, held, &mut slots[count..]);
             }
         }
         count
@@ -154,8 +154,9 @@ struct Measured {
 impl Measured {
     /// Writes as many of the seen lanes as fit, and counts them. It may overwrite the room behind them.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn write(
+    fn write<S: Simd>(
         &mut self,
+        simd: S,
         block: Block,
         seen: &SeenBlock,
         held: &[u8],
@@ -177,7 +178,7 @@ impl Measured {
         };
         match room.first_chunk_mut::<16>() {
             // Most blocks have no gaps, and a loop that ended with their lanes would be mispredicted.
-            Some(all) if WITH_SHORTCUTS && lanes & lanes.wrapping_add(1) == 0 => {
+            Some(all) if takes_shortcuts(simd) && lanes & lanes.wrapping_add(1) == 0 => {
                 all.iter_mut().zip(0..).for_each(|(slot, lane)| write(slot, lane))
             }
             _ => room.iter_mut().zip(bits::ones(lanes)).for_each(|(slot, lane)| write(slot, lane % 16)),
