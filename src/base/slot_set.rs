@@ -106,7 +106,7 @@ impl Words<'_> {
 
     #[inline(always)]
     pub fn prefetch(&self, index: usize) {
-        super::simd::prefetch(self.0.as_ptr().wrapping_add(index / Self::BITS));
+        super::simd::prefetch_near(self.0.as_ptr().wrapping_add(index / Self::BITS));
     }
 
     /// Returns whether the index was new.

@@ -4,7 +4,7 @@ use core::ops::Deref;
 
 use super::page::{BLOCK_LANES, Octet, PAGE_LANES, Page, Record, SearchBlock};
 use crate::api::Id;
-use crate::base::simd::prefetch;
+use crate::base::simd::prefetch_near;
 
 /// A lane of a borrowed page.
 #[derive(Clone, Copy)]
@@ -108,13 +108,13 @@ impl<P: Deref<Target = Page>> LaneIn<P> {
 
     #[inline(always)]
     pub fn prefetch_id(&self) {
-        prefetch(&self.block().ids);
+        prefetch_near(&self.block().ids);
     }
 
     #[inline(always)]
     pub fn prefetch_payload(&self) {
-        prefetch(&self.page.hot_payloads[self.position()]);
-        prefetch(self.record());
+        prefetch_near(&self.page.hot_payloads[self.position()]);
+        prefetch_near(self.record());
     }
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]

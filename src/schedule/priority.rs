@@ -140,10 +140,6 @@ impl Job<'_> {
                         if !viewers.is_empty() {
                             columns.spheres.prefetch();
                         }
-                        // In a long queue, few octets have a lane that passes.
-                        if alarm.is_none() {
-                            prefetch(columns.ids);
-                        }
                     }
                     let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
                     batch.find_weights(simd, &rule, viewers);

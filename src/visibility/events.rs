@@ -10,7 +10,7 @@ use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
 use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
-use crate::base::simd::prefetch;
+use crate::base::simd::prefetch_near;
 use crate::base::slot_set::SlotSet;
 use crate::index::{BitColumn, Index, Location, Place, VOXEL_LANES};
 
@@ -175,7 +175,7 @@ impl EventTracker {
         for exit in self.leaving.iter().take(MOST_PREFETCHED).take_while(|exit| Some(exit.since) == oldest) {
             let object = index.blocks.lane(exit.place);
             object.prefetch_id();
-            prefetch(object.record());
+            prefetch_near(object.record());
             announced.prefetch(exit.id.index());
         }
         // So that the order of events does not depend on which proofs held.

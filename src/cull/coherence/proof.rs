@@ -7,7 +7,7 @@
 use glam::{DVec2, Vec2};
 
 use crate::base::{bits, math};
-use crate::cull::cull_tests::{CullTests, TESTS, ZONES};
+use crate::cull::cull_tests::{ALL_PLANES, CullTests, DISTANCE, TESTS, ZONES};
 use crate::cull::verdicts::Margins;
 use crate::geometry::Region;
 use crate::index::Node;
@@ -70,8 +70,10 @@ impl Proof {
                     self.holds &= left.x >= 0.0 && left.y >= 0.0;
                 }
             }
-            // A test that jumped says nothing about the steps to come.
-            if !self.holds && self.age < AGE_THAT_PAYS && self.margins.open & tests.broken == 0 {
+            // A test that jumped says nothing about the steps to come, and under any but the cheap ones a short proof pays.
+            let are_cheap_and_steady =
+                self.margins.open & (tests.broken | !(ALL_PLANES | 1 << DISTANCE)) == 0;
+            if !self.holds && self.age < AGE_THAT_PAYS && are_cheap_and_steady {
                 self.searches_to_skip = SEARCHES_TO_SKIP_AFTER_A_LOSS;
             }
             self.age = self.age.saturating_add(1);
