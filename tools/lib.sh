@@ -44,7 +44,8 @@ need_packages() {
         [[ -t 0 ]] || as_root+=(--non-interactive)
     fi
     echo "installing ${missing[*]}" >&2
-    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    # Checks run side by side, and an update does not wait for another's lock.
+    local apt=("${as_root[@]}" flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
     # One unreachable source fails the update, yet the others may have the packages.
     "${apt[@]}" update || true
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
