@@ -257,6 +257,12 @@ impl<T: Copy> Sparse<T> {
         }
     }
 
+    /// `None` if its page was never reserved.
+    #[inline(always)]
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        Some(&mut self.pages.get_mut(index / SPARSE_PAGE)?.as_mut()?[index % SPARSE_PAGE])
+    }
+
     #[inline]
     pub fn prefetch(&self, index: usize) {
         if let Some(Some(page)) = self.pages.get(index / SPARSE_PAGE) {
@@ -267,8 +273,8 @@ impl<T: Copy> Sparse<T> {
     /// Any value but the default needs `reserve` first.
     #[inline]
     pub fn set(&mut self, index: usize, value: T) {
-        if let Some(Some(page)) = self.pages.get_mut(index / SPARSE_PAGE) {
-            page[index % SPARSE_PAGE] = value;
+        if let Some(own) = self.get_mut(index) {
+            *own = value;
         }
     }
 }

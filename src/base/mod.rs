@@ -4,6 +4,7 @@ pub(crate) mod archive;
 pub(crate) mod bits;
 pub(crate) mod clock;
 pub(crate) mod float_mode;
+mod hints;
 pub(crate) mod jobs;
 pub(crate) mod math;
 pub(crate) mod memory;

@@ -5,23 +5,26 @@
 //! ones make an exception of builds that have only one set and must be small. On WebAssembly, copies of eight scalar
 //! lanes would also give a debug build more locals than a browser accepts.
 
-pub(crate) use fearless_simd::prelude::*;
 #[cfg(target_arch = "x86_64")]
-use fearless_simd::{Avx2, f32x4};
-pub(crate) use fearless_simd::{f32x8, i32x8, mask32x8, u8x64, u32x8};
+use fearless_simd::Avx2;
+pub(crate) use fearless_simd::prelude::*;
+pub(crate) use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u8x64, u32x4, u32x8};
 
 use super::bits;
+pub(crate) use super::hints::{prefetch, prefetch_near};
 
 /// A build for size has each kernel only once, for SSE2.
 #[cfg(target_arch = "x86_64")]
 pub(crate) const WITH_AVX2: bool = !cfg!(cullis_small);
 
-/// Whether a second way to the same result is worth its size, where it saves only a little time. It is not in builds
-/// for size, where vector code may be scalar, or in the copy for old x86-64 processors.
+/// Whether this build has any shortcuts: see `takes_shortcuts`.
+pub(crate) const WITH_SHORTCUTS: bool = !cfg!(any(target_family = "wasm", target_arch = "arm", cullis_small));
+
+/// Whether to compile a second, slightly quicker way to the same result. WebAssembly, 32-bit ARM and the SSE2 kernels
+/// do without, to stay small.
 #[inline(always)]
 pub(crate) fn takes_shortcuts<S: Simd>(simd: S) -> bool {
-    !cfg!(any(target_family = "wasm", target_arch = "arm"))
-        && (!cfg!(target_arch = "x86_64") || has_permute(simd))
+    WITH_SHORTCUTS && (!cfg!(target_arch = "x86_64") || has_permute(simd))
 }
 
 /// The best instructions that this processor has.
@@ -126,45 +129,6 @@ pub(crate) fn baseline() -> impl Simd {
     return fearless_simd::Fallback::new();
 }
 
-/// Hints that memory will be read soon. Any address is allowed. It asks for the second-level cache, which can wait for
-/// several times as many lines at once as the first.
-#[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
-    prefetch_to::<2>(address.cast());
-}
-
-/// As `prefetch`, for memory that is likely to be in that cache already.
-#[inline(always)]
-pub(crate) fn prefetch_near<T>(address: *const T) {
-    prefetch_to::<1>(address.cast());
-}
-
-#[inline(always)]
-fn prefetch_to<const LEVEL: u32>(address: *const i8) {
-    #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), target_feature = "sse"))]
-    // SAFETY: a prefetch never faults, and the target has SSE.
-    unsafe {
-        #[cfg(target_arch = "x86")]
-        use core::arch::x86::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-        #[cfg(target_arch = "x86_64")]
-        use core::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-        if LEVEL == 1 { _mm_prefetch::<_MM_HINT_T0>(address) } else { _mm_prefetch::<_MM_HINT_T1>(address) }
-    }
-    // ARM's intrinsics for this are not stable, and Miri runs no assembly. No other level has been measured there.
-    #[cfg(all(target_arch = "aarch64", not(miri)))]
-    // SAFETY: a prefetch never faults, and changes no register or memory.
-    unsafe {
-        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
-    }
-    // Stable Rust does not tell the version of 32-bit ARM. Android and hard floats both imply one with PLD.
-    #[cfg(all(target_arch = "arm", any(target_os = "android", target_abi = "eabihf"), not(miri)))]
-    // SAFETY: as above.
-    unsafe {
-        core::arch::asm!("pld [{}]", in(reg) address.addr(), options(nomem, nostack, preserves_flags));
-    }
-    let _ = address;
-}
-
 /// Eight spheres.
 #[derive(Clone, Copy)]
 pub(crate) struct Spheres<S: Simd> {
@@ -189,8 +153,8 @@ pub(crate) fn words<S: Simd>(simd: S, column: &[u32], group: usize) -> u32x8<S> 
 /// Eight of a word's bits, as a mask.
 #[inline(always)]
 pub(crate) fn octet_of<S: Simd>(simd: S, word: u64, octet: usize) -> mask32x8<S> {
-    let bit_of_each = u32x8::load_array(simd, core::array::from_fn(|lane| 1 << (8 * (octet % 4) + lane)));
-    (bit_of_each & (word >> (32 * (octet / 4))) as u32).simd_eq(bit_of_each)
+    let to_sign = u32x8::load_array(simd, core::array::from_fn(|lane| (31 - 8 * (octet % 4) - lane) as u32));
+    (u32x8::splat(simd, (word >> (32 * (octet / 4))) as u32) << to_sign).bitcast::<i32x8<S>>().simd_lt(0)
 }
 
 /// For each set of lanes, their numbers in order.
@@ -270,30 +234,39 @@ pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32
     len + u32::from(lanes).count_ones() as usize
 }
 
-/// The first three columns of eight rows.
+/// Eight rows of four, each of the first four beside the one four after it.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-pub(crate) fn transposed<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [f32x8<S>; 3] {
-    let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
+pub(crate) fn paired_rows<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [f32x8<S>; 4] {
+    let mut pairs = [f32x8::splat(simd, 0.0); 4];
+    for (i, pair) in pairs.iter_mut().enumerate() {
+        *pair = f32x4::load_array(simd, row(i)).combine(f32x4::load_array(simd, row(i + 4)));
+    }
+    pairs
+}
+
+/// The first three columns of `paired_rows`.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+pub(crate) fn columns_of<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 3] {
+    let [a, b, c, d] = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        let [x, y, z] = transpose(avx2, rows);
+        let [x, y, z] = transpose(avx2, [a, b, c, d]);
         return [f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z)];
     }
-    let [a, b, c, d, e, f, g, h] = rows;
-    let (x, y) =
-        ([a[0], b[0], c[0], d[0], e[0], f[0], g[0], h[0]], [a[1], b[1], c[1], d[1], e[1], f[1], g[1], h[1]]);
-    let z = [a[2], b[2], c[2], d[2], e[2], f[2], g[2], h[2]];
-    [f32x8::load_array(simd, x), f32x8::load_array(simd, y), f32x8::load_array(simd, z)]
+    let column = |i: usize| [a[i], b[i], c[i], d[i], a[i + 4], b[i + 4], c[i + 4], d[i + 4]];
+    [
+        f32x8::load_array(simd, column(0)),
+        f32x8::load_array(simd, column(1)),
+        f32x8::load_array(simd, column(2)),
+    ]
 }
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn transpose(avx2: Avx2, rows: [[f32; 4]; 8]) -> [[f32; 8]; 3] {
+    fn transpose(avx2: Avx2, pairs: [[f32; 8]; 4]) -> [[f32; 8]; 3] {
         use core::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-        let pair = |i: usize| -> __m256 {
-            f32x4::load_array(avx2, rows[i]).combine(f32x4::load_array(avx2, rows[i + 4])).into()
-        };
+        let pair = |i: usize| -> __m256 { f32x8::load_array(avx2, pairs[i]).into() };
         let (a, b, c, d) = (pair(0), pair(1), pair(2), pair(3));
         let (xy_low, xy_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
         let (z_low, z_high) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 
 use super::coherence::{BoundarySet, Proof};
+use super::cull_tests::SWEPT_TESTS;
 use super::leaf::{Lanes, LeafResult, Scene, list_lanes};
-use super::sweep::{SWEPT_TESTS, Sweep};
+use super::sweep::Sweep;
 use super::verdicts::Verdicts;
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
@@ -108,20 +109,17 @@ impl Bucket {
                 if scene.uses_proofs && self.task == Task::Search { self.margin_scale } else { 0.0 };
             let is_unchanged = self.proof.has_seen(node);
             let proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
-            let (is_swept, mut verdicts) =
-                (!proves && self.task == Task::Search && self.is_plain(), Verdicts::default());
-            if is_swept {
-                scene.judge(node, &self.proof.margins, &mut verdicts);
-            } else {
-                vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves, &mut verdicts));
-            }
             // An edit can carry an object's visibility bit to any voxel.
-            let before = core::mem::replace(&mut self.touching, verdicts.touching);
-            self.result.changed = if is_unchanged { before | verdicts.touching } else { node.all() };
-            if is_swept {
+            let before = if is_unchanged { self.touching } else { node.all() };
+            if !proves && self.task == Task::Search && self.is_plain() {
                 self.boundary.clear();
-                return sweep.add(node, &verdicts, self.open, &mut self.result);
+                self.result.changed = before;
+                self.touching = sweep.add(node, self.open, &mut self.result);
+                return;
             }
+            let mut verdicts = Verdicts::default();
+            vectorized!(scene.index.vectors, simd => self.search(simd, scene, node, proves, &mut verdicts));
+            (self.touching, self.result.changed) = (verdicts.touching, before | verdicts.touching);
         }
         if !self.boundary.is_empty() {
             vectorized!(scene.index.vectors, simd => self.boundary.test(simd, scene, node, &mut self.result));
@@ -153,6 +151,9 @@ impl Bucket {
     ) {
         let mut lanes = Lanes { sure: [0; FANOUT], maybe: [0; FANOUT], near: [0; FANOUT] };
         loop {
+            if !proves {
+                self.proof.abandon();
+            }
             scene.judge(node, &self.proof.margins, verdicts);
             let crossing = bits::ones(self.open).fold(0, |all, test| all | verdicts.crossing[test]);
             lanes.keep_all(scene.index, node, verdicts.touching);
@@ -167,7 +168,6 @@ impl Bucket {
                 self.margin_scale = crate::base::math::min(self.margin_scale * 1.1, 1.0);
                 break;
             }
-            self.proof.abandon();
             (proves, self.margin_scale) = (false, self.margin_scale * 0.5);
         }
 

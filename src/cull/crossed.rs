@@ -10,22 +10,22 @@ use glam::Vec2;
 use super::cull_tests::{ALL_PLANES, DISTANCE, PLANES, SIZE};
 use super::kernels::{self, Range, SignedDistance};
 use super::leaf::Scene;
+use super::size_cutoff::SquaredCutoff;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{BlocksRef, Node, SearchBlock, Voxel};
+use crate::index::{Node, SearchBlock, Voxel};
 
 /// A voxel that some test crosses.
 pub(super) struct Crossed<'a> {
     pub voxel: &'a Voxel,
-    /// Empty ones, until `fetch`.
     pub blocks: [&'a SearchBlock; 4],
     /// The lanes that no test has surely hidden.
     pub maybe: u64,
     /// The lanes that some test left to the exact one.
     pub unsure: u64,
     pub tests: u32,
-    /// Those of them that are still to be run.
-    pub untried: u32,
+    /// Those for `run_planes_and_distance`.
+    pub joint: u32,
     /// How far rounding can take a plane's verdict.
     pub doubt: f32,
     /// Its bucket's position in the sweep, and its own in the bucket.
@@ -33,24 +33,16 @@ pub(super) struct Crossed<'a> {
     pub child: u8,
 }
 
-impl<'a> Crossed<'a> {
-    #[inline(always)]
-    pub fn fetch(&mut self, pool: BlocksRef<'a>) {
-        self.blocks = self.voxel.blocks_in(pool).map(|block| block.searched());
-        self.blocks.into_iter().for_each(SearchBlock::prefetch);
-    }
-
+impl Crossed<'_> {
     #[inline(always)]
     pub fn id(&self, lane: usize) -> u32 {
         self.blocks[lane / 16].ids[lane % 16]
     }
 
-    /// Runs the last of its planes, since a receiver's hide the most.
+    /// For a voxel that just one plane crosses.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn run_one_plane<S: Simd>(&mut self, simd: S, planes: &[[f32; 4]; PLANES]) {
-        let Some(test) = (self.untried & ALL_PLANES as u32).checked_ilog2() else { return };
-        self.untried ^= 1 << test;
-        let [x, y, z, offset] = planes[test as usize];
+    pub fn run_only_plane<S: Simd>(&mut self, simd: S, planes: &[[f32; 4]; PLANES]) {
+        let [x, y, z, offset] = planes[self.tests.trailing_zeros() as usize];
         let (plane, mut clearances) = ([x, y, z, offset + self.doubt], [f32x8::splat(simd, 0.0); 8]);
         for (octet, clearance) in clearances.iter_mut().enumerate() {
             *clearance = plane.clearance(&spheres(simd, &self.blocks, octet));
@@ -58,7 +50,7 @@ impl<'a> Crossed<'a> {
         self.narrow(simd, clearances, 2.0 * self.doubt);
     }
 
-    /// Runs those that are untried together. `magnitude` is the bucket's.
+    /// Runs its `joint` tests together. `magnitude` is the bucket's.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn run_planes_and_distance<S: Simd>(
         &mut self,
@@ -68,10 +60,10 @@ impl<'a> Crossed<'a> {
         magnitude: f32,
     ) {
         let (mut least, mut doubt) = ([f32x8::splat(simd, f32::INFINITY); 8], self.doubt);
-        for test in bits::ones(u64::from(self.untried) & ALL_PLANES) {
+        for test in bits::ones(u64::from(self.joint) & ALL_PLANES) {
             self.lower(simd, &mut least, &scene.tests.rounded_planes[test]);
         }
-        if bits::has(self.untried.into(), DISTANCE) {
+        if bits::has(self.joint.into(), DISTANCE) {
             let range = Range::new(&scene.tests.gauge.focus, scene.tests.reach[bucket.tree.layer()]);
             self.lower(simd, &mut least, &range);
             // Never less than a plane's.
@@ -84,11 +76,16 @@ impl<'a> Crossed<'a> {
     }
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn run_size_test<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node, magnitude: f32) {
-        let (child, doubt) = (usize::from(self.child), doubt_of(scene, SIZE, magnitude));
-        let cutoff = scene.tests.size.squared(bucket.tree.layer(), &bucket.bounds, doubt);
+    pub fn run_size_test<S: Simd>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        (bucket, magnitude): (&Node, f32),
+        cutoff: Option<&SquaredCutoff>,
+    ) {
+        let child = usize::from(self.child);
         let Some(cutoff) = cutoff.filter(|_| takes_shortcuts(simd)) else {
-            let kept = scene.measure_sizes(bucket, child, Vec2::splat(doubt));
+            let kept = scene.measure_sizes(bucket, child, Vec2::splat(doubt_of(scene, SIZE, magnitude)));
             (self.maybe, self.unsure) = (self.maybe & kept.maybe, self.unsure | !kept.sure);
             return;
         };

@@ -12,6 +12,8 @@ use super::focus::Focus;
 use super::gauge::Gauge;
 use super::occlusion;
 use super::occlusion::{Occluders, OcclusionVolume, Stage};
+use super::pace::Pace;
+use super::plane_columns::{MOST_PLANES, PlaneColumns};
 use super::receiver::RECEIVER_PLANES;
 use super::scenery::Changes;
 use super::size_cutoff::{LeastSizes, SizeCutoff};
@@ -24,6 +26,7 @@ use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 pub(crate) const OWN_PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
 /// Below this one, a receiver's planes follow them.
 pub(crate) const PLANES: usize = OWN_PLANES + RECEIVER_PLANES;
+const _: () = assert!(PLANES <= MOST_PLANES);
 pub(crate) const DISTANCE: usize = PLANES;
 pub(crate) const SIZE: usize = DISTANCE + 1;
 pub(crate) const ZONES: usize = SIZE + 1;
@@ -33,6 +36,9 @@ pub(crate) const TESTS: usize = FIRST_VOLUME + MAX_VIEW_OCCLUDERS as usize;
 pub(crate) const ALL_PLANES: u64 = (1 << PLANES) - 1;
 pub(crate) const ALL_OWN_PLANES: u64 = (1 << OWN_PLANES) - 1;
 pub(crate) const ALL_VOLUMES: u64 = (1 << TESTS) - (1 << FIRST_VOLUME);
+/// The cheap tests, which a sweep can run.
+pub(crate) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE | 1 << SIZE;
+const _: () = assert!(SWEPT_TESTS <= u32::MAX as u64);
 
 /// Some tests in the order in which to run them. A receiver's planes come first, since they hide the most.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
@@ -57,7 +63,9 @@ pub(crate) struct CullTests {
 
     pub planes: [Plane; PLANES],
     pub rounded_planes: [[f32; 4]; PLANES],
+    pub(super) plane_columns: PlaneColumns,
     plane_changes: [DVec4; PLANES],
+    pub(super) pace: Pace,
 
     pub gauge: Gauge,
     old_focus: Focus,
@@ -91,12 +99,19 @@ impl CullTests {
     pub fn set_plane(&mut self, test: usize, plane: Option<Plane>) {
         self.set_active(test, plane.is_some());
         if let Some(plane) = plane {
-            self.plane_changes[test] = plane.coefficients() - self.planes[test].coefficients();
-            self.planes[test] = plane;
-            self.rounded_planes[test] = plane.rounded();
+            self.move_plane(test, &plane);
         }
     }
 
+    /// Out of line, since its callers' loops are unrolled.
+    #[inline(never)]
+    fn move_plane(&mut self, test: usize, plane: &Plane) {
+        self.plane_changes[test] = plane.coefficients() - self.planes[test].coefficients();
+        (self.planes[test], self.rounded_planes[test]) = (*plane, plane.rounded());
+        self.plane_columns.set(test, self.rounded_planes[test]);
+    }
+
+    /// The planes must be set first.
     pub fn set_distance(
         &mut self,
         gauge: Gauge,
@@ -104,6 +119,8 @@ impl CullTests {
         layer_reach: &[f32; MAX_LAYERS as usize],
     ) {
         self.old_focus = core::mem::replace(&mut self.gauge, gauge).focus;
+        let moved = bits::ones(self.active & !self.broken & ALL_PLANES);
+        self.pace.follow(moved.map(|test| self.plane_changes[test]), gauge.focus.point);
         let reach = layer_reach.map(|reach| math::min(reach, render_distance));
         self.old_reach = core::mem::replace(&mut self.reach, reach);
     }

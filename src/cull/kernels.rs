@@ -3,6 +3,8 @@
 //! A kernel never decides a close call. It sorts lanes into those that are *sure* to be kept, those that
 //! *maybe* are, and the rest. The range of doubt between them covers its rounding and any proof's margin.
 
+use core::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3};
 
 use super::cull_tests::{ALL_PLANES, ALL_VOLUMES, CullTests, DISTANCE, SIZE, ZONES};
@@ -157,7 +159,7 @@ pub(super) fn measure_children<S: Simd>(
     let margins = doubt(margins + tests.rounding(test), 0.0);
     match test {
         ZONES => return Kept { sure: 0, maybe: u64::MAX },
-        SIZE => return Kept { sure: 0, maybe: may_be_large_enough(index, node, wanted, tests, margins) },
+        SIZE => return Kept { sure: 0, maybe: may_be_large_enough(index, node, wanted, tests, margins.y) },
         DISTANCE => {
             let range = Range::new(&tests.gauge.focus, tests.reach[node.tree.layer()]);
             for octet in wanted.trailing_zeros() as usize / 8..(71 - wanted.leading_zeros() as usize) / 8 {
@@ -185,17 +187,41 @@ pub(super) fn measure_children<S: Simd>(
     kept
 }
 
+/// The children of a node that none of some planes hides by more than `doubt`.
+#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+pub(super) fn touching_children<S: Simd>(
+    simd: S,
+    node: &Node,
+    tests: &CullTests,
+    planes: u64,
+    doubt: f32,
+) -> u64 {
+    let (mut hidden, has_many) = ([f32x8::splat(simd, 0.0); 8], node.len() > 32);
+    for plane in bits::ones(planes).map(|test| &tests.rounded_planes[test]) {
+        let (deep, plane) =
+            (corners_under(node, plane, true), [plane[0], plane[1], plane[2], plane[3] + doubt]);
+        for (octet, hidden) in hidden.iter_mut().enumerate() {
+            if octet < 4 || has_many {
+                let [x, y, z] = corner(simd, deep, octet);
+                *hidden = (hidden.to_bits() | plane.depth(x, y, z).to_bits()).bitcast();
+            }
+        }
+    }
+    node.all() & !signs(simd, hidden)
+}
+
+/// By axis, the side of the children's bounds that is deepest under a plane, or else shallowest.
+#[inline(always)]
+fn corners_under<'a>(node: &'a Node, plane: &[f32; 4], is_deep: bool) -> [&'a [f32; FANOUT]; 3] {
+    [0, 1, 2].map(|axis| {
+        select_unpredictable(plane[axis].is_sign_positive() == is_deep, &node.high[axis], &node.low[axis])
+    })
+}
+
 /// Sorts 32 of a node's children under a plane, by the signs of their corners' depths beyond the range of doubt.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 fn measure_half<S: Simd>(simd: S, node: &Node, half: usize, plane: &[f32; 4], margins: Vec2) -> Kept {
-    let side = |axis: usize, is_deep: bool| {
-        core::hint::select_unpredictable(
-            plane[axis].is_sign_positive() == is_deep,
-            &node.high[axis],
-            &node.low[axis],
-        )
-    };
-    let (shallow, deep) = ([0, 1, 2].map(|axis| side(axis, false)), [0, 1, 2].map(|axis| side(axis, true)));
+    let (shallow, deep) = (corners_under(node, plane, false), corners_under(node, plane, true));
     let [mut least, mut most] = [[f32x8::splat(simd, 0.0); 4]; 2];
     for turn in 0..4 {
         let octet = 4 * half + turn;
@@ -214,20 +240,24 @@ fn measure_half<S: Simd>(simd: S, node: &Node, half: usize, plane: &[f32; 4], ma
     }
 }
 
-/// Those of the `wanted` children whose largest object could pass the size test.
+/// Those of the `wanted` children whose largest object could pass the size test, with `margin` to spare.
 #[inline(never)]
-fn may_be_large_enough(index: &Index, node: &Node, wanted: u64, tests: &CullTests, margins: Vec2) -> u64 {
-    let mut radii = [node.largest_radius; FANOUT];
-    for child in bits::ones(if node.is_bucket() { wanted } else { 0 }) {
-        radii[child] = index.largest_radius_in(node.child(child) as usize);
-    }
-    let mut kept = Kept::default();
-    vectorized!(index.vectors, simd => for octet in 0..node.len().div_ceil(8) {
-        let (low, high) = (corner(simd, node.low.each_ref(), octet), corner(simd, node.high.each_ref(), octet));
-        let most = tests.size.most_clearance(node.tree.layer(), low, high, floats(simd, &radii, octet));
-        kept.add_octet(node, octet, most, most, margins);
-    });
-    kept.maybe
+pub(super) fn may_be_large_enough(
+    index: &Index,
+    node: &Node,
+    wanted: u64,
+    tests: &CullTests,
+    margin: f32,
+) -> u64 {
+    let limit = tests.size.for_bounds(node.tree.layer());
+    bits::ones(wanted).fold(0, |kept, child| {
+        let (centers, radius) = match node.is_bucket() {
+            true => index.centers_and_largest_radius(node.child(child) as usize),
+            false => (node.child_bounds(child), node.largest_radius),
+        };
+        let doubt = node.magnitude[child] * KERNEL_ERROR + margin;
+        kept | u64::from(limit.may_keep(&centers, radius, doubt)) << child
+    })
 }
 
 /// Sorts a voxel's lanes under the size test, given those that the view saw in the last step.

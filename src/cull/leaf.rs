@@ -33,9 +33,14 @@ impl Scene<'_> {
     #[inline]
     pub fn judge(&self, bucket: &Node, margins: &Margins, verdicts: &mut Verdicts) {
         verdicts.judge(self.index, bucket, self.tests, margins);
-        if let Some(buffer) = self.depth_buffer {
-            verdicts.touching ^= (self.stages.hidden_children)(buffer, bucket, verdicts.touching);
-        }
+        verdicts.touching = self.unhidden(bucket, verdicts.touching);
+    }
+
+    /// Those of some voxels that the depth buffer does not hide.
+    #[inline]
+    pub fn unhidden(&self, bucket: &Node, children: u64) -> u64 {
+        self.depth_buffer
+            .map_or(children, |buffer| children ^ (self.stages.hidden_children)(buffer, bucket, children))
     }
 
     /// The exact test of one object.

@@ -9,6 +9,8 @@ mod camera;
 mod focus;
 
 mod gauge;
+mod pace;
+mod plane_columns;
 
 mod receiver;
 mod scenery;

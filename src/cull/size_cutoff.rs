@@ -3,7 +3,7 @@
 //! An object of radius r is large enough within r times a *range factor* of the apex, and its clearance is how far
 //! inside that it is. One that the view saw in the last step gets a larger factor, so that nothing flickers.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3A};
 
 use super::focus::squared_distance;
 use super::gauge::Gauge;
@@ -126,26 +126,34 @@ impl SizeCutoff {
         Some(SquaredCutoff { apex: apex.into(), factors, doubt: 3.0 * furthest * doubt })
     }
 
-    /// The greatest clearance that objects of up to this radius can have in each of eight boxes.
-    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn most_clearance<S: Simd>(
-        &self,
-        layer: usize,
-        low: [f32x8<S>; 3],
-        high: [f32x8<S>; 3],
-        radius: f32x8<S>,
-    ) -> f32x8<S> {
-        let apex = self.apex.unwrap_or_default().as_vec3();
-        let (x, y, z) = (
-            low[0].max(apex.x).min(high[0]),
-            low[1].max(apex.y).min(high[1]),
-            low[2].max(apex.z).min(high[2]),
-        );
-        self.clearance(layer, &Spheres { x, y, z, radius }, u8::MAX)
+    #[inline(always)]
+    pub(super) fn for_bounds(&self, layer: usize) -> BoundsCutoff {
+        BoundsCutoff {
+            apex: self.apex.map(DVec3::as_vec3a),
+            flat_distance: self.flat_distance as f32,
+            factor: self.factor(layer, true),
+        }
+    }
+}
+
+/// The same test for all the objects within some bounds.
+pub(super) struct BoundsCutoff {
+    apex: Option<Vec3A>,
+    flat_distance: f32,
+    factor: f32,
+}
+
+impl BoundsCutoff {
+    /// Whether an object of up to this radius could have a clearance above minus `doubt`.
+    #[inline(always)]
+    pub fn may_keep(&self, centers: &Aabb, radius: f32, doubt: f32) -> bool {
+        let gap = |apex: Vec3A| (apex - apex.max(centers.low).min(centers.high)).length();
+        radius * self.factor - self.apex.map_or(self.flat_distance, gap) >= -doubt
     }
 }
 
 /// The same test on squared distances, which is quicker but leaves no room for a proof's margins.
+#[derive(Clone, Copy)]
 pub(super) struct SquaredCutoff {
     apex: Vec3,
     /// For an object that was not seen, and for one that was.

@@ -5,79 +5,148 @@
 //! together. Few loops end, and memory is asked for well ahead.
 
 use arrayvec::ArrayVec;
+use glam::Vec2;
 
 use super::crossed::{Crossed, doubt_of};
-use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
+use super::cull_tests::{ALL_PLANES, CullTests, DISTANCE, SIZE};
+use super::kernels::{self, Kept};
 use super::leaf::{LeafResult, Scene};
-use super::verdicts::Verdicts;
+use super::plane_columns::Chosen;
+use super::size_cutoff::SquaredCutoff;
 use crate::api::Id;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{FANOUT, Node, VOXEL_LANES};
-
-/// The tests that a sweep can run.
-pub(super) const SWEPT_TESTS: u64 = ALL_PLANES | 1 << DISTANCE | 1 << SIZE;
-const _: () = assert!(SWEPT_TESTS <= u32::MAX as u64);
+use crate::index::{FANOUT, Node, Octet, VOXEL_LANES};
 
 const MOST_BUCKETS: usize = 16;
-/// How many voxels ahead their blocks are prefetched.
-const LOOKAHEAD: usize = 10;
 
 struct SweptBucket<'a> {
     node: &'a Node,
     result: &'a mut LeafResult,
     magnitude: f32,
-    /// The children that every test keeps.
-    inside: u64,
+    size_cutoff: Option<SquaredCutoff>,
 }
 
-/// A bit for each crossed voxel.
-#[derive(Default)]
-struct Standing {
-    /// Those that may have a visible lane.
+/// The listed voxels, as the tests run.
+struct Standing<'a, 'b> {
+    voxels: &'a mut [Crossed<'b>],
+    /// A bit for each that may have a visible lane.
     alive: u64,
     /// Those that may have one that needs the exact test.
     unsure: u64,
-    /// Those that had tests left after their first.
-    unfinished: u64,
+}
+
+impl Standing<'_, '_> {
+    /// Runs a test on those of some voxels that are alive.
+    #[inline(always)]
+    fn narrow(&mut self, positions: u64, test: impl Fn(&mut Crossed)) {
+        for position in bits::ones(positions & self.alive) {
+            let voxel = &mut self.voxels[position];
+            test(voxel);
+            self.alive ^= u64::from(voxel.maybe == 0) << position;
+            self.unsure |= u64::from(voxel.unsure != 0) << position;
+        }
+    }
 }
 
 pub(super) struct Sweep<'a> {
     scene: &'a Scene<'a>,
     buckets: ArrayVec<SweptBucket<'a>, MOST_BUCKETS>,
-    crossed: ArrayVec<Crossed<'a>, FANOUT>,
+    voxels: ArrayVec<Crossed<'a>, FANOUT>,
+    /// A bit for each of them that just one plane crosses.
+    with_one_plane: u64,
+    /// Those that several planes cross, or the distance.
+    with_others: u64,
+    /// Those that need the size test.
+    with_size: u64,
 }
 
 impl<'a> Sweep<'a> {
     #[inline(always)]
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        Self { scene, buckets: ArrayVec::new(), crossed: ArrayVec::new() }
+        Self {
+            scene,
+            buckets: ArrayVec::new(),
+            voxels: ArrayVec::new(),
+            with_one_plane: 0,
+            with_others: 0,
+            with_size: 0,
+        }
     }
 
-    /// Has the result's lanes and ids set, by the time that `finish` returns. `open` are the tests that `verdicts` were
-    /// made for.
-    pub fn add(&mut self, node: &'a Node, verdicts: &Verdicts, open: u64, result: &'a mut LeafResult) {
-        let index = self.scene.index;
-        vectorized!(index.vectors, simd => {
-            let (crossing, tests_of) = tests_by_child(simd, verdicts, open);
-            if self.buckets.is_full() || crossing.count_ones() as usize > self.crossed.remaining_capacity() {
+    /// Has the result's lanes and ids set, by the time that `finish` returns. Returns the children that it could not
+    /// rule out, and counts them as changed.
+    pub fn add(&mut self, node: &'a Node, open: u64, result: &'a mut LeafResult) -> u64 {
+        let scene = self.scene;
+        vectorized!(scene.index.vectors, simd => {
+            let (planes, magnitude) = (open & ALL_PLANES, node.bounds.magnitude());
+            let doubt = doubt_of(scene, 0, magnitude);
+            let mut touching = kernels::touching_children(simd, node, scene.tests, planes, doubt);
+            let mut in_part_range = 0;
+            if open != planes || scene.depth_buffer.is_some() {
+                [touching, in_part_range] = judge_by_others(scene, node, open, touching);
+            }
+            if self.buckets.is_full() || touching.count_ones() as usize > self.voxels.remaining_capacity() {
                 self.finish();
             }
-            let (magnitude, inside) = (node.bounds.magnitude(), verdicts.touching & !crossing);
-            let (bucket, doubt) = (self.buckets.len() as u8, doubt_of(self.scene, 0, magnitude));
-            let (blocks, mut room) = ([index.blocks.at(0).searched(); 4], result.ids.as_ptr());
-            for child in bits::ones(crossing) {
-                let (voxel, tests) = (&index.voxels[node.child(child) as usize], tests_of[child]);
-                prefetch(voxel);
-                prefetch(room);
-                room = room.wrapping_add(VOXEL_LANES / 2);
-                let (untried, child) = (tests, child as u8);
-                self.crossed.push(Crossed { voxel, blocks, maybe: u64::MAX, unsure: 0, tests, untried, doubt, bucket, child });
+            let listed = self.voxels.len();
+            self.list_voxels(simd, (node, open, doubt), [touching, in_part_range], result.ids.as_ptr());
+            (result.lanes, result.len, result.changed) = ([0; FANOUT], 0, result.changed | touching);
+            let mut size_cutoff = None;
+            if bits::has(open, SIZE) {
+                self.with_size |= bits::first(self.voxels.len()) ^ bits::first(listed);
+                if takes_shortcuts(simd) {
+                    let doubt = doubt_of(scene, SIZE, magnitude);
+                    size_cutoff = scene.tests.size.squared(node.tree.layer(), &node.bounds, doubt);
+                }
             }
-            bits::ones(inside).for_each(|child| prefetch(&index.voxels[node.child(child) as usize]));
-            (result.lanes, result.len) = ([0; FANOUT], 0);
-            self.buckets.push(SweptBucket { node, result, magnitude, inside });
-        });
+            self.buckets.push(SweptBucket { node, result, magnitude, size_cutoff });
+            touching
+        })
+    }
+
+    /// Finds the tests that cross each of the next bucket's voxels, and asks for its memory. `room` is where their ids
+    /// will go.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn list_voxels<S: Simd>(
+        &mut self,
+        simd: S,
+        (node, open, doubt): (&Node, u64, f32),
+        [touching, in_part_range]: [u64; 2],
+        mut room: *const u32,
+    ) {
+        let Scene { index, tests: CullTests { plane_columns, .. }, .. } = self.scene;
+        let (bucket, chosen) = (self.buckets.len() as u8, Chosen::new((open & ALL_PLANES) as u32));
+        let (voxels, pool, size) = (&index.voxels[..], index.blocks.as_ref(), open as u32 & 1 << SIZE);
+        let (mut with_one_plane, mut with_others) = (self.with_one_plane, self.with_others);
+        for child in bits::ones(touching) {
+            let voxel = &voxels[node.child(child) as usize];
+            let blocks = voxel.blocks_in(pool).map(|block| block.searched());
+            let planes = plane_columns.crossing(simd, chosen, node, child, doubt);
+            let range = u32::from(bits::has(in_part_range, child)) << DISTANCE;
+            blocks.into_iter().for_each(|block| prefetch(&block.ids));
+            if open != 0 {
+                blocks.into_iter().for_each(|block| block.octets.iter().for_each(Octet::prefetch));
+            }
+            prefetch(room);
+            room = room.wrapping_add(VOXEL_LANES / 2);
+            let (tests, child) = (planes | range | size, child as u8);
+            let joint = if planes.is_power_of_two() { range } else { planes | range };
+            with_one_plane |= u64::from(planes.is_power_of_two()) << (self.voxels.len() % FANOUT);
+            with_others |= u64::from(joint != 0) << (self.voxels.len() % FANOUT);
+            self.voxels.push(Crossed {
+                voxel,
+                blocks,
+                maybe: u64::MAX,
+                unsure: 0,
+                tests,
+                joint,
+                doubt,
+                bucket,
+                child,
+            });
+        }
+        (self.with_one_plane, self.with_others) = (with_one_plane, with_others);
     }
 
     #[inline(never)]
@@ -86,71 +155,35 @@ impl<'a> Sweep<'a> {
             return;
         }
         vectorized!(self.scene.index.vectors, simd => {
-            if takes_shortcuts(simd) {
-                self.prefetch_inside();
-            }
-            let standing = self.run_first_planes(simd);
-            let Standing { alive, unsure, .. } = self.run_other_tests(simd, standing);
-            self.prefetch_boxes(unsure);
-            self.list_inside();
+            let crossed = self.with_one_plane | self.with_others | self.with_size;
+            // A loop for each, so that no branch on what a voxel needs is mispredicted.
+            let (scene, buckets) = (self.scene, &self.buckets[..]);
+            let mut standing = Standing { voxels: &mut self.voxels, alive: crossed, unsure: 0 };
+            standing.narrow(self.with_one_plane, #[inline(always)] |voxel| {
+                voxel.run_only_plane(simd, &scene.tests.rounded_planes);
+            });
+            standing.narrow(self.with_others, #[inline(always)] |voxel| {
+                let SweptBucket { node, magnitude, .. } = buckets[usize::from(voxel.bucket)];
+                voxel.run_planes_and_distance(simd, scene, node, magnitude);
+            });
+            standing.narrow(self.with_size, #[inline(always)] |voxel| {
+                let SweptBucket { node, magnitude, ref size_cutoff, .. } = buckets[usize::from(voxel.bucket)];
+                voxel.run_size_test(simd, scene, (node, magnitude), size_cutoff.as_ref());
+            });
+            let Standing { alive, unsure, .. } = standing;
+            self.prefetch_boxes(unsure & alive);
+            self.list_inside(bits::first(self.voxels.len()) & !crossed);
             self.list_sure(simd, alive);
-            self.list_unsure(unsure);
+            self.list_unsure(unsure & alive);
         });
         self.buckets.drain(..).for_each(|SweptBucket { result, .. }| result.proven = result.len);
-        self.crossed.clear();
-    }
-
-    /// Runs one plane over each voxel. Most have no more, and a branch on that would be mispredicted.
-    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn run_first_planes<S: Simd>(&mut self, simd: S) -> Standing {
-        let (pool, planes) = (self.scene.index.blocks.as_ref(), &self.scene.tests.rounded_planes);
-        let (crossed, mut standing) = (&mut self.crossed[..], Standing::default());
-        crossed.iter_mut().take(LOOKAHEAD).for_each(|voxel| voxel.fetch(pool));
-        for position in 0..crossed.len() {
-            if let Some(ahead) = crossed.get_mut(position + LOOKAHEAD) {
-                ahead.fetch(pool);
-            }
-            let voxel = &mut crossed[position];
-            voxel.run_one_plane(simd, planes);
-            standing.unfinished |= u64::from(voxel.untried != 0) << position;
-            standing.alive |= u64::from(voxel.maybe != 0) << position;
-            standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
-        }
-        standing
-    }
-
-    /// Runs all of a voxel's other tests together.
-    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn run_other_tests<S: Simd>(&mut self, simd: S, mut standing: Standing) -> Standing {
-        let scene = self.scene;
-        for position in bits::ones(standing.unfinished & standing.alive) {
-            let voxel = &mut self.crossed[position];
-            let SweptBucket { node, magnitude, .. } = self.buckets[usize::from(voxel.bucket)];
-            if voxel.untried != 1 << SIZE {
-                voxel.run_planes_and_distance(simd, scene, node, magnitude);
-            }
-            if bits::has(voxel.untried.into(), SIZE) && voxel.maybe != 0 {
-                voxel.run_size_test(simd, scene, node, magnitude);
-            }
-            standing.alive ^= u64::from(voxel.maybe == 0) << position;
-            standing.unsure |= u64::from(voxel.maybe & voxel.unsure != 0) << position;
-        }
-        standing
-    }
-
-    #[inline(always)]
-    fn prefetch_inside(&self) {
-        let (voxels, pool) = (&self.scene.index.voxels[..], self.scene.index.blocks.as_ref());
-        for SweptBucket { node, inside, .. } in &self.buckets {
-            for voxel in bits::ones(*inside).map(|child| &voxels[node.child(child) as usize]) {
-                voxel.blocks_in(pool).into_iter().for_each(|block| prefetch(block.ids()));
-            }
-        }
+        self.voxels.clear();
+        (self.with_one_plane, self.with_others, self.with_size) = (0, 0, 0);
     }
 
     #[inline(always)]
     fn prefetch_boxes(&self, positions: u64) {
-        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+        for voxel in bits::ones(positions).map(|position| &self.voxels[position]) {
             for lane in bits::ones(voxel.maybe & voxel.unsure & voxel.voxel.boxes) {
                 self.scene.index.prefetch_box(Id(voxel.id(lane)));
             }
@@ -158,26 +191,22 @@ impl<'a> Sweep<'a> {
     }
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn list_inside(&mut self) {
-        let (voxels, pool) = (&self.scene.index.voxels[..], self.scene.index.blocks.as_ref());
-        for SweptBucket { node, result, inside, .. } in &mut self.buckets {
-            let (ids, mut len) = (&mut result.ids[..], 0);
-            for child in bits::ones(*inside) {
-                let voxel = &voxels[node.child(child) as usize];
-                for (room, block) in
-                    ids[len..len + VOXEL_LANES].as_chunks_mut().0.iter_mut().zip(voxel.blocks_in(pool))
-                {
-                    *room = *block.ids();
-                }
-                (result.lanes[child], len) = (voxel.all(), len + voxel.len());
+    fn list_inside(&mut self, positions: u64) {
+        for voxel in bits::ones(positions).map(|position| &self.voxels[position]) {
+            let result = &mut *self.buckets[usize::from(voxel.bucket)].result;
+            for (room, block) in
+                result.ids[result.len..][..VOXEL_LANES].as_chunks_mut().0.iter_mut().zip(voxel.blocks)
+            {
+                *room = block.ids;
             }
-            result.len = len;
+            result.lanes[usize::from(voxel.child) % FANOUT] = voxel.voxel.all();
+            result.len += voxel.voxel.len();
         }
     }
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn list_sure<S: Simd>(&mut self, simd: S, positions: u64) {
-        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+        for voxel in bits::ones(positions).map(|position| &self.voxels[position]) {
             let (result, lanes) =
                 (&mut *self.buckets[usize::from(voxel.bucket)].result, voxel.maybe & !voxel.unsure);
             result.lanes[usize::from(voxel.child) % FANOUT] = lanes;
@@ -188,7 +217,7 @@ impl<'a> Sweep<'a> {
 
     #[inline(always)]
     fn list_unsure(&mut self, positions: u64) {
-        for voxel in bits::ones(positions).map(|position| &self.crossed[position]) {
+        for voxel in bits::ones(positions).map(|position| &self.voxels[position]) {
             let SweptBucket { node, result, .. } = &mut self.buckets[usize::from(voxel.bucket)];
             for lane in bits::ones(voxel.maybe & voxel.unsure) {
                 let is_kept = self.scene.keeps(node, voxel.child.into(), lane, voxel.tests.into());
@@ -200,20 +229,24 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// The touching children that some test crosses, and for each of them, those tests.
-#[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn tests_by_child<S: Simd>(simd: S, verdicts: &Verdicts, open: u64) -> (u64, [u32; FANOUT]) {
-    let (mut any, mut octets) = (0, [u32x8::splat(simd, 0); FANOUT / 8]);
-    for test in bits::ones(open) {
-        let (children, own_bit) = (verdicts.crossing[test], u32x8::splat(simd, 1 << (test % 32)));
-        any |= children;
-        for (octet, tests) in octets.iter_mut().enumerate() {
-            *tests |= octet_of(simd, children, octet).select(own_bit, u32x8::splat(simd, 0));
-        }
+/// Runs all but the planes. Returns the children that are still `touching`, and those that the distance crosses.
+#[inline(never)]
+fn judge_by_others(scene: &Scene, node: &Node, open: u64, mut touching: u64) -> [u64; 2] {
+    let mut in_part_range = 0;
+    if bits::has(open, DISTANCE) {
+        let Kept { sure, maybe } = vectorized!(scene.index.vectors, simd => {
+            kernels::measure_children(simd, (scene.index, node), touching, scene.tests, DISTANCE, Vec2::ZERO)
+        });
+        (touching, in_part_range) = (touching & maybe, !sure);
     }
-    let mut tests_of = [0; FANOUT];
-    for (room, tests) in tests_of.as_chunks_mut().0.iter_mut().zip(octets) {
-        *room = tests.to_array();
+    if bits::has(open, SIZE) {
+        touching = kernels::may_be_large_enough(
+            scene.index,
+            node,
+            touching,
+            scene.tests,
+            doubt_of(scene, SIZE, 0.0),
+        );
     }
-    (any & verdicts.touching, tests_of)
+    [scene.unhidden(node, touching), in_part_range]
 }

@@ -77,7 +77,9 @@ impl Walk<'_> {
         let Group { proof, verdicts } = &mut *group;
         let holds = self.uses_proofs && proof.renew(node, self.tests, open);
         if !holds {
-            proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 });
+            if !proof.restart(id, node, self.tests, open, if self.uses_proofs { 1.0 } else { 0.0 }) {
+                proof.abandon();
+            }
             verdicts.judge(self.index, node, self.tests, &proof.margins);
             if let Some(buffer) = self.depth_buffer {
                 verdicts.touching ^= (self.stages.hidden_children)(buffer, node, verdicts.touching);

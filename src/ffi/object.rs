@@ -1,7 +1,9 @@
 //! `cullis_object_*`: one object at a time.
 
+use core::mem::MaybeUninit;
+
 use super::handle::{Handle, edit, read};
-use super::pointer::{Output, input};
+use super::pointer::{Output, borrowed, input};
 use super::status::{Status, fine_status};
 use super::versioned::{OPTIONS, load, load_or_default, store};
 use crate::{Id, ObjectOptions, OrientedBox, RestartFlags, Shape, Sphere};
@@ -111,7 +113,7 @@ pub unsafe extern "C" fn cullis_object_set_box(
     id: Id,
     r#box: *const OrientedBox,
 ) -> Status {
-    edit(world, |world| Ok(world.set_box(id, input("box", r#box)?)?))
+    edit(world, |world| Ok(world.set_box_from(id, borrowed("box", r#box, &mut MaybeUninit::uninit())?)?))
 }
 
 /// Reads an object's shape. Errors: `ERROR_STALE_ID`.

@@ -21,6 +21,17 @@ pub(super) unsafe fn input<T: Copy>(name: &'static str, pointer: *const T) -> Ou
     Ok(pointer.read_unaligned())
 }
 
+/// As `input`, but it is only copied, to `room`, if it is not aligned.
+#[inline(always)]
+pub(super) unsafe fn borrowed<'a, T: Copy>(
+    name: &'static str,
+    pointer: *const T,
+    room: &'a mut MaybeUninit<T>,
+) -> Outcome<&'a T> {
+    not_null(name, pointer)?;
+    Ok(if pointer.is_aligned() { &*pointer } else { room.write(pointer.read_unaligned()) })
+}
+
 /// Bulk input. `names` are those of the pointer and of its stride. An empty batch needs no pointer.
 #[inline]
 pub(super) unsafe fn batch<'a, T: Copy>(

@@ -98,7 +98,7 @@ impl OrientedBox {
 
     /// One that is a unit to single precision is kept, so that it reads back as it was given.
     #[inline(always)]
-    fn has_unit_rotation(&self) -> bool {
+    pub(crate) fn has_unit_rotation(&self) -> bool {
         // In a fixed order, so that each platform keeps the same ones.
         let [x, y, z, w] = self.rotation.map(|part| part * part);
         ((x + z) + (y + w) - 1.0).abs() < 1e-6

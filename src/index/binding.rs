@@ -21,6 +21,14 @@ impl Index {
             .fold(0, |lanes, column| lanes | self.bit_columns.lanes(column)[voxel])
     }
 
+    /// Has a voxel's unused lanes repeat its first, since a plan fills whole blocks. Stale ones do no harm, but
+    /// make the voxel seem to have left its bounds.
+    pub(super) fn pad_plan_offsets(&mut self, voxel: usize) {
+        let (first, len) =
+            (self.blocks.plan_offsets(self.voxels[voxel].blocks[0])[0], self.voxels[voxel].len());
+        self.blocks.fill_plan_offsets_after(self.at(voxel, len - 1), first);
+    }
+
     /// The object and the position must both be free.
     #[inline]
     pub(super) fn bind(&mut self, plan: usize, position: usize, id: Id, at: Location) {

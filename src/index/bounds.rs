@@ -2,7 +2,10 @@
 
 use glam::{Vec3A, Vec4};
 
+use super::octet_bounds::OctetBounds;
 use super::store::Index;
+use super::voxel::Activity;
+use crate::base::simd::WITH_SHORTCUTS;
 use crate::geometry::Aabb;
 
 /// A voxel of moving objects pads its bounds by this share of their size, so that most moves stay inside.
@@ -33,7 +36,8 @@ impl Index {
     /// Its loose bounds must be closed before it stops.
     pub(super) fn set_moving(&mut self, voxel: usize, is_moving: bool) {
         let entry = &mut self.voxels[voxel];
-        if core::mem::replace(&mut entry.is_moving, is_moving) != is_moving {
+        if entry.is_moving() != is_moving {
+            entry.activity = if is_moving { Activity::Moving } else { Activity::Edited };
             let bucket = &mut self.nodes[entry.bucket as usize];
             bucket.moving_voxels =
                 if is_moving { bucket.moving_voxels + 1 } else { bucket.moving_voxels - 1 };
@@ -54,7 +58,7 @@ impl Index {
     fn grow(&mut self, voxel: usize, center: Vec3A, radius: f32) {
         let (old, old_radius) = (self.loose_bounds[voxel].centers(), self.loose_bounds[voxel].radius());
         // On every side, since the others are likely to be crossed next.
-        let is_moving_out = self.voxels[voxel].is_moving && !old.contains(center);
+        let is_moving_out = self.voxels[voxel].is_moving() && !old.contains(center);
         let bounds = match is_moving_out {
             true => old.union(self.loosened(voxel, self.tight_bounds(voxel).0)),
             false => old.union(Aabb::point(center)),
@@ -66,7 +70,7 @@ impl Index {
     }
 
     fn loosened(&self, voxel: usize, bounds: Aabb) -> Aabb {
-        if self.voxels[voxel].is_moving { bounds.padded(bounds.size() * LOOSENESS) } else { bounds }
+        if self.voxels[voxel].is_moving() { bounds.padded(bounds.size() * LOOSENESS) } else { bounds }
     }
 
     /// The smallest bounds that hold a voxel's centres, and its largest radius.
@@ -96,6 +100,15 @@ impl Index {
             self.loosened(voxel, tight).intersection(self.loose_bounds[voxel].centers()),
             radius,
         );
+    }
+
+    /// The next edit of the voxel voids them, so a moving one gets none.
+    pub(super) fn fit_octet_bounds(&mut self, voxel: usize) {
+        if WITH_SHORTCUTS && self.voxels[voxel].activity == Activity::Edited {
+            let mut fitted = OctetBounds::EMPTY;
+            self.quads_of(voxel).enumerate().for_each(|(quad, spheres)| fitted.cover(quad / 2, spheres));
+            (self.octet_bounds[voxel], self.voxels[voxel].activity) = (fitted, Activity::Fitted);
+        }
     }
 
     fn set_bounds(&mut self, voxel: usize, centers: Aabb, radius: f32) {

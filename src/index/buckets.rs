@@ -91,7 +91,7 @@ impl Index {
         node.insert(position, child, bounds);
         if node.is_bucket() {
             self.voxels[child as usize].bucket = id;
-            node.moving_voxels += u8::from(self.voxels[child as usize].is_moving);
+            node.moving_voxels += u8::from(self.voxels[child as usize].is_moving());
         } else {
             self.nodes[child as usize].parent = id;
         }
@@ -170,7 +170,7 @@ impl Index {
         for last in (position..self.nodes[from as usize].len()).rev() {
             let (child, bounds) = self.nodes[from as usize].remove(last);
             if self.nodes[from as usize].is_bucket() {
-                self.nodes[from as usize].moving_voxels -= u8::from(self.voxels[child as usize].is_moving);
+                self.nodes[from as usize].moving_voxels -= u8::from(self.voxels[child as usize].is_moving());
             }
             self.adopt(to, end, child, bounds);
         }

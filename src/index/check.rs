@@ -1,10 +1,13 @@
 //! The rules that the index keeps, as a check.
 
+use glam::Vec3A;
+
 use super::location::Location;
 use super::store::Index;
 use super::tree::NONE;
 use super::voxel::VOXEL_LANES;
 use crate::base::bits;
+use crate::geometry::Aabb;
 
 type Verdict = Result<(), &'static str>;
 
@@ -46,7 +49,7 @@ impl Index {
         let node = &self.nodes[id as usize];
         require(node.len() > 0, "no node is empty")?;
         require(node.bounds == node.union_of_children(), "a node's bounds are those of its children")?;
-        let moving = node.voxels().iter().filter(|&&voxel| self.voxels[voxel as usize].is_moving).count();
+        let moving = node.voxels().iter().filter(|&&voxel| self.voxels[voxel as usize].is_moving()).count();
         require(moving == node.moving_voxels.into(), "a bucket counts its moving voxels")?;
         for (position, &child) in node.children().iter().enumerate() {
             let bounds = if node.is_bucket() {
@@ -54,7 +57,7 @@ impl Index {
                 require(voxel.bucket == id && voxel.tree == node.tree, "a voxel knows its bucket")?;
                 require(in_order.next() == Some(child as usize), "buckets hold voxels in linked order")?;
                 require(
-                    self.largest_radius_in(child as usize) <= node.largest_radius,
+                    self.loose_bounds[child as usize].radius() <= node.largest_radius,
                     "a bucket knows its largest radius",
                 )?;
                 self.check_voxel(child as usize)?;
@@ -88,13 +91,19 @@ impl Index {
             self.loose_bounds[id].centers().covers(&tight) && self.loose_bounds[id].radius() >= radius,
             "a voxel's bounds cover its objects",
         )?;
-        require(voxel.is_moving || !self.loose_bounds[id].are_open(), "only a moving voxel admits moves")?;
-        require(!voxel.is_moving || cold.awaits_upkeep, "upkeep watches every moving voxel")?;
+        require(voxel.is_moving() || !self.loose_bounds[id].are_open(), "only a moving voxel admits moves")?;
+        require(!voxel.is_moving() || cold.awaits_upkeep, "upkeep watches every moving voxel")?;
         let radius_of = |lane: usize| self.blocks.at(voxel.block_of(lane)).lane(lane).radius();
         require(
             (voxel.len()..VOXEL_LANES).all(|lane| radius_of(lane) == f32::NEG_INFINITY),
             "lanes that are not in use are never kept",
         )?;
+        let is_in_its_octet = |lane: usize| {
+            let object = self.lane(self.at(id, lane));
+            let own = Aabb::point(object.center().into()).padded(Vec3A::splat(object.radius()));
+            self.octet_bounds(id).is_none_or(|bounds| bounds.of_octet(lane / 8).covers(&own))
+        };
+        require((0..voxel.len()).all(is_in_its_octet), "an octet's bounds cover its objects")?;
         require(voxel.boxes & !voxel.all() == 0, "only lanes in use hold boxes")?;
         for column in self.bit_columns.columns() {
             let lanes = self.bit_columns.lanes(column)[id];

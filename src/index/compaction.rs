@@ -6,7 +6,6 @@
 use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
-use glam::Vec3A;
 
 use super::lanes::Member;
 use super::node::Node;
@@ -16,6 +15,8 @@ use super::tree::NONE;
 use super::voxel::VOXEL_LANES;
 use crate::base::bits;
 use crate::base::memory::TryGrow;
+use crate::base::simd::WITH_SHORTCUTS;
+use crate::geometry::Aabb;
 
 /// Fewer blocks than this fit in the caches, so their order does not matter.
 const WORTH_COMPACTING: usize = 1024;
@@ -91,27 +92,17 @@ impl Index {
         }
     }
 
-    /// Refills a voxel octant by octant, so that a plane through it leaves whole octets on each side. That also
-    /// tells each object's slot where it now is.
+    /// Refills a voxel so that each octet holds neighbours. That also tells each object's slot where it now is.
     fn sort_lanes(&mut self, voxel: usize) {
-        let (bounds, len) = (self.loose_bounds[voxel].centers(), self.voxels[voxel].len());
+        let len = self.voxels[voxel].len();
         if len == 0 {
             return;
         }
-        let (middle, longest) = (bounds.low.midpoint(bounds.high), bounds.size().max_position());
-        let (mut members, mut upper) = (ArrayVec::<Member, VOXEL_LANES>::new(), [0; 3]);
-        for lane in 0..len {
-            members.push(self.read_lane(self.at(voxel, lane)));
-            let sides = Vec3A::from(members[lane].lane.center).cmpgt(middle).bitmask();
-            let sides = (sides | sides << 3) >> longest;
-            upper = core::array::from_fn(|axis| upper[axis] | u64::from(sides >> axis & 1) << lane);
-        }
-        // Visit the octants in Gray-code order, so that neighbours share a block.
-        let octants = [0, 4, 6, 2, 3, 7, 5, 1].map(|octant| {
-            let side = |axis: usize| if octant >> axis & 1 != 0 { upper[axis] } else { !upper[axis] };
-            bits::first(len) & side(0) & side(1) & side(2)
-        });
-        let order = || octants.into_iter().flat_map(bits::ones).enumerate();
+        let mut members = ArrayVec::<Member, VOXEL_LANES>::new();
+        (0..len).for_each(|lane| members.push(self.read_lane(self.at(voxel, lane))));
+        let mut lanes: [u8; VOXEL_LANES] = core::array::from_fn(|lane| lane as u8);
+        divide(&mut lanes[..len], &members, self.loose_bounds[voxel].centers());
+        let order = || lanes[..len].iter().map(|&from| usize::from(from)).enumerate();
         order().for_each(|(lane, from)| self.write_lane(self.at(voxel, lane), &members[from]));
         let reordered = |word: u64| match word == 0 || word == bits::first(len) {
             true => word,
@@ -124,6 +115,7 @@ impl Index {
         }
         self.departures += 1;
         self.touch(voxel);
+        self.fit_octet_bounds(voxel);
     }
 
     /// Renumbers the voxels, free ones last. `numbers` must be all `NONE`.
@@ -155,6 +147,9 @@ impl Index {
                 let target = numbers[voxel] as usize;
                 self.voxels.swap(voxel, target);
                 self.loose_bounds.swap(voxel, target);
+                if WITH_SHORTCUTS {
+                    self.octet_bounds.swap(voxel, target);
+                }
                 self.cold_voxels.swap(voxel, target);
                 self.bit_columns
                     .columns()
@@ -163,4 +158,27 @@ impl Index {
             }
         }
     }
+}
+
+/// Sorts some lanes along the longest side of their bounds, and then likewise each half, down to octets.
+fn divide(lanes: &mut [u8], members: &[Member], bounds: Aabb) {
+    if lanes.len() <= 8 {
+        return;
+    }
+    let axis = bounds.size().max_position();
+    let along = |lane: u8| members[usize::from(lane)].lane.center[axis];
+    // Each is its place along that side above its lane, so no two are equal.
+    let (mut keys, scale) = ([i16::MAX; VOXEL_LANES], 510.0 / bounds.size()[axis]);
+    for (key, &lane) in keys.iter_mut().zip(&*lanes) {
+        *key = (((along(lane) - bounds.low[axis]) * scale) as i16).clamp(0, 510) * 64 + i16::from(lane);
+    }
+    // Counting the smaller keys compiles to vector code, and has no branch to mispredict.
+    for &key in &keys[..lanes.len()] {
+        lanes[keys.iter().map(|&other| u16::from(other < key)).sum::<u16>() as usize] = key as u8 % 64;
+    }
+    let (lower, upper) = lanes.split_at_mut(lanes.len().div_ceil(16) * 8);
+    let (mut below, mut above) = (bounds, bounds);
+    [below.high[axis], above.low[axis]] = [along(upper[0]); 2];
+    divide(lower, members, below);
+    divide(upper, members, above);
 }

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
+use glam::Vec3A;
 
 use super::page::BLOCK_LANES;
 use super::plan::Plans;
@@ -37,23 +38,12 @@ impl Gather {
         });
         for turn in 0..index.bit_columns.non_empty(column).len() {
             let bucket = index.bit_columns.non_empty(column)[turn] as usize;
-            let (children, planned) = (index.nodes[bucket].children(), index.bit_columns.lanes(column));
-            // Where a voxel is known to move and the plan has all of it, the old centres need not be read.
-            let (mut plain, mut mixed) = (0, 0);
-            for voxel in children.iter().rev().map(|&voxel| voxel as usize) {
-                let is_plain =
-                    (planned[voxel] == index.voxels[voxel].all()) & index.loose_bounds[voxel].are_open();
-                plain = plain << 1 | u64::from(is_plain);
-                mixed = mixed << 1 | u64::from(!is_plain & (planned[voxel] != 0));
-            }
-            let mut changed = 0;
-            match centers.as_slice() {
-                Some(packed) if plain != 0 => {
-                    changed =
-                        vectorized!(index.vectors, simd => overwrite(simd, index, bucket, plain, packed));
+            let [mut changed, mixed] = match centers.as_slice() {
+                Some(packed) => {
+                    vectorized!(index.vectors, simd => overwrite(simd, index, column, bucket, packed))
                 }
-                _ => mixed |= plain,
-            }
+                None => [0, index.nodes[bucket].all()],
+            };
             if mixed != 0 {
                 changed |=
                     vectorized!(index.vectors, simd => blend(simd, index, column, bucket, mixed, centers));
@@ -69,13 +59,14 @@ impl Gather {
 
     fn note_change(&mut self, index: &mut Index, column: usize, voxel: usize) {
         index.mark_moving(voxel);
+        index.pad_plan_offsets(voxel);
         let (entry, lanes) = (&index.voxels[voxel], index.bit_columns.lanes(column)[voxel]);
         let bounds = index.loose_bounds[voxel].centers();
         let inside = vectorized!(index.vectors, simd => {
             let (blocks, mut inside) = (entry.blocks_in(index.blocks.as_ref()), 0);
             for octet in (0..8).rev() {
                 let Spheres { x, y, z, .. } = blocks[octet / 2].spheres(simd, octet % 2);
-                inside = inside << 8 | are_within(&bounds, [x, y, z], [x, y, z]).to_bitmask();
+                inside = inside << 8 | are_within(&bounds, [x, y, z]).to_bitmask();
             }
             inside
         });
@@ -96,62 +87,68 @@ impl Gather {
     }
 }
 
-/// Fills every lane of some of a bucket's voxels. Returns those in which a centre has left the loose bounds.
+/// Fills those of a bucket's voxels that are seen to move, and of which the plan has every lane, so that the old
+/// centres need not be read. Returns those of them that need `note_change`, and the voxels that it left to `blend`.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn overwrite<S: Simd>(simd: S, index: &mut Index, bucket: usize, children: u64, centers: &[[f32; 3]]) -> u64 {
-    let (node, voxels, loose_bounds) = (&index.nodes[bucket], &index.voxels[..], &index.loose_bounds[..]);
+fn overwrite<S: Simd>(
+    simd: S,
+    index: &mut Index,
+    column: usize,
+    bucket: usize,
+    centers: &[[f32; 3]],
+) -> [u64; 2] {
+    let (voxels, planned) = (&index.voxels[..], index.bit_columns.lanes(column));
+    let (planned, loose_bounds) = (&planned[..voxels.len()], &index.loose_bounds[..voxels.len()]);
     let (mut blocks, all_offsets) = index.blocks.with_plan_offsets();
     // One load takes a centre and the start of the next, so the last cannot be read. No plan holds it.
-    let (floats, mut escaped) = (centers.as_flattened(), 0);
+    let (floats, mut changed, mut mixed) = (centers.as_flattened(), 0, 0);
     let highest = u32x8::splat(simd, floats.len() as u32 - 4);
-    let mut ahead = bits::ones(children).skip(1);
-    for child in bits::ones(children) {
-        for block in ahead.next().map_or([0; 4], |next| voxels[node.child(next) as usize].blocks) {
-            prefetch(all_offsets.at(block));
-            blocks.as_ref().at(block).prefetch_spheres();
+    let children = index.nodes[bucket].voxels();
+    for (child, &number) in children.iter().enumerate() {
+        let (voxel, bounds) = (&voxels[number as usize], &loose_bounds[number as usize]);
+        let first_has_moved = || {
+            let position = all_offsets.at(voxel.blocks[0]).0[0] as usize / 3;
+            blocks.as_ref().at(voxel.blocks[0]).lane(0).center() != centers[position]
+        };
+        if planned[number as usize] != voxel.all() || !bounds.are_open() && !first_has_moved() {
+            mixed |= u64::from(planned[number as usize] != 0) << child;
+            continue;
         }
-        let number = node.child(child) as usize;
-        let (voxel, mut in_last_block) = (&voxels[number], [0; BLOCK_LANES]);
         let (mut least, mut most) =
-            ([f32x8::splat(simd, f32::INFINITY); 3], [f32x8::splat(simd, f32::NEG_INFINITY); 3]);
-        let mut left = voxel.len();
+            (f32x8::splat(simd, f32::INFINITY), f32x8::splat(simd, f32::NEG_INFINITY));
+        if let Some(&next) = children.get(child + 1) {
+            // Prefetching the blocks too was measured to be slower.
+            voxels[next as usize].blocks.into_iter().for_each(|block| prefetch_near(all_offsets.at(block)));
+        }
         for &block in voxel.used_blocks() {
-            let (mut offsets, mut block) = (&all_offsets.at(block).0, blocks.at(block));
-            if left < BLOCK_LANES {
-                // Lanes that are not in use repeat the first, so that they widen no bounds.
-                for (half, room) in in_last_block.as_chunks_mut().0.iter_mut().enumerate() {
-                    let is_used = (lane_numbers(simd, u8::MAX) + 8 * half as u32).simd_lt(left as u32);
-                    *room =
-                        is_used.select(words(simd, offsets, half), u32x8::splat(simd, offsets[0])).to_array();
-                }
-                offsets = &in_last_block;
+            let (offsets, mut block) = (&all_offsets.at(block).0, blocks.at(block));
+            if !words(simd, offsets, 0).max(words(simd, offsets, 1)).max(highest).simd_eq(highest).all_true()
+            {
+                (changed, mixed) = (changed | 1 << child, mixed | 1 << child);
+                break;
             }
-            left = left.wrapping_sub(BLOCK_LANES);
-            assert!(
-                words(simd, offsets, 0).max(words(simd, offsets, 1)).max(highest).simd_eq(highest).all_true()
-            );
             // Loading each offset is quicker than picking it out of those vectors.
-            let offsets = core::hint::black_box(offsets);
-            for half in 0..2 {
-                let new = transposed(
+            for (half, offsets) in core::hint::black_box(offsets).as_chunks::<8>().0.iter().enumerate() {
+                let [a, b, c, d] = paired_rows(
                     simd,
                     #[inline(always)]
                     |lane| {
                         // SAFETY: no offset is above `highest`, which has four floats from it on.
-                        unsafe {
-                            floats.as_ptr().add(offsets[8 * half + lane] as usize).cast::<[f32; 4]>().read()
-                        }
+                        unsafe { floats.as_ptr().add(offsets[lane] as usize).cast::<[f32; 4]>().read() }
                     },
                 );
-                for (axis, column) in block.centers_mut(half).into_iter().enumerate() {
-                    (least[axis], most[axis]) = (least[axis].min(new[axis]), most[axis].max(new[axis]));
-                    *column = new[axis].to_array();
+                (least, most) = (least.min(a.min(b).min(c.min(d))), most.max(a.max(b).max(c.max(d))));
+                for (column, new) in block.centers_mut(half).into_iter().zip(columns_of(simd, [a, b, c, d])) {
+                    *column = new.to_array();
                 }
             }
         }
-        escaped |= u64::from(!are_within(&loose_bounds[number].centers(), least, most).all_true()) << child;
+        let ((low, other_low), (high, other_high)) = (least.split(), most.split());
+        let corner = |row: f32x4<S>| Vec3A::from_vec4(row.to_array().into());
+        let filled = Aabb { low: corner(low.min(other_low)), high: corner(high.max(other_high)) };
+        changed |= u64::from(!bounds.centers().covers(&filled) | !bounds.are_open()) << child;
     }
-    escaped
+    [changed, mixed]
 }
 
 /// Fills the lanes that a plan has in some of a bucket's voxels. Returns those in which a centre has changed
@@ -178,7 +175,7 @@ fn blend<S: Simd>(
             let offsets = is_planned
                 .select(words(simd, &all_offsets.at(block).0, octet % 2), u32x8::splat(simd, 0))
                 .to_array();
-            let new = transposed(
+            let rows = paired_rows(
                 simd,
                 #[inline(always)]
                 |lane| {
@@ -186,7 +183,8 @@ fn blend<S: Simd>(
                     [x, y, z, 0.0]
                 },
             );
-            is_inside &= are_within(&bounds.centers(), new, new) | !is_planned;
+            let new = columns_of(simd, rows);
+            is_inside &= are_within(&bounds.centers(), new) | !is_planned;
             for (column, new) in blocks.at(block).centers_mut(octet % 2).into_iter().zip(new) {
                 let old = f32x8::load_array(simd, *column);
                 is_same &= new.simd_eq(old) | !is_planned;
@@ -200,12 +198,11 @@ fn blend<S: Simd>(
     changed
 }
 
-/// The lanes in which all from `least` to `most` lies within the bounds.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn are_within<S: Simd>(bounds: &Aabb, least: [f32x8<S>; 3], most: [f32x8<S>; 3]) -> mask32x8<S> {
-    let mut all = mask32x8::splat(least[0].simd, true);
-    for axis in 0..3 {
-        all &= least[axis].simd_ge(bounds.low[axis]) & most[axis].simd_le(bounds.high[axis]);
+fn are_within<S: Simd>(bounds: &Aabb, centers: [f32x8<S>; 3]) -> mask32x8<S> {
+    let mut all = mask32x8::splat(centers[0].simd, true);
+    for (axis, centers) in centers.into_iter().enumerate() {
+        all &= centers.simd_ge(bounds.low[axis]) & centers.simd_le(bounds.high[axis]);
     }
     all
 }

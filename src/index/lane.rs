@@ -137,9 +137,9 @@ impl LaneMut<'_> {
 
     #[inline(always)]
     pub(super) fn set_center(&mut self, center: [f32; 3]) {
-        let (half, lane) = (self.number / 8 % 2, self.number % 8);
-        let [x, y, z, _] = &mut self.block_mut().octets[half].0;
-        [x[lane], y[lane], z[lane]] = center;
+        let x = self.page.searched.as_mut_ptr().cast::<f32>().wrapping_add(x_offset(self.position()));
+        // SAFETY: as in `sphere`.
+        (0..3).for_each(|axis| unsafe { *x.add(8 * axis) = center[axis] });
     }
 
     #[inline(always)]

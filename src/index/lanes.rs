@@ -4,6 +4,7 @@ use super::lane::Lane;
 use super::location::Location;
 use super::page::BLOCK_LANES;
 use super::store::Index;
+use super::voxel::Activity;
 use crate::api::Id;
 use crate::base::bits;
 
@@ -25,7 +26,7 @@ impl Index {
         let entry = &mut self.voxels[voxel];
         let lane = entry.len();
         if lane.is_multiple_of(BLOCK_LANES) {
-            entry.blocks[lane / BLOCK_LANES] = self.blocks.take(voxel);
+            entry.blocks[lane / BLOCK_LANES] = self.blocks.take(voxel, entry.tree);
         }
         entry.count += 1;
         entry.boxes |= u64::from(member.is_box) << lane;
@@ -47,7 +48,7 @@ impl Index {
         let entry = &mut self.voxels[at.voxel];
         entry.count -= 1;
         if last.lane.is_multiple_of(BLOCK_LANES) {
-            self.blocks.release(core::mem::take(&mut entry.blocks[last.lane / BLOCK_LANES]));
+            self.blocks.release(core::mem::take(&mut entry.blocks[last.lane / BLOCK_LANES]), entry.tree);
         }
         let is_box = bits::swap_remove(&mut entry.boxes, at.lane, last.lane);
         Member { is_box, columns: self.bit_columns.take(at.voxel, at.lane, last.lane), ..member }
@@ -77,7 +78,9 @@ impl Index {
     /// Marks a voxel's objects as edited, so that nobody trusts what they cached about its bucket.
     #[inline]
     pub fn touch(&mut self, voxel: usize) {
-        self.nodes[self.voxels[voxel].bucket as usize].version += 1;
+        let entry = &mut self.voxels[voxel];
+        entry.activity = if entry.is_moving() { Activity::Moving } else { Activity::Edited };
+        self.nodes[entry.bucket as usize].version += 1;
         self.revision += 1;
     }
 }

@@ -12,6 +12,7 @@ mod tree;
 
 mod cell;
 mod node;
+mod octet_bounds;
 mod page;
 
 mod lane;

@@ -5,7 +5,9 @@ use glam::{Vec3A, Vec4};
 use super::location::Location;
 use super::store::Index;
 use super::tree::TreeKey;
-use crate::api::Id;
+use crate::api::{Id, MAX_COORDINATE};
+use crate::base::bits;
+use crate::geometry::OrientedBox;
 
 /// While at most one object in this many moves in a step, movers go to a tree of their own, so that what
 /// clients cache about the others stays valid. With more, that would cost more than it saves.
@@ -22,6 +24,35 @@ impl Index {
             self.moves.this_step += 1;
             self.place(id, at, center, 0.0);
         }
+    }
+
+    /// Does what `reshape` would, if the object is a box of that size already and the rest is in range and stays within
+    /// its loose bounds. Else it returns false and has changed nothing. Hosts call it for every update, and a short
+    /// path lets the processor work on several at once.
+    #[inline(always)]
+    pub fn repose_box(&mut self, id: Id, shape: &OrientedBox) -> bool {
+        let [x, y, z] = shape.center;
+        let center = Vec4::new(x, y, z, 0.0);
+        if !shape.has_unit_rotation() || !center.abs().cmple(Vec4::splat(MAX_COORDINATE)).all() {
+            return false;
+        }
+        let Some(at) = self.locate(id) else { return false };
+        let Some(part) = self.box_parts.get_mut(id.index()) else { return false };
+        let is_as_large = part.half_extents.map(f32::to_bits) == shape.half_extents.map(f32::to_bits);
+        if !is_as_large || !bits::has(self.voxels[at.voxel].boxes, at.lane) {
+            return false;
+        }
+        let mut object = self.blocks.lane_mut(at.place());
+        if object.center() != shape.center {
+            if !self.loose_bounds[at.voxel].admit(center) {
+                return false;
+            }
+            object.set_center(shape.center);
+            self.moves.this_step += 1;
+        }
+        part.rotation = shape.rotation;
+        self.revision += 1;
+        true
     }
 
     /// Sets an object's centre. `radius` is its new one, which is in its lane already, or else 0.

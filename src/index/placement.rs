@@ -3,12 +3,14 @@
 use glam::Vec3A;
 
 use super::cell::{Cell, MAX_DEPTH};
+use super::octet_bounds::OctetBounds;
 use super::page::BLOCK_LANES;
 use super::store::Index;
 use super::tree::{NONE, TreeKey};
 use super::voxel::{ColdVoxel, LooseBounds, VOXEL_LANES, Voxel};
 use crate::api::Id;
 use crate::base::memory::{Allocation, OutOfMemory, TryGrow};
+use crate::base::simd::WITH_SHORTCUTS;
 use crate::geometry::Aabb;
 
 /// Neighbouring voxels are nearly the same size, so these depths around the last hit rarely all miss.
@@ -135,7 +137,7 @@ impl Index {
             let member = self.take(self.at(voxel, lane));
             self.put(upper, &member);
         }
-        if self.voxels[voxel].is_moving {
+        if self.voxels[voxel].is_moving() {
             self.mark_moving(upper);
         }
         for half in [upper, voxel] {
@@ -192,6 +194,9 @@ impl Index {
         self.voxels.try_room(total)?;
         let capacity = self.voxels.capacity();
         self.loose_bounds.try_room(capacity)?;
+        if WITH_SHORTCUTS {
+            self.octet_bounds.try_room(capacity)?;
+        }
         self.cold_voxels.try_room(capacity)?;
         self.upkeep_queue.try_reserve(capacity - self.upkeep_queue.len())?;
         self.bit_columns.reserve(capacity, self.nodes.capacity())?;
@@ -211,6 +216,9 @@ impl Index {
             self.first_free_voxel = self.voxels.len() as u32;
             self.voxels.push(Voxel::default());
             self.loose_bounds.push(LooseBounds::EMPTY);
+            if WITH_SHORTCUTS {
+                self.octet_bounds.push(OctetBounds::EMPTY);
+            }
             self.cold_voxels.push(ColdVoxel { next: NONE, ..ColdVoxel::default() });
         }
         let id = self.first_free_voxel;

@@ -7,7 +7,7 @@ use super::block::{Block, BlockMut};
 use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
 use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, PAGE_LANES, Page, Payload};
-use super::tree::NONE;
+use super::tree::{NONE, TreeKey};
 use crate::base::memory::{Allocation, HeapSize, Paged, PagedRef, TryGrow};
 
 #[derive(Clone, Copy)]
@@ -94,6 +94,17 @@ impl BlocksMut<'_> {
     }
 }
 
+/// A list, linked through each block's first hot payload.
+#[derive(Clone, Copy, Default)]
+struct FreeBlocks {
+    first: u32,
+    count: usize,
+}
+
+/// One kind of tree only takes the other's free blocks if there is more than one for this many in use. Movers would
+/// else fill the gaps that they left among the still, and each of their blocks would lie in another page of memory.
+const BLOCKS_FOR_A_GAP: usize = 8;
+
 /// Block 0 is never given out. Voxels name it for the blocks that they lack, so that a kernel can run
 /// over all four without a branch.
 #[derive(Default)]
@@ -109,9 +120,8 @@ pub(crate) struct Blocks {
     /// By block, its voxel, or `NONE`.
     pub(super) owners: Vec<u32>,
     highest: u32,
-    /// Free blocks are linked through their first hot payload.
-    first_free: u32,
-    free_count: usize,
+    /// Those that trees of still objects have released, and those of movers.
+    free: [FreeBlocks; 2],
     /// How many more are in use than at the last step.
     pub(super) taken_lately: usize,
 }
@@ -120,7 +130,9 @@ impl Blocks {
     /// Makes room for `count` calls of `take`.
     #[inline]
     pub(super) fn reserve(&mut self, count: usize) -> Allocation {
-        self.reserve_total(self.highest as usize + count.saturating_sub(self.free_count))
+        self.reserve_total(
+            self.highest as usize + count.saturating_sub(self.free[0].count.min(self.free[1].count)),
+        )
     }
 
     #[inline]
@@ -198,6 +210,14 @@ impl Blocks {
         }
     }
 
+    /// To the end of the lane's block. Needs `reserve_plan_offsets` first.
+    #[inline]
+    pub(super) fn fill_plan_offsets_after(&mut self, at: Location, offset: u32) {
+        for (lane, own) in self.plan_offsets[at.block as usize].0.iter_mut().enumerate() {
+            *own = if lane > at.lane % BLOCK_LANES { offset } else { *own };
+        }
+    }
+
     #[inline(always)]
     pub fn as_ref(&self) -> BlocksRef<'_> {
         BlocksRef(&self.pages)
@@ -224,7 +244,7 @@ impl Blocks {
     }
 
     pub(super) fn in_use(&self) -> usize {
-        self.highest as usize - self.free_count
+        self.highest as usize - self.free[0].count - self.free[1].count
     }
 
     /// One more than the highest block number.
@@ -247,26 +267,29 @@ impl Blocks {
         }
     }
 
-    pub(super) fn take(&mut self, owner: usize) -> u32 {
-        let block = if self.free_count == 0 {
+    pub(super) fn take(&mut self, owner: usize, tree: TreeKey) -> u32 {
+        let own = usize::from(tree.is_mobile());
+        let kind = if self.free[own].count > 0 { own } else { 1 - own };
+        let FreeBlocks { first, count } = self.free[kind];
+        let block = if kind == own || count > self.in_use() / BLOCKS_FOR_A_GAP {
+            self.free[kind] = FreeBlocks { first: self.at(first).lane(0).hot_payload(), count: count - 1 };
+            first
+        } else {
             self.highest += 1;
             self.highest
-        } else {
-            self.free_count -= 1;
-            let next = self.at(self.first_free).lane(0).hot_payload();
-            core::mem::replace(&mut self.first_free, next)
         };
         self.taken_lately += 1;
         self.owners[block as usize] = owner as u32;
         block
     }
 
-    pub(super) fn release(&mut self, block: u32) {
+    pub(super) fn release(&mut self, block: u32, tree: TreeKey) {
         self.taken_lately = self.taken_lately.saturating_sub(1);
-        let next = core::mem::replace(&mut self.first_free, block);
+        let free = &mut self.free[usize::from(tree.is_mobile())];
+        free.count += 1;
+        let next = core::mem::replace(&mut free.first, block);
         self.lane_mut(Place::new(block, 0)).set_hot_payload(next);
         self.owners[block as usize] = NONE;
-        self.free_count += 1;
     }
 }
 

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 
 use super::store::Index;
 use crate::api::check::is_coordinate;
+use crate::base::simd::WITH_SHORTCUTS;
 use crate::geometry::Aabb;
 
 impl Index {
@@ -26,6 +27,14 @@ impl Index {
         self.grid.shift(offset);
         for block in 1..self.blocks.end() as u32 {
             self.blocks.as_mut().at(block).shift(offset.into());
+        }
+        for (octets, bounds) in
+            self.octet_bounds.iter_mut().zip(&self.loose_bounds).filter(|_| WITH_SHORTCUTS)
+        {
+            octets.shift(
+                offset,
+                4.0 * f32::EPSILON * (bounds.outer().magnitude() + offset.abs().max_element()),
+            );
         }
         // Rounding is monotonic, so bounds that move as their centres do still cover them.
         self.loose_bounds.iter_mut().for_each(|bounds| bounds.shift(offset));

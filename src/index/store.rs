@@ -11,21 +11,23 @@ use super::cell::Grid;
 use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
 use super::node::Node;
+use super::octet_bounds::OctetBounds;
 use super::page::BLOCK_LANES;
 use super::plan::Plans;
 use super::pool::Blocks;
 use super::tree::{NONE, Trees};
-use super::voxel::{ColdVoxel, LooseBounds, Voxel};
+use super::voxel::{Activity, ColdVoxel, LooseBounds, Voxel};
 use crate::api::{Id, ObjectOptions};
 use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, Sparse};
-use crate::base::simd::Vectors;
+use crate::base::simd::{Vectors, WITH_SHORTCUTS};
 use crate::base::slot_set::SlotSet;
 use crate::base::slots::Slots;
-use crate::geometry::{OrientedBox, Shape, Sphere};
+use crate::geometry::{Aabb, OrientedBox, Shape, Sphere};
 
-/// What a box has besides its bounding sphere.
+/// What a box has besides its bounding sphere. Padded, so that it lies in one cache line.
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(super) struct BoxPart {
     pub(super) half_extents: [f32; 3],
     pub(super) rotation: [f32; 4],
@@ -69,6 +71,8 @@ pub(crate) struct Index {
     // By voxel.
     pub voxels: Vec<Voxel>,
     pub(super) loose_bounds: Vec<LooseBounds>,
+    /// Empty in a build without shortcuts.
+    pub(super) octet_bounds: Vec<OctetBounds>,
     pub(super) cold_voxels: Vec<ColdVoxel>,
     pub(super) first_free_voxel: u32,
 
@@ -112,6 +116,7 @@ impl Index {
             box_parts: Sparse::new(BoxPart::default()),
             voxels: Vec::new(),
             loose_bounds: Vec::new(),
+            octet_bounds: Vec::new(),
             cold_voxels: Vec::new(),
             first_free_voxel: NONE,
             blocks: Blocks::default(),
@@ -253,10 +258,17 @@ impl Index {
         bits::ones(layers).map(|layer| self.layer_counts[layer] as usize).sum()
     }
 
-    /// No object in the voxel has a larger radius.
     #[inline(always)]
-    pub fn largest_radius_in(&self, voxel: usize) -> f32 {
-        self.loose_bounds[voxel].radius()
+    pub fn octet_bounds(&self, voxel: usize) -> Option<&OctetBounds> {
+        self.octet_bounds
+            .get(voxel)
+            .filter(|_| WITH_SHORTCUTS && self.voxels[voxel].activity == Activity::Fitted)
+    }
+
+    /// Bounds of a voxel's centres, and of its radii.
+    #[inline(always)]
+    pub fn centers_and_largest_radius(&self, voxel: usize) -> (Aabb, f32) {
+        (self.loose_bounds[voxel].centers(), self.loose_bounds[voxel].radius())
     }
 
     #[inline]
@@ -292,7 +304,7 @@ impl Index {
 
 impl HeapSize for Index {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 15] = [
+        let parts: [&dyn HeapSize; 16] = [
             &self.slots,
             &self.marks,
             &self.costs,
@@ -300,6 +312,7 @@ impl HeapSize for Index {
             &self.box_parts,
             &self.voxels,
             &self.loose_bounds,
+            &self.octet_bounds,
             &self.cold_voxels,
             &self.blocks,
             &self.nodes,

@@ -4,7 +4,7 @@ use super::cell::Grid;
 use super::page::BLOCK_LANES;
 use super::store::{Index, MoveCounts};
 use super::tree::NONE;
-use super::voxel::{ColdVoxel, VOXEL_LANES, Voxel};
+use super::voxel::{ColdVoxel, VOXEL_LANES};
 use crate::base::memory::Allocation;
 
 /// A waiting voxel is visited within about this many steps.
@@ -44,7 +44,7 @@ impl Index {
             if self.voxels[voxel].len() > 0 {
                 let failed = !self.attempt(|index| index.maintain(voxel, &mut settlings));
                 let is_coarse = self.cold_voxels[voxel].cell.depth() < self.grid.min_depth;
-                let Voxel { is_moving, tree, .. } = self.voxels[voxel];
+                let (is_moving, tree) = (self.voxels[voxel].is_moving(), self.voxels[voxel].tree);
                 if failed || is_coarse || is_moving || tree.is_mobile() {
                     self.schedule_upkeep(voxel);
                 }
@@ -71,6 +71,7 @@ impl Index {
             Some(pair) => self.merge(pair),
             None => {
                 self.shrink(voxel);
+                self.fit_octet_bounds(voxel);
                 Ok(())
             }
         }
@@ -114,7 +115,7 @@ impl Index {
             let member = self.take(self.at(upper, lane));
             self.put(lower, &member);
         }
-        if self.voxels[upper].is_moving {
+        if self.voxels[upper].is_moving() {
             self.mark_moving(lower);
         }
         self.free_voxel(upper);

@@ -23,11 +23,25 @@ pub(crate) struct Voxel {
     pub bucket: u32,
     pub tree: TreeKey,
     pub(super) count: u8,
-    /// Whether its objects may move without a change of its bucket's version.
-    pub is_moving: bool,
+    pub(super) activity: Activity,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Activity {
+    /// Its objects may move without a change of its bucket's version.
+    Moving,
+    #[default]
+    Edited,
+    /// Nothing in it has changed since its `OctetBounds` were made.
+    Fitted,
 }
 
 impl Voxel {
+    #[inline(always)]
+    pub fn is_moving(&self) -> bool {
+        self.activity == Activity::Moving
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         usize::from(self.count).min(VOXEL_LANES)

@@ -59,11 +59,16 @@ pub(super) trait Visitor {
     fn visit<S: Simd>(&mut self, simd: S, index: &Index, bucket: &Node, voxels: u64);
 }
 
+/// Bounds that lie strictly outside these, so that the signs of differences tell what touches.
+#[inline(always)]
+pub(super) fn just_outside(bounds: &Aabb) -> Aabb {
+    let pad = |corner: Vec3A| corner.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
+    Aabb { low: bounds.low - pad(bounds.low), high: bounds.high + pad(bounds.high) }
+}
+
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn walk(index: &Index, layers: u32, bounds: &Aabb, visitor: &mut impl Visitor) {
-    // Strictly outside, so that the signs of differences tell what touches.
-    let pad = |corner: Vec3A| corner.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
-    let bounds = &Aabb { low: bounds.low - pad(bounds.low), high: bounds.high + pad(bounds.high) };
+    let bounds = &just_outside(bounds);
     for root in index.trees.roots(layers).map(|root| &index.nodes[root as usize]) {
         if root.bounds.touches(bounds) {
             descend(index, root, bounds, visitor);

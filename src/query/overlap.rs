@@ -11,6 +11,9 @@ use crate::base::simd::*;
 use crate::geometry::{Aabb, Cuboid, EXACT_ERROR, KERNEL_ERROR, OrientedBox, Outline, Shape, Sphere};
 use crate::index::{Index, Node, Voxel};
 
+/// A query that touches more of a bucket's voxels is large, and would skip few of their octets.
+const FEW_VOXELS: usize = 8;
+
 #[inline]
 pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut Results<Id>) -> Result {
     let Sphere { center: [x, y, z], radius } = sphere;
@@ -20,12 +23,7 @@ pub(crate) fn in_sphere(index: &Index, sphere: Sphere, layers: u32, found: &mut 
     if !is_in_range {
         check_sphere(sphere)?;
     }
-    kernels::walk(
-        index,
-        layers,
-        &kernels::bounds_of(sphere),
-        &mut Collector { volume: sphere, is_in_range, found },
-    );
+    collect(index, layers, sphere, kernels::bounds_of(sphere), is_in_range, found);
     Ok(())
 }
 
@@ -84,8 +82,20 @@ pub(crate) fn in_circle(
 #[inline(never)]
 fn in_rounded_box(index: &Index, volume: RoundedBox, layers: u32, found: &mut Results<Id>) {
     // A gap is only large where the radius is, or the box is far from everything and the walk reaches no object.
-    let (bounds, is_in_range) = (volume.bounds(), volume.radius <= 1e18);
-    kernels::walk(index, layers, &bounds, &mut Collector { volume, is_in_range, found });
+    collect(index, layers, volume, volume.bounds(), volume.radius <= 1e18, found);
+}
+
+#[inline(always)]
+fn collect(
+    index: &Index,
+    layers: u32,
+    volume: impl Volume,
+    bounds: Aabb,
+    is_in_range: bool,
+    found: &mut Results<Id>,
+) {
+    let mut collector = Collector { volume, bounds: kernels::just_outside(&bounds), is_in_range, found };
+    kernels::walk(index, layers, &bounds, &mut collector);
 }
 
 /// All within a radius of some bounds, so that two queries share their kernels. With a radius above 0, the bounds
@@ -182,6 +192,7 @@ fn surplus<S: Simd>(reach: f32x8<S>, [x, y, z]: [f32x8<S>; 3], bias: f32x8<S>) -
 
 struct Collector<'a, 'b, V> {
     volume: V,
+    bounds: Aabb,
     /// Whether the kernel's squares stay finite.
     is_in_range: bool,
     found: &'a mut Results<'b, Id>,
@@ -199,6 +210,13 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
         let bias = f32x8::splat(simd, most_reach * most_reach * KERNEL_ERROR + SMALLEST_SQUARE);
         let least_sure =
             if self.is_in_range { (bias + bias).to_bits() } else { u32x8::splat(simd, u32::MAX) };
+        if takes_shortcuts(simd) && self.is_in_range && voxels.count_ones() as usize <= FEW_VOXELS {
+            // With room for the exact test's slack.
+            let bounds = self.bounds.padded(Vec3A::splat(most_reach * EXACT_ERROR as f32));
+            if self.scan_octets(index, (bucket, voxels), &bounds, bias).is_some() {
+                return;
+            }
+        }
         for voxel in bits::ones(voxels).map(|position| &all_voxels[bucket.child(position) as usize]) {
             let blocks = voxel.blocks_in(pool);
             // As unsigned bits, the least surplus that is not negative.
@@ -219,6 +237,39 @@ impl<V: Volume> Visitor for Collector<'_, '_, V> {
 }
 
 impl<V: Volume> Collector<'_, '_, V> {
+    /// Scans only the octets that touch `bounds`, and finds the same ids in the same order as a full scan. It gives up,
+    /// and has found nothing, at a voxel that has a box or no octet bounds, at a close call, or if room runs short.
+    #[inline(always)]
+    fn scan_octets<S: Simd>(
+        &mut self,
+        index: &Index,
+        (bucket, voxels): (&Node, u64),
+        bounds: &Aabb,
+        bias: f32x8<S>,
+    ) -> Option<()> {
+        // The octets are listed first, since a loop for each voxel would be mispredicted.
+        let (simd, mut blocks, mut octets) = (bias.simd, [[0; 4]; FEW_VOXELS], 0);
+        for (turn, child) in (0..FEW_VOXELS).zip(bits::ones(voxels)) {
+            let (number, voxel) = (bucket.child(child) as usize, &index.voxels[bucket.child(child) as usize]);
+            let own = index.octet_bounds(number).filter(|_| voxel.boxes == 0)?;
+            blocks[turn] = voxel.blocks;
+            octets |= own.touching(simd, bounds) << (8 * turn);
+        }
+        let (volume, pool, mut closest) = (self.volume, index.blocks.as_ref(), u32x8::splat(simd, u32::MAX));
+        let mut draft = self.found.draft();
+        for octet in bits::ones(octets) {
+            let block = pool.at(blocks.as_flattened()[octet / 2]);
+            let spheres = block.spheres(simd, octet % 2);
+            let surplus = volume.surplus(&spheres, bias).to_bits();
+            closest = closest.min(surplus);
+            let is_used = spheres.radius.simd_ge(0.0);
+            let lanes = (surplus.bitcast::<i32x8<S>>().simd_ge(0) & is_used).to_bitmask();
+            draft.push_octet(simd, block.ids().as_chunks().0[octet % 2], lanes as u8)?;
+        }
+        let is_clear = closest.max((bias + bias).to_bits()).simd_eq(closest).all_true();
+        is_clear.then(|| draft.keep())
+    }
+
     /// The lanes that match by the exact test. If the kernel's answer `is_clear`, only its boxes need that.
     #[inline(never)]
     fn settle(&self, index: &Index, voxel: &Voxel, maybe: u64, is_clear: bool) -> u64 {

@@ -75,7 +75,37 @@ impl<T: Copy> Results<'_, T> {
     }
 }
 
+/// Ids that are written behind the results, and only count if they are kept.
+pub(super) struct Draft<'a> {
+    start: *mut Id,
+    capacity: usize,
+    end: usize,
+    count: &'a mut usize,
+}
+
+impl Draft<'_> {
+    /// Pushes the chosen lanes, unless there is no room for all eight.
+    #[inline(always)]
+    pub fn push_octet<S: Simd>(&mut self, simd: S, ids: [u32; 8], lanes: u8) -> Option<()> {
+        self.capacity.checked_sub(self.end).filter(|&room| room >= 8)?;
+        // SAFETY: there is room for eight, and an `Id` is a transparent `u32`.
+        unsafe { self.start.add(self.end).cast::<[u32; 8]>().write_unaligned(pack(simd, ids, lanes)) };
+        self.end += u32::from(lanes).count_ones() as usize;
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn keep(self) {
+        *self.count = self.end;
+    }
+}
+
 impl Results<'_, Id> {
+    #[inline(always)]
+    pub(super) fn draft(&mut self) -> Draft<'_> {
+        Draft { start: self.start, capacity: self.capacity, end: self.count, count: &mut self.count }
+    }
+
     /// Pushes the chosen lanes of a voxel's blocks of ids. It may overwrite the room behind them.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn push_lanes<S: Simd>(&mut self, simd: S, ids: [&[u32; 16]; 4], mut lanes: u64) {

@@ -189,7 +189,7 @@ impl Job<'_> {
                     // SAFETY: the caller has the voxel alone, and this borrow ends here.
                     let wake_times = unsafe { &mut out.wake_times.range(voxel, 1)[0] };
                     prefetch(core::ptr::from_ref(wake_times).wrapping_add(32));
-                    if bits::has(with_arrivals, child) || node.has_motion() && voxels[voxel].is_moving {
+                    if bits::has(with_arrivals, child) || node.has_motion() && voxels[voxel].is_moving() {
                         // Its weights are unknown until it is scored in full.
                         *wake_times = WakeTimes::AWAKE;
                     } else if !alarm.is_turn_of(voxel as u32) {

@@ -223,7 +223,7 @@ impl Queue {
     ) -> usize {
         let has_rules = self.has_rules(context.index);
         let viewer = match shared.viewers[..] {
-            [viewer] if context.bands.of(self.layer).edges().is_empty() => Some(viewer),
+            [viewer] if context.bands.layers.of(self.layer).edges().is_empty() => Some(viewer),
             _ => None,
         };
         let (time, max_dt, overdue_wait) =
@@ -341,7 +341,7 @@ fn measure_in_best_view(
     id: Id,
     at: Location,
 ) -> ((f32, f32), u32) {
-    let (object, bands) = (context.index.lane(at), context.bands.of(layer));
+    let (object, bands) = (context.index.lane(at), context.bands.layers.of(layer));
     let measured = viewers.iter().map(|viewer| {
         let (distance, size) = viewer.ruler.measure(object.center(), object.radius());
         ((context.index.bit_columns.is_set(viewer.slot, at), size, -distance), viewer.view)
@@ -353,7 +353,7 @@ fn measure_in_best_view(
     };
     let band = match context.views.get(view.0).filter(|_| !bands.edges().is_empty()) {
         Some(view) if is_seen => view.band(id),
-        Some(view) => bands.at(bands.measure_of(context.index, &view.stance.gauge, at)).into(),
+        Some(view) => context.bands.band_of_unseen(layer, context.index, &view.stance.gauge, at),
         None => 0,
     };
     ((-nearness, size), band)

@@ -28,13 +28,13 @@ use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::registry::Registry;
 use crate::base::time::GameTime;
 use crate::index::Index;
-use crate::visibility::{LayerBands, View};
+use crate::visibility::{Banding, View};
 
 /// The parts of a world that a pull uses.
 pub(crate) struct Context<'a> {
     pub index: &'a mut Index,
     pub views: &'a Registry<View>,
-    pub bands: &'a LayerBands,
+    pub bands: &'a Banding,
     pub config: &'a WorldConfig,
     pub time: GameTime,
     pub clock: &'a Clock,

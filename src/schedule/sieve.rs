@@ -50,8 +50,8 @@ impl Sieve {
 /// columns that hold what is kept, since as a rule they all are.
 pub(super) struct Passed {
     /// As bits.
-    weights: [u32; LANES_AT_ONCE + 8],
-    waits: [u32; LANES_AT_ONCE + 8],
+    weights: [u32; SPARE_ROOM],
+    waits: [u32; SPARE_ROOM],
 }
 
 /// How much longer than all that could be kept the columns must be, so that each batch finds its `Room`.

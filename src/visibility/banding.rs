@@ -21,7 +21,7 @@ pub(crate) struct Banding {
     pub(super) phases: Option<&'static BandPhases>,
 }
 
-/// The functions of `BandTracker` with these names.
+/// The functions of `BandTracker` and `Bands` with these names.
 #[expect(clippy::type_complexity, reason = "each is written once")]
 pub(super) struct BandPhases {
     pub prepare: fn(
@@ -42,6 +42,7 @@ pub(super) struct BandPhases {
         (ViewId, BitColumn),
         Option<&mut Vec<Event>>,
     ),
+    measure_of: fn(&Bands, &Index, &Gauge, Location) -> f32,
 }
 
 impl Banding {
@@ -51,7 +52,14 @@ impl Banding {
             prepare: BandTracker::prepare,
             enter: BandTracker::enter,
             commit: BandTracker::commit,
+            measure_of: Bands::measure_of,
         });
+    }
+
+    /// The band that an object would get if it came into view now.
+    pub fn band_of_unseen(&self, layer: usize, index: &Index, gauge: &Gauge, at: Location) -> u32 {
+        let bands = self.layers.of(layer);
+        self.phases.map_or(0, |phases| bands.at((phases.measure_of)(bands, index, gauge, at)).into())
     }
 
     pub fn transfer<A: Archive>(&mut self, archive: &mut A) -> Transfer {

@@ -24,7 +24,7 @@ struct Change {
 }
 
 impl Change {
-    /// A lane to prefetch: one that appeared, if any did.
+    /// The lane whose id is read first: entries are reported before exits.
     fn first_lane(&self) -> usize {
         (if self.appeared != 0 { self.appeared } else { self.vanished }).trailing_zeros() as usize
     }
@@ -219,13 +219,13 @@ impl EventTracker {
         self.changes.iter().map(|change| (change.appeared | change.vanished).count_ones() as usize).sum()
     }
 
-    /// `events` must have room.
+    /// `events` must have room. Without `band`, each is in band 0.
     #[inline(never)]
     pub fn enter(
         &mut self,
         index: &Index,
         view: ViewId,
-        mut band: impl FnMut(Location) -> u32,
+        mut band: Option<&mut dyn FnMut(Location) -> u32>,
         events: &mut Vec<Event>,
     ) {
         let (blocks, mut announced) = (index.blocks.as_ref(), self.announced.words());
@@ -244,7 +244,8 @@ impl EventTracker {
             }
             for (id, object, at) in listed.drain(..) {
                 if announced.insert(id.index()) {
-                    events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band(at)));
+                    let band = band.as_mut().map_or(0, |band| band(at));
+                    events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band));
                 } else if self.is_following {
                     void_oldest(&mut self.returned, &mut self.void_entries, id);
                 }

@@ -20,7 +20,7 @@ mod view;
 mod zone_events;
 
 pub(crate) use self::banding::Banding;
-pub(crate) use self::bands::{Bands, LayerBands, Measure};
+pub(crate) use self::bands::{Bands, Measure};
 pub(crate) use self::columns::{FIRST_FREE_COLUMN, ViewSlot};
 pub(crate) use self::draw_list::DrawList;
 pub(crate) use self::draw_sort::DrawSlot;

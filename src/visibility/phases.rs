@@ -206,7 +206,7 @@ impl View {
                 .map_or(0, |phases| (phases.enter)(&mut self.bands, index, &bands.layers, gauge, leader, at))
         };
         if reports_events {
-            self.tracker.enter(index, self.id, band, events);
+            self.tracker.enter(index, self.id, phases.and(Some(&mut band)), events);
         } else if phases.is_some() {
             self.tracker.appeared(index).for_each(|at| _ = band(at));
         }

@@ -97,13 +97,13 @@ impl ViewUnion {
             self.store(index, views, visits);
         }
         let drivers = || views.iter().filter(|view| view.drives_updates());
-        let lowest_band = |at: Location| {
+        let mut lowest_band = |at: Location| {
             let seeing = drivers().filter(|view| view.has_bands() && index.bit_columns.is_set(view.slot, at));
             seeing.map(|view| view.band(index.lane(at).id())).min().unwrap_or(0)
         };
         let delay = drivers().map(|view| view.config.exit_delay).fold(0.0, f32::max);
         self.events.clear();
-        self.tracker.enter(index, ViewId(0), lowest_band, &mut self.events);
+        self.tracker.enter(index, ViewId(0), Some(&mut lowest_band), &mut self.events);
         self.tracker.leave(index, UNION, now);
         self.tracker.exit(index, ViewId(0), exit_cutoff(now, delay), &|_| 0, &mut self.events);
     }

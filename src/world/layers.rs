@@ -119,8 +119,7 @@ impl World {
             return Err(Error::invalid("capacity", "must leave room for an update").got(0u32));
         }
         let Self { index, views, bands, config, clock, jobs, .. } = self;
-        let mut context =
-            Context { index, views, bands: &bands.layers, config, time: self.time, clock, jobs };
+        let mut context = Context { index, views, bands, config, time: self.time, clock, jobs };
         let outcome = self.scheduler.pull(from, &mut context, batch);
         let (count, layer) = self.end_recording_if_failed(outcome)?;
         if let Some(recorder) = &self.recorder {

@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::state::World;
 use crate::api::{Error, ErrorKind, Id, MAX_OBJECTS, ObjectOptions, RestartFlags, Result, check};
+use crate::base::simd::WITH_SHORTCUTS;
 use crate::base::strided::Strided;
 use crate::geometry::{OrientedBox, Shape, Sphere};
 use crate::index::{Index, Location, Source};
@@ -149,11 +150,26 @@ impl World {
     /// Makes an object this box, whatever it was.
     #[inline]
     pub fn set_box(&mut self, id: Id, shape: OrientedBox) -> Result {
+        self.set_box_from(id, &shape)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_box_from(&mut self, id: Id, shape: &OrientedBox) -> Result {
+        let is_plain = WITH_SHORTCUTS && self.history.is_none() && self.zones.is_empty();
+        if is_plain && self.index.repose_box(id, shape) {
+            self.record_quickly(|| Record::SetBox { id, shape: *shape });
+            return Ok(());
+        }
+        self.replace_box(id, shape)
+    }
+
+    #[inline(never)]
+    fn replace_box(&mut self, id: Id, shape: &OrientedBox) -> Result {
         let at = self.locate(id)?;
         // Two paths to the end, since where they met the box would go through memory, and stall.
         match shape.if_plain() {
             Some(shape) => self.reshape(id, at, shape.into()),
-            None => self.set_unusual_box(id, shape),
+            None => self.set_unusual_box(id, *shape),
         }
     }
 

@@ -7,7 +7,7 @@
 use glam::{DVec2, Vec2};
 
 use crate::base::{bits, math};
-use crate::cull::cull_tests::{ALL_PLANES, CullTests, DISTANCE, TESTS, ZONES};
+use crate::cull::cull_tests::{ALL_PLANES, CullTests, DISTANCE, SWEPT_TESTS, TESTS, ZONES};
 use crate::cull::verdicts::Margins;
 use crate::geometry::Region;
 use crate::index::Node;
@@ -81,8 +81,9 @@ impl Proof {
         self.holds
     }
 
-    /// Starts over, with margins if a proof is likely to pay, and returns whether it is. Verdicts must
-    /// then be made with `margins`. `margin_scale` scales the largest margin, and 0 forbids a proof.
+    /// Starts over, with margins if a proof is likely to pay, and returns whether it is. Verdicts must then be made
+    /// with `margins`; without a proof, those need `abandon` first. `margin_scale` scales the largest margin, and 0
+    /// forbids a proof.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn restart(&mut self, id: u32, node: &Node, tests: &CullTests, open: u64, margin_scale: f32) -> bool {
         let is_being_edited = self.version != node.version && self.version != Self::NEVER;
@@ -91,28 +92,38 @@ impl Proof {
             margin_scale > 0.0 && !is_being_edited && !node.has_motion() && self.searches_to_skip == 0;
         self.searches_to_skip = self.searches_to_skip.saturating_sub(1);
         if self.holds && open & !(1 << ZONES) != 0 {
-            let (region, size) = (Region::new(&node.bounds), typical_child_size(node));
-            let most = MOST_MARGIN * margin_scale * size;
-            let mut fastest = 0.0;
-            for test in bits::ones(open & !(1 << ZONES)) {
+            self.holds = self.choose_margins(id, node, tests, margin_scale);
+        }
+        self.holds
+    }
+
+    /// Returns whether a proof with them is likely to pay.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn choose_margins(&mut self, id: u32, node: &Node, tests: &CullTests, margin_scale: f32) -> bool {
+        let (open, size) = (self.margins.open & !(1 << ZONES), typical_child_size(node));
+        let most = MOST_MARGIN * margin_scale * size;
+        let is_slow_enough = |speed: f32| speed * FEWEST_STEPS <= most;
+        let mut fastest =
+            if self.margins.open & !SWEPT_TESTS == 0 { tests.pace.over(&node.bounds) } else { 0.0 };
+        if is_slow_enough(fastest) {
+            let region = Region::new(&node.bounds);
+            fastest = 0.0;
+            for test in bits::ones(open) {
                 self.margins.by_limit[test] = tests.drift(test, node.tree.layer(), &region).as_vec2();
                 fastest = math::max(fastest, self.margins.by_limit[test].max_element());
             }
-            self.holds = fastest * FEWEST_STEPS <= most;
-            if !self.holds && fastest.is_finite() {
-                self.searches_to_skip = SEARCHES_TO_SKIP + id % 3;
-            }
-            let steps = (STEPS_TO_LAST + id % 7) as f32 + 0.5;
-            let least = math::max(LEAST_MARGIN * size, STEPS_IN_ANY_DIRECTION * fastest);
-            for test in bits::ones(open & !(1 << ZONES)) {
-                self.margins.by_limit[test] =
-                    (self.margins.by_limit[test] * steps).max(Vec2::splat(least)).min(Vec2::splat(most));
-            }
         }
-        if !self.holds {
-            self.abandon();
+        if !is_slow_enough(fastest) {
+            self.searches_to_skip = if fastest.is_finite() { SEARCHES_TO_SKIP + id % 3 } else { 0 };
+            return false;
         }
-        self.holds
+        let steps = (STEPS_TO_LAST + id % 7) as f32 + 0.5;
+        let least = math::max(LEAST_MARGIN * size, STEPS_IN_ANY_DIRECTION * fastest);
+        for test in bits::ones(open) {
+            self.margins.by_limit[test] =
+                (self.margins.by_limit[test] * steps).max(Vec2::splat(least)).min(Vec2::splat(most));
+        }
+        true
     }
 
     /// Whether the node is as it was at the last search.
