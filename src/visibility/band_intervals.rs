@@ -10,14 +10,14 @@ use crate::base::bits;
 use crate::base::simd::*;
 use crate::cull::{Gauge, Visit, squared_distance};
 use crate::geometry::KERNEL_ERROR;
-use crate::index::{FANOUT, Index};
+use crate::index::{Block, FANOUT, Index};
 
 /// The squares of shorter distances underflow.
 const LEAST_DOUBT: f32 = 1e-18;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
-    ruler: Ruler,
+    pub ruler: Ruler,
     detail: f32,
     /// What makes a radius a measure of size, unless that could leave the range of single precision.
     size_factor: Option<f32>,
@@ -66,28 +66,37 @@ impl Scale {
         [(nearest - *doubt).max(0.0) / *detail, (furthest + *doubt).max(0.0) / *detail]
     }
 
-    /// The bands of eight objects at these `distances`, and a bit for each that could hold another: one that is within
-    /// the hysteresis of an edge. Their bands must have been given under this gauge, where they are now.
+    /// The bands of a block's objects at these `distances`, and a bit for each that could hold another: one that is
+    /// within the hysteresis of an edge. Their bands must have been given under this gauge, where they are now.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn evident_bands<S: Simd>(
         &self,
         bands: &Bands,
-        at: &Spheres<S>,
-        distances: f32x8<S>,
-        boxes: u8,
-    ) -> (u32x8<S>, u8) {
-        let ([least, most], stretch) = match bands.measure {
-            Measure::DistanceToCenter => ([distances - self.doubt, distances + self.doubt], self.detail),
-            measure => (self.interval(measure, at, boxes), 1.0),
-        };
-        let none = u32x8::splat(distances.simd, 0);
-        let (mut band, mut is_evident) = (none, mask32x8::splat(distances.simd, true));
-        for edge in 0..bands.edges().len() {
-            let is_beyond = least.simd_gt(bands.threshold(edge) * stretch);
-            is_evident &= is_beyond | most.simd_lt(bands.threshold(INWARD + edge) * stretch);
-            band -= is_beyond.select(!none, none);
+        block: Block,
+        distances: [f32x8<S>; 2],
+        boxes: u16,
+    ) -> ([u32x8<S>; 2], u16) {
+        let (simd, mut stretch) = (distances[0].simd, self.detail);
+        let [low, high] = distances;
+        let mut intervals = [[low - self.doubt, low + self.doubt], [high - self.doubt, high + self.doubt]];
+        if bands.measure != Measure::DistanceToCenter {
+            for (half, interval) in intervals.iter_mut().enumerate() {
+                *interval =
+                    self.interval(bands.measure, &block.spheres(simd, half), (boxes >> (8 * half)) as u8);
+            }
+            stretch = 1.0;
         }
-        (band, !is_evident.to_bitmask() as u8)
+        let none = u32x8::splat(simd, 0);
+        let (mut passed, mut are_evident) = ([none; 2], [mask32x8::splat(simd, true); 2]);
+        for edge in 0..bands.edges().len() {
+            let [outward, inward] = [edge, INWARD + edge].map(|which| bands.threshold(which) * stretch);
+            for (half, [least, most]) in intervals.into_iter().enumerate() {
+                let is_beyond = least.simd_gt(outward);
+                are_evident[half] &= is_beyond | most.simd_lt(inward);
+                passed[half] -= is_beyond.select(!none, none);
+            }
+        }
+        (passed, !(are_evident[0].to_bitmask() | are_evident[1].to_bitmask() << 8) as u16)
     }
 }
 

@@ -59,12 +59,6 @@ impl BandTracker {
         self.held.get(id.index()).copied().unwrap_or(0).into()
     }
 
-    /// The bands that it holds, by an id's index. Any beyond them are 0.
-    #[inline]
-    pub fn by_index(&self) -> &[u8] {
-        &self.held
-    }
-
     /// For a shadow view that has another leader: all its objects must then be compared with that one's.
     pub fn suspect_all(&mut self) {
         self.suspects_all = true;

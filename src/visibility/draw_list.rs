@@ -16,7 +16,7 @@ use crate::index::{Block, FANOUT, Index, Node, Voxel};
 
 /// Twice what a bucket can have.
 const LISTED_BLOCKS: usize = 2 * 4 * FANOUT;
-/// How many go through each loop together.
+/// How many go through each loop together. Their lanes fill a word.
 const BLOCKS_AT_ONCE: usize = 4;
 const BLOCKS_AHEAD: usize = 16;
 
@@ -62,7 +62,10 @@ impl DrawList<'_> {
         };
         for bucket in self.buckets() {
             let layer = bucket.tree.layer() as u16;
-            for &voxel in bucket.children() {
+            let children = bucket.children();
+            let is_seen = |&voxel: &u32| u64::from(seen[voxel as usize] != 0);
+            for child in bits::ones(children.iter().rev().fold(0, |all, voxel| all << 1 | is_seen(voxel))) {
+                let voxel = children[child];
                 let (Voxel { blocks, boxes, .. }, seen) =
                     (self.index.voxels[voxel as usize], seen[voxel as usize]);
                 for (position, number) in blocks.into_iter().enumerate() {
@@ -92,96 +95,135 @@ impl DrawList<'_> {
         due: usize,
         slots: &mut [MaybeUninit<DrawSlot>],
     ) -> usize {
-        let stance = &self.view.stance;
-        let (ruler, origin, ahead) =
-            (Ruler::new(&stance.gauge), stance.origin.as_vec3(), stance.ahead.as_vec3());
-        let (blocks, held, mut count) = (self.index.blocks.as_ref(), self.view.bands.by_index(), 0);
-        let mut measured = [Measured { rows: [[0; 4]; 16], doubtful: 0 }; BLOCKS_AT_ONCE];
+        let (blocks, mut count) = (self.index.blocks.as_ref(), 0);
+        let mut measured = [Measured::default(); BLOCKS_AT_ONCE];
         for start in (0..due).step_by(BLOCKS_AT_ONCE) {
             let now = &listed[start..due.min(start + BLOCKS_AT_ONCE)];
-            // A loop of its own, since its long chains only overlap if little else lies between them.
-            for (turn, (&SeenBlock { number, lanes, boxes, layer }, measured)) in
-                (start..).zip(now.iter().zip(&mut measured))
-            {
-                if let Some(later) = listed.get(turn + BLOCKS_AHEAD).map(|later| blocks.at(later.number)) {
-                    later.searched().prefetch();
-                    later.records().iter().step_by(4).for_each(|record| prefetch(record));
-                }
-                let (block, mut doubtful) = (blocks.at(number), 0);
-                for (half, rows) in measured.rows.as_chunks_mut().0.iter_mut().enumerate() {
-                    let at = block.spheres(simd, half);
-                    let [distance, size] = ruler.measure_eight(&at);
-                    let (band, own_doubtful) = match self.unchanged_bands.filter(|_| takes_shortcuts(simd)) {
-                        _ if held.is_empty() => (u32x8::splat(simd, 0), 0),
-                        Some(bands) => scale.evident_bands(
-                            bands.of(layer.into()),
-                            &at,
-                            distance,
-                            (boxes >> (8 * half)) as u8,
-                        ),
-                        None => (u32x8::splat(simd, 0), u8::MAX),
-                    };
-                    doubtful |= u16::from(own_doubtful) << (8 * half);
-                    *rows = rows_of(
-                        simd,
-                        [band, distance.to_bits(), size.to_bits(), depths(&at, origin, ahead).to_bits()],
-                    );
-                }
-                measured.doubtful = doubtful & lanes;
-                for lane in bits::ones(measured.doubtful) {
-                    prefetch(held.as_ptr().wrapping_add(Id(block.ids()[lane % 16]).index()));
-                }
+            let later = listed.get(start + BLOCKS_AHEAD..).unwrap_or_default();
+            self.measure(simd, &scale.ruler, now, later, &mut measured);
+            if self.view.bands.is_used() {
+                self.find_bands(simd, &scale, now, &mut measured);
             }
-            for (seen, measured) in now.iter().zip(&mut measured) {
+            for (seen, measured) in now.iter().zip(&measured) {
                 (256..272).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
-                count += measured.write(simd, blocks.at(seen.number), seen, held, &mut slots[count..]);
+                count += measured.write(simd, blocks.at(seen.number), seen, &mut slots[count..]);
             }
         }
         count
     }
+
+    /// Sets all but the bands. It is a loop of its own, since its long chains only overlap if little else lies between
+    /// them. The `later` blocks are asked for meanwhile.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn measure<S: Simd>(
+        &self,
+        simd: S,
+        ruler: &Ruler,
+        now: &[SeenBlock],
+        later: &[SeenBlock],
+        all: &mut [Measured],
+    ) {
+        let (blocks, stance) = (self.index.blocks.as_ref(), &self.view.stance);
+        let (origin, ahead) = (stance.origin.as_vec3(), stance.ahead.as_vec3());
+        for (turn, (seen, measured)) in now.iter().zip(all).enumerate() {
+            if let Some(later) = later.get(turn).map(|later| blocks.at(later.number)) {
+                later.searched().prefetch();
+                later.records().iter().step_by(4).for_each(|record| prefetch(record));
+            }
+            let block = blocks.at(seen.number);
+            for (half, own) in measured.0.iter_mut().enumerate() {
+                let at = block.spheres(simd, half);
+                let [distance, size] = ruler.measure_eight(&at);
+                (own.distances, own.sizes) = (distance.to_bits().to_array(), size.to_bits().to_array());
+                own.depths = depths(&at, origin, ahead).to_bits().to_array();
+            }
+        }
+    }
+
+    /// The distances must be set.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    fn find_bands<S: Simd>(&self, simd: S, scale: &Scale, now: &[SeenBlock], all: &mut [Measured]) {
+        let (blocks, held) = (self.index.blocks.as_ref(), &self.view.bands);
+        let mut doubtful = 0u64;
+        for (turn, (seen, measured)) in now.iter().zip(&mut *all).enumerate() {
+            let mut unknown = seen.lanes;
+            if let Some(bands) = self.unchanged_bands.filter(|_| takes_shortcuts(simd)) {
+                let (bands, block) = (bands.of(seen.layer.into()), blocks.at(seen.number));
+                let [low, high] = &mut measured.0;
+                let distances =
+                    [u32x8::load_array(simd, low.distances), u32x8::load_array(simd, high.distances)];
+                let (own, lanes) =
+                    scale.evident_bands(bands, block, distances.map(Bytes::bitcast), seen.boxes);
+                (low.bands, high.bands, unknown) = (own[0].to_array(), own[1].to_array(), unknown & lanes);
+            }
+            doubtful |= u64::from(unknown) << (16 * turn);
+        }
+        let id = |lane: usize| Id(blocks.at(now[lane / 16].number).ids()[lane % 16]);
+        for lane in bits::ones(doubtful) {
+            all[lane / 16].0[lane / 8 % 2].bands[lane % 8] = held.of(id(lane));
+        }
+    }
 }
 
-/// A block's lanes, by their items' last four fields.
-#[derive(Clone, Copy)]
-#[repr(align(16))]
-struct Measured {
-    /// The bits of the band, the distance, the screen size and the depth.
-    rows: [[u32; 4]; 16],
-    /// The lanes whose bands must be looked up.
-    doubtful: u16,
+/// The bits of the last four fields of eight items.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Columns {
+    bands: [u32; 8],
+    distances: [u32; 8],
+    sizes: [u32; 8],
+    depths: [u32; 8],
 }
+
+impl Columns {
+    #[inline(always)]
+    fn rows<S: Simd>(&self, simd: S) -> [[u32; 4]; 8] {
+        let load = |column| u32x8::load_array(simd, column);
+        rows_of(simd, [load(self.bands), load(self.distances), load(self.sizes), load(self.depths)])
+    }
+}
+
+/// By half of a block.
+#[derive(Clone, Copy, Default)]
+struct Measured([Columns; 2]);
 
 impl Measured {
     /// Writes as many of the seen lanes as fit, and counts them. It may overwrite the room behind them.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn write<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
         block: Block,
         seen: &SeenBlock,
-        held: &[u8],
         room: &mut [MaybeUninit<DrawSlot>],
     ) -> usize {
-        for lane in bits::ones(self.doubtful).map(|lane| lane % 16) {
-            self.rows[lane][0] = held.get(Id(block.ids()[lane]).index()).copied().unwrap_or(0).into();
-        }
         let (lanes, layer, ids, records) = (seen.lanes, seen.layer.into(), block.ids(), block.records());
-        let write = |slot: &mut MaybeUninit<DrawSlot>, lane: usize| {
-            const { assert!(offset_of!(DrawItem, band) == 16 && offset_of!(DrawItem, depth) == 28) };
-            let slot = slot.as_mut_ptr();
-            // SAFETY: these are the slot's fields, of which the last four take any bits. A slot has no alignment.
-            unsafe {
-                ((*slot).0.user_data, (*slot).0.id, (*slot).0.layer) =
-                    (records[lane].user_data, Id(ids[lane]), layer);
-                slot.byte_add(offset_of!(DrawItem, band)).cast::<[u32; 4]>().write_unaligned(self.rows[lane]);
-            }
+        let write = |slot: &mut MaybeUninit<DrawSlot>, lane: usize, row: [u32; 4]| {
+            const { assert!(offset_of!(DrawItem, id) == 8 && offset_of!(DrawItem, band) == 16) };
+            let [a, b, c, d, e, f, g, h] = records[lane].user_data.to_ne_bytes();
+            let data = u32x4::load_array(
+                simd,
+                [u32::from_ne_bytes([a, b, c, d]), u32::from_ne_bytes([e, f, g, h]), 0, 0],
+            );
+            // Joined in a vector, which takes one store rather than three.
+            let head = (data | u32x4::load_array(simd, [0, 0, ids[lane], layer])).to_array();
+            // SAFETY: these are the slot's fields, which take any bits. A slot has no alignment.
+            unsafe { slot.as_mut_ptr().cast::<[[u32; 4]; 2]>().write_unaligned([head, row]) };
         };
         match room.first_chunk_mut::<16>() {
             // Most blocks have no gaps, and a loop that ended with their lanes would be mispredicted.
             Some(all) if takes_shortcuts(simd) && lanes & lanes.wrapping_add(1) == 0 => {
-                all.iter_mut().zip(0..).for_each(|(slot, lane)| write(slot, lane))
+                for (half, slots) in all.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+                    let rows = slots.iter_mut().zip(self.0[half].rows(simd));
+                    rows.zip(8 * half..).for_each(|((slot, row), lane)| write(slot, lane, row));
+                }
             }
-            _ => room.iter_mut().zip(bits::ones(lanes)).for_each(|(slot, lane)| write(slot, lane % 16)),
+            _ => {
+                let rows = [self.0[0].rows(simd), self.0[1].rows(simd)];
+                for (slot, lane) in room.iter_mut().zip(bits::ones(lanes)) {
+                    write(slot, lane % 16, rows.as_flattened()[lane % 16]);
+                }
+            }
         }
         room.len().min(lanes.count_ones() as usize)
     }
