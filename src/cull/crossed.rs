@@ -15,7 +15,7 @@ use crate::base::bits;
 use crate::base::simd::*;
 use crate::index::{Node, SearchBlock, Voxel};
 
-/// A voxel that some test crosses.
+/// A voxel that touches the view, and the tests that cross it, if any.
 pub(super) struct Crossed<'a> {
     pub voxel: &'a Voxel,
     pub blocks: [&'a SearchBlock; 4],

@@ -1,7 +1,7 @@
 //! Resolves buckets without a proof, where no occluder or zone is near. That is all the work under a
 //! mouse or among moving objects.
 //!
-//! A bucket has only a dozen voxels that cross a test, so those of several are listed and then go through each pass
+//! A bucket has only a dozen voxels that touch the view, so those of several are listed and then go through each pass
 //! together. Few loops end, and memory is asked for well ahead.
 
 use arrayvec::ArrayVec;

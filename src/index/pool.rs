@@ -213,9 +213,7 @@ impl Blocks {
     /// To the end of the lane's block. Needs `reserve_plan_offsets` first.
     #[inline]
     pub(super) fn fill_plan_offsets_after(&mut self, at: Location, offset: u32) {
-        for (lane, own) in self.plan_offsets[at.block as usize].0.iter_mut().enumerate() {
-            *own = if lane > at.lane % BLOCK_LANES { offset } else { *own };
-        }
+        self.plan_offsets[at.block as usize].0[at.lane % BLOCK_LANES + 1..].fill(offset);
     }
 
     #[inline(always)]
