@@ -89,32 +89,38 @@ impl Jobs {
             _ => return items.iter_mut().for_each(work),
         };
         let (count, items) = (items.len(), Disjoint::new(items));
-        // Each worker starts on a share of its own, which its cache may still hold from the last
-        // step, and then helps with the others'.
-        let share = count.div_ceil(workers);
-        let taken = [const { Counter(AtomicUsize::new(0)) }; MOST_WORKERS];
-        let next_worker = AtomicUsize::new(0);
-        let task = || {
-            let first = next_worker.fetch_add(1, Ordering::Relaxed);
-            for worker in (first..first + workers).map(|worker| worker % workers) {
-                let indices = core::iter::repeat_with(|| taken[worker].0.fetch_add(1, Ordering::Relaxed));
-                for index in indices.take_while(|&index| index < share).map(|index| worker * share + index) {
-                    if index < count {
-                        #[cfg(all(test, feature = "std"))]
-                        panics::fail_if_thread_is_faulty();
-                        // SAFETY: the counters give each index to one thread, once.
-                        work(unsafe { &mut items.range(index, 1)[0] });
-                    }
+        // SAFETY: each index is given to one thread, once.
+        share_out(system, workers, count, &|index| work(unsafe { &mut items.range(index, 1)[0] }));
+    }
+}
+
+/// Calls `work` once for each index below `count`. It is not generic, so that its callers share one copy.
+#[inline(never)]
+fn share_out(system: &dyn JobSystem, workers: usize, count: usize, work: &(dyn Fn(usize) + Sync)) {
+    // Each worker starts on a share of its own, which its cache may still hold from the last
+    // step, and then helps with the others'.
+    let share = count.div_ceil(workers);
+    let taken = [const { Counter(AtomicUsize::new(0)) }; MOST_WORKERS];
+    let next_worker = AtomicUsize::new(0);
+    let task = || {
+        let first = next_worker.fetch_add(1, Ordering::Relaxed);
+        for worker in (first..first + workers).map(|worker| worker % workers) {
+            let indices = core::iter::repeat_with(|| taken[worker].0.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < share).map(|index| worker * share + index) {
+                if index < count {
+                    #[cfg(all(test, feature = "std"))]
+                    panics::fail_if_thread_is_faulty();
+                    work(index);
                 }
             }
-        };
-        #[cfg(feature = "std")]
-        panics::relay(&task, |task| system.run(workers, task));
-        #[cfg(not(feature = "std"))]
-        system.run(workers, &task);
-        // Finds nothing, unless the host made none of the calls.
-        task();
-    }
+        }
+    };
+    #[cfg(feature = "std")]
+    panics::relay(&task, |task| system.run(workers, task));
+    #[cfg(not(feature = "std"))]
+    system.run(workers, &task);
+    // Finds nothing, unless the host made none of the calls.
+    task();
 }
 
 /// On a cache line of its own, so that workers who keep to their shares do not slow each other.

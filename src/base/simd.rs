@@ -83,6 +83,15 @@ impl Vectors {
         avx2: None,
     };
 
+    /// Whether its kernels have `has_permute`.
+    #[inline(always)]
+    pub fn permutes(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return WITH_AVX2 && self.avx2.is_some();
+        #[cfg(not(target_arch = "x86_64"))]
+        return false;
+    }
+
     /// Whether a multiply and an add are rounded once. That is all that results can differ by between platforms.
     pub fn fuses(self) -> bool {
         #[cfg(target_arch = "x86_64")]
@@ -136,6 +145,15 @@ pub(crate) struct Spheres<S: Simd> {
     pub y: f32x8<S>,
     pub z: f32x8<S>,
     pub radius: f32x8<S>,
+}
+
+impl<S: Simd> Spheres<S> {
+    /// From the bits in one `group` of eight of each column.
+    #[inline(always)]
+    pub fn from_bits(simd: S, [x, y, z, radius]: [&[u32]; 4], group: usize) -> Self {
+        let (x, y) = (words(simd, x, group).bitcast(), words(simd, y, group).bitcast());
+        Self { x, y, z: words(simd, z, group).bitcast(), radius: words(simd, radius, group).bitcast() }
+    }
 }
 
 /// Elements `8 * group..8 * group + 8` of a column.
@@ -214,6 +232,28 @@ pub(crate) fn look_up<S: Simd>(simd: S, table: [u32; 8], lanes: u32x8<S>) -> u32
     u32x8::load_array(simd, lanes.to_array().map(|lane| table[lane as usize & 7]))
 }
 
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute_halves(avx2: Avx2, values: [i32; 4], order: [u32; 8]) -> [i32; 8] {
+        let half = f32x4::load_array(avx2, values.map(|value| f32::from_bits(value as u32)));
+        let order = u32x8::load_array(avx2, order).into();
+        let permuted: f32x8<Avx2> =
+            core::arch::x86_64::_mm256_permutevar_ps(half.combine(half).into(), order).simd_into(avx2);
+        permuted.bitcast::<i32x8<Avx2>>().to_array()
+    }
+);
+
+/// As `look_up`, by the lowest two bits, which is quicker.
+#[inline(always)]
+pub(crate) fn look_up_of_four<S: Simd>(simd: S, table: [i32; 4], lanes: u32x8<S>) -> i32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return i32x8::load_array(simd, permute_halves(avx2, table, lanes.to_array()));
+    }
+    i32x8::load_array(simd, lanes.to_array().map(|lane| table[lane as usize & 3]))
+}
+
 /// The chosen lanes of `values`, moved to the front. The lanes behind them hold any of the values.
 /// Unlike the library's `compress`, it takes the lanes as bits, which is how callers hold them.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
@@ -230,7 +270,17 @@ pub(crate) fn pack<S: Simd>(simd: S, values: [u32; 8], lanes: u8) -> [u32; 8] {
 /// Writes the chosen lanes at `out[len..]` and returns the new length. Eight elements must fit there.
 #[inline(always)]
 pub(crate) fn append<S: Simd>(simd: S, out: &mut [u32], len: usize, values: [u32; 8], lanes: u8) -> usize {
+    if cfg!(target_arch = "x86_64") && !has_permute(simd) {
+        return append_in_one_place(simd, out, len, &values, lanes);
+    }
     out[len..len + 8].copy_from_slice(&pack(simd, values, lanes));
+    len + u32::from(lanes).count_ones() as usize
+}
+
+/// With SSE2 it is a move for each lane and a count without an instruction, too long to copy into every kernel.
+#[inline(never)]
+fn append_in_one_place<S: Simd>(simd: S, out: &mut [u32], len: usize, values: &[u32; 8], lanes: u8) -> usize {
+    out[len..len + 8].copy_from_slice(&pack(simd, *values, lanes));
     len + u32::from(lanes).count_ones() as usize
 }
 
@@ -312,8 +362,9 @@ fearless_simd::kernel!(
     }
 );
 
+/// Whether `pack` is one instruction.
 #[inline(always)]
-fn has_permute<S: Simd>(_simd: S) -> bool {
+pub(crate) fn has_permute<S: Simd>(_simd: S) -> bool {
     #[cfg(target_arch = "x86_64")]
     return _simd.level().as_avx2().is_some();
     #[cfg(not(target_arch = "x86_64"))]

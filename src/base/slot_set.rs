@@ -3,7 +3,7 @@
 use bitvec::vec::BitVec;
 
 use super::archive::{Archive, Transfer};
-use super::memory::{Allocation, HeapSize, TryGrow};
+use super::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
 use super::slots::Slots;
 
 #[derive(Default)]
@@ -25,7 +25,8 @@ impl SlotSet {
     fn grow(&mut self, end: usize) -> Allocation {
         let mut words = core::mem::take(&mut self.0).into_vec();
         let grown = words.try_extend_to(end.div_ceil(usize::BITS as usize), || 0);
-        self.0 = BitVec::from_vec(words);
+        // Unlike `from_vec`, this links no formatting for a message.
+        self.0 = BitVec::try_from_vec(words).map_err(|_| OutOfMemory)?;
         grown
     }
 

@@ -70,9 +70,10 @@ impl Index {
     }
 
     fn prefetch_slots(&self, blocks: [u32; 4]) {
-        blocks
-            .into_iter()
-            .flat_map(|block| self.blocks.at(block).ids())
+        // Hidden from the compiler, which would write out all 64 turns.
+        core::hint::black_box(&blocks[..])
+            .iter()
+            .flat_map(|&block| self.blocks.at(block).ids())
             .for_each(|&id| self.slots.prefetch(id));
     }
 

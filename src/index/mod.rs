@@ -22,6 +22,8 @@ mod block;
 mod location;
 
 mod bit_columns;
+mod octet_lanes;
+
 mod pool;
 
 mod voxel;
@@ -60,8 +62,10 @@ pub(crate) use self::block::Block;
 pub(crate) use self::lane::{LaneIn, LaneMut};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};
+pub(crate) use self::octet_lanes::OctetLanes;
 pub(crate) use self::page::{Octet, Page, Payload, SearchBlock};
 pub(crate) use self::plan::FIRST_OWN_COLUMN;
+pub(crate) use self::pool::OctetColumns;
 pub(crate) use self::pool::{BlocksMut, BlocksRef};
 pub(crate) use self::store::Index;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};

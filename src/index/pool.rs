@@ -6,9 +6,12 @@ use alloc::vec::Vec;
 use super::block::{Block, BlockMut};
 use super::lane::{LaneMut, LaneRef};
 use super::location::{Location, Place};
+use super::octet_lanes::OctetLanes;
 use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, PAGE_LANES, Page, Payload};
 use super::tree::{NONE, TreeKey};
 use crate::base::memory::{Allocation, HeapSize, Paged, PagedRef, TryGrow};
+
+const PAGE_OCTETS: usize = PAGE_LANES / 8;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -39,16 +42,26 @@ impl<'a> BlocksRef<'a> {
         LaneRef::new(&self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
     }
 
-    /// The spheres, hot payloads and ids of an octet, whose number is twice its block plus its half.
     #[inline(always)]
-    pub fn octet(self, number: usize) -> (&'a Octet, &'a [u32; 8], &'a [u32; 8]) {
-        let (page, position) = (&self.0[number / (PAGE_LANES / 8)], number % (PAGE_LANES / 8));
-        let (block, half) = (&page.searched[position / 2], number % 2);
-        (&block.octets[half], &page.hot_payloads.as_chunks().0[position], &block.ids.as_chunks().0[half])
+    pub fn octet(self, octet: OctetLanes) -> OctetColumns<'a> {
+        let (page, position) = (&self.0[octet.number() / PAGE_OCTETS], octet.number() % PAGE_OCTETS);
+        let (block, half) = (&page.searched[position / 2], octet.half());
+        OctetColumns {
+            spheres: &block.octets[half],
+            hot_payloads: &page.hot_payloads.as_chunks().0[position],
+            ids: &block.ids.as_chunks().0[half],
+        }
     }
 }
 
-/// Likewise.
+#[derive(Clone, Copy)]
+pub(crate) struct OctetColumns<'a> {
+    pub spheres: &'a Octet,
+    pub hot_payloads: &'a [u32; 8],
+    pub ids: &'a [u32; 8],
+}
+
+/// As `BlocksRef`.
 pub(crate) struct BlocksMut<'a>(&'a mut [Box<Page>]);
 
 impl BlocksMut<'_> {
@@ -65,6 +78,11 @@ impl BlocksMut<'_> {
     #[inline(always)]
     pub fn lane(&mut self, place: Place) -> LaneMut<'_> {
         LaneMut::new(&mut self.0[place.0 as usize / PAGE_LANES], place.0 as usize)
+    }
+
+    #[inline(always)]
+    pub fn hot_payloads(&mut self, octet: OctetLanes) -> &mut [u32; 8] {
+        &mut self.0[octet.number() / PAGE_OCTETS].hot_payloads.as_chunks_mut().0[octet.number() % PAGE_OCTETS]
     }
 
     /// Shows each lane to `read`, with its position among them, and then gives it the payload. It finds every page

@@ -1,13 +1,13 @@
 //! Turns objects into updates: restarts each one's wait and `dt`, and keeps what that overwrote.
 
-use core::mem::{MaybeUninit, offset_of};
+use core::mem::MaybeUninit;
 
+use super::row::{Row, RowMaker};
 use super::select::Entry;
 use super::state::Wait;
-use crate::api::{Id, UPDATE_ENTERED, UPDATE_OVERDUE, Update};
+use crate::api::{Id, Update};
 use crate::base::math;
 use crate::base::simd::*;
-use crate::base::time::GameTime;
 use crate::index::{BlocksMut, Index, LaneMut, Payload};
 use crate::visibility::Ruler;
 
@@ -32,9 +32,8 @@ pub(super) struct Undo {
 
 #[derive(Clone, Copy)]
 pub(super) struct Emitter {
-    pub time: GameTime,
+    pub rows: RowMaker,
     pub max_dt: f64,
-    pub overdue_wait: u32,
 }
 
 impl Emitter {
@@ -42,25 +41,27 @@ impl Emitter {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit(&self, object: &mut LaneMut, id: Id, position: usize) -> (Update, Undo) {
         let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
-        object.set_wait(Wait::starting(self.time));
-        object.set_updated_at(self.time.seconds);
-        let is_overdue = wait.has_entered() | (wait.ticks(self.time) >= self.overdue_wait);
-        let flags =
-            (UPDATE_ENTERED * u32::from(wait.has_entered())) | (UPDATE_OVERDUE * u32::from(is_overdue));
+        object.set_wait(Wait::starting(self.rows.time));
+        object.set_updated_at(self.rows.time.seconds);
+        let flags = self.rows.flags(wait);
         let update = Update { user_data, dt: self.dt_since(updated_at), id, flags, ..Update::default() };
         (update, Undo { position: position as u32, wait, updated_at })
     }
 
     /// Writes an update and an undo record for as many entries as there are `updates`. The first is at `position`.
-    /// They must be visible and in their places.
+    /// They must be visible and in their places. Without the `rows` that scoring made, it measures them.
     pub fn emit_many(
         &self,
         (index, ruler): (&mut Index, &Ruler),
-        (entries, position): (&[Entry], usize),
+        (entries, position, rows): (&[Entry], usize, Option<&[Row]>),
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
         let done = vectorized!(index.vectors, simd => {
+            if let Some(rows) = rows.filter(|_| has_permute(simd)) {
+                self.emit_rows(index.blocks.as_mut(), (entries, position, rows), updates, undos);
+                return updates.len();
+            }
             let whole = if takes_shortcuts(simd) { updates.len() / 8 * 8 } else { 0 };
             if whole > 0 {
                 self.emit_octets(simd, (index.blocks.as_mut(), *ruler), (entries, position), &mut updates[..whole], undos);
@@ -101,6 +102,38 @@ impl Emitter {
         }
     }
 
+    #[inline(always)]
+    fn emit_rows(
+        self,
+        mut blocks: BlocksMut,
+        (entries, position, rows): (&[Entry], usize, &[Row]),
+        updates: &mut [MaybeUninit<Update>],
+        undos: &mut [MaybeUninit<Undo>],
+    ) {
+        for (((entry, update), undo), position) in
+            entries.iter().zip(updates).zip(undos).zip(position as u32..)
+        {
+            let mut object = blocks.lane(entry.place);
+            let (wait, updated_at, user_data) =
+                (object.wait(), object.updated_at(), object.record().user_data);
+            rows[entry.row as usize].write_to(update);
+            object.set_wait(Wait::starting(self.rows.time));
+            object.set_updated_at(self.rows.time.seconds);
+            undo.write(Undo { position, wait, updated_at });
+            self.write_around_row(update, user_data, updated_at);
+        }
+    }
+
+    #[inline(always)]
+    fn write_around_row(&self, update: &mut MaybeUninit<Update>, user_data: u64, updated_at: f64) {
+        let update = update.as_mut_ptr();
+        // SAFETY: these are fields of the update, and none is read or dropped.
+        unsafe {
+            ((*update).user_data, (*update).dt) = (user_data, self.dt_since(updated_at));
+            ((*update).band, (*update).reserved) = (0, 0);
+        }
+    }
+
     /// Writes the ids, flags, distances and screen sizes.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn write_rows<S: Simd>(
@@ -111,19 +144,9 @@ impl Emitter {
         updates: &mut [[MaybeUninit<Update>; 8]],
     ) {
         for (octet, updates) in (0..AT_ONCE / 8).zip(updates) {
-            let [distance, size] = ruler.measure_eight(&Spheres {
-                x: words(simd, x, octet).bitcast(),
-                y: words(simd, y, octet).bitcast(),
-                z: words(simd, z, octet).bitcast(),
-                radius: words(simd, radius, octet).bitcast(),
-            });
-            let (ids, flags) = (words(simd, ids, octet), self.flags(words(simd, waits, octet)));
-            let rows = rows_of(simd, [ids, flags, distance.to_bits(), size.to_bits()]);
-            for (update, row) in updates.iter_mut().zip(rows) {
-                const { assert!(offset_of!(Update, screen_size) == offset_of!(Update, id) + 12) };
-                // SAFETY: those four fields follow each other, and take any bits.
-                unsafe { update.as_mut_ptr().byte_add(offset_of!(Update, id)).cast::<[u32; 4]>().write(row) };
-            }
+            let measures = ruler.measure_eight(&Spheres::from_bits(simd, [x, y, z, radius], octet));
+            let rows = self.rows.rows(words(simd, ids, octet), words(simd, waits, octet), measures);
+            updates.iter_mut().zip(rows).for_each(|(update, row)| row.write_to(update));
         }
     }
 
@@ -138,7 +161,7 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let fresh = Payload { hot: Wait::starting(self.time).0, cold: self.time.seconds.to_bits() };
+        let fresh = Payload { hot: Wait::starting(self.rows.time).0, cold: self.rows.time.seconds.to_bits() };
         let outs = updates.as_chunks_mut::<GROUP>().0.iter_mut().zip(undos.as_chunks_mut::<GROUP>().0);
         let groups = entries.as_chunks::<GROUP>().0.iter().zip(later.as_chunks::<GROUP>().0).zip(outs);
         for (group, ((entries, later), (updates, undos))) in (0..AT_ONCE / GROUP).zip(groups) {
@@ -154,13 +177,7 @@ impl Emitter {
                     [x[i], y[i], z[i], radius[i]] = object.sphere().map(f32::to_bits);
                     (waits[i], ids[i]) = (wait.0, entries[own].visible_id());
                     undos[own].write(Undo { position: (position + i) as u32, wait, updated_at });
-                    let update = updates[own].as_mut_ptr();
-                    // SAFETY: these are fields of the update, and none is read or dropped.
-                    unsafe {
-                        ((*update).user_data, (*update).dt) =
-                            (object.record().user_data, self.dt_since(updated_at));
-                        ((*update).band, (*update).reserved) = (0, 0);
-                    }
+                    self.write_around_row(&mut updates[own], object.record().user_data, updated_at);
                 },
             );
         }
@@ -168,15 +185,6 @@ impl Emitter {
 
     #[inline(always)]
     fn dt_since(&self, updated_at: f64) -> f64 {
-        math::min(self.time.seconds - updated_at.abs(), self.max_dt)
-    }
-
-    #[inline(always)]
-    fn flags<S: Simd>(&self, waits: u32x8<S>) -> u32x8<S> {
-        let (none, ticks) = (u32x8::splat(waits.simd, 0), self.time.ticks_since_each(waits));
-        let is_overdue = ticks.simd_gt(self.overdue_wait.min(i32::MAX as u32) as i32 - 1);
-        let has_entered = (waits & Wait::ENTERED).simd_eq(Wait::ENTERED);
-        has_entered
-            .select(none | (UPDATE_ENTERED | UPDATE_OVERDUE), is_overdue.select(none | UPDATE_OVERDUE, none))
+        math::min(self.rows.time.seconds - updated_at.abs(), self.max_dt)
     }
 }

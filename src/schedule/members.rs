@@ -5,18 +5,20 @@ use alloc::vec::Vec;
 
 use super::hidden::HiddenWaits;
 use super::part::Part;
-use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits, resume_waits};
+use super::state::{self, QUEUED, QUEUED_HIDDEN, change_waits, flip_waits, resume_waits};
 use super::viewer::Viewer;
 use crate::base::bits;
 use crate::base::math::sort_short_list;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{FANOUT, Index, Location, Node};
+use crate::index::{FANOUT, Index, Location, Node, OctetLanes};
 
 #[derive(Default)]
 pub(super) struct Members {
     buckets: Vec<u32>,
+    /// Room for a bucket's octets in which objects join or leave, and for the lanes that each is to have queued.
+    flipped: [Vec<u32>; 2],
     /// Objects that are visible or always active, and go in every step.
     pub every_step: Part,
     /// The others that are visible or always active.
@@ -63,6 +65,9 @@ impl Members {
         time: GameTime,
     ) -> Allocation {
         index.open_column(QUEUED)?;
+        for room in self.flipped.iter_mut().filter(|_| index.vectors.permutes()) {
+            room.try_extend_to(8 * FANOUT, || 0)?;
+        }
         if hidden_period.is_some() {
             index.open_column(QUEUED_HIDDEN)?;
             self.hidden_waits.reserve(index)?;
@@ -143,21 +148,38 @@ impl Members {
                 .for_each(|(&voxel, child)| note(child, voxel as usize, wanted[child]));
         }
 
-        for child in bits::ones(changed) {
-            let (voxel, pool) = (node.child(child) as usize, index.blocks.as_ref());
-            let flipped = wanted[child] ^ queued[voxel];
-            for lane in [flipped.trailing_zeros(), flipped.ilog2()].map(|lane| lane as usize) {
-                prefetch_near(pool.at(index.voxels[voxel].block_of(lane)).lane(lane).hot_payloads_of_octet());
-            }
-        }
-
         let (tree, may_be_hidden, mut with_arrivals) =
             (node.tree, index.bit_columns.is_open(QUEUED_HIDDEN), 0);
+        let (mut are_flipped, mut has_new) = (false, false);
+        if has_permute(simd) && !may_be_hidden && changed != 0 {
+            let ([octets, wanted_lanes], mut len) = (&mut self.flipped, 0);
+            for child in bits::ones(changed) {
+                let voxel = node.child(child) as usize;
+                let flipped = wanted[child] ^ queued[voxel];
+                let (end, listed) =
+                    OctetLanes::list(simd, index.voxels[voxel].blocks, flipped, u8::MAX, octets, len);
+                append(
+                    simd,
+                    wanted_lanes,
+                    len,
+                    from_bytes(simd, wanted[child].to_le_bytes()).to_array(),
+                    listed,
+                );
+                len = end;
+            }
+            (are_flipped, has_new) =
+                (true, flip_waits(simd, index.blocks.as_mut(), [&octets[..len], wanted_lanes], time));
+        }
+
         for child in bits::ones(changed) {
             let (voxel, lanes) = (index.nodes[bucket as usize].child(child) as usize, wanted[child]);
             let before = index.bit_columns.lanes(QUEUED)[voxel];
-            leave_view(index, voxel, before & !lanes, has_hidden, time);
             let mut paused = lanes & !before;
+            if are_flipped {
+                paused = if has_new { state::new_among(index, voxel, paused, time) } else { 0 };
+            } else {
+                leave_view(index, voxel, before & !lanes, has_hidden, time);
+            }
             if may_be_hidden {
                 let hidden = &mut index.bit_columns.lanes_mut(QUEUED_HIDDEN)[voxel];
                 let running = *hidden & paused;
@@ -304,6 +326,7 @@ impl HeapSize for Members {
     fn heap_size(&self) -> usize {
         let parts = [&self.every_step, &self.visible, &self.hidden];
         self.buckets.heap_size()
+            + self.flipped.iter().map(Vec::heap_size).sum::<usize>()
             + self.hidden_waits.heap_size()
             + parts.iter().map(|part| part.buckets.heap_size()).sum::<usize>()
     }

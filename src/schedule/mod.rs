@@ -12,6 +12,7 @@ mod urgency;
 mod viewer;
 
 mod rates;
+mod row;
 
 mod quota;
 mod rules;
@@ -19,6 +20,7 @@ mod sieve;
 mod sleep;
 
 mod hidden;
+mod one_camera;
 
 mod members;
 
@@ -27,6 +29,8 @@ mod prominence;
 mod priority;
 
 mod scoring;
+
+mod bins;
 
 mod select;
 

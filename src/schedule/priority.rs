@@ -1,8 +1,10 @@
 //! Works out each queued object's urgency, and keeps those above the cut-off. It works on *octets*, the halves
 //! of blocks.
 
+use super::one_camera::{Kept, OneCamera};
 use super::part::BucketVoxels;
 use super::prominence::Prominence;
+use super::row::RowMaker;
 use super::rules::{Rule, Rules};
 use super::sieve::{LANES_AT_ONCE, Passed, Room, Sieve};
 use super::sleep::{self, Alarm, WakeTimes};
@@ -12,7 +14,8 @@ use crate::base::bits;
 use crate::base::jobs::Disjoint;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BlocksRef, FANOUT, Index, Octet, Place};
+use crate::index::{FANOUT, Index};
+use crate::index::{OctetColumns, OctetLanes};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;
@@ -37,6 +40,8 @@ pub(super) struct Job<'a> {
     /// By an id's index.
     pub carries: &'a [f32],
     pub time: GameTime,
+    /// Updates are flagged from this wait on.
+    pub overdue_wait: u32,
     /// The least urgency to keep. Leaders are kept whatever it is.
     pub cutoff: u32,
     /// If octets may sleep.
@@ -44,60 +49,27 @@ pub(super) struct Job<'a> {
 }
 
 pub(super) struct Out<'a> {
-    /// Each kept object's urgency, id and `Place`.
-    pub columns: [&'a mut [u32]; 3],
+    pub kept: Kept<'a>,
     /// By voxel.
     pub wake_times: &'a Disjoint<'a, WakeTimes>,
-}
-
-/// An octet's number, which is twice its block plus its half, above a bit for each queued lane.
-#[derive(Clone, Copy)]
-struct Item(u32);
-
-impl Item {
-    #[inline(always)]
-    fn octet(self) -> usize {
-        self.0 as usize >> 8
-    }
-
-    #[inline(always)]
-    fn first_place(self) -> Place {
-        Place(self.0 >> 8 << 3)
-    }
-
-    #[inline(always)]
-    fn half(self) -> usize {
-        (self.0 >> 8 & 1) as usize
-    }
-
-    #[inline(always)]
-    fn lanes(self) -> u8 {
-        self.0 as u8
-    }
 }
 
 /// The bits of an octet's weights.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Row([u32; 8]);
-
-/// An item's columns. Finding them takes as long as the arithmetic of a pass, so it is done once.
-#[derive(Clone, Copy)]
-struct Columns<'a> {
-    spheres: &'a Octet,
-    waits: &'a [u32; 8],
-    ids: &'a [u32; 8],
-}
-
-impl<'a> Columns<'a> {
-    #[inline(always)]
-    fn of(blocks: BlocksRef<'a>, item: Item) -> Self {
-        let (spheres, waits, ids) = blocks.octet(item.octet());
-        Self { spheres, waits, ids }
-    }
-}
+struct Weights([u32; 8]);
 
 impl Job<'_> {
+    /// Whether the objects that it scores in full get their rows.
+    #[inline(always)]
+    pub fn makes_rows(&self) -> bool {
+        self.index.vectors.permutes()
+            && matches!(self.viewers, [viewer] if viewer.ruler.is_plain)
+            && self.alarm.is_none()
+            && !self.index.blocks.has_importance()
+            && !self.rules.visible.has_carries
+    }
+
     /// Returns how much of the columns it filled, and how many objects those voxels have.
     ///
     /// # Safety
@@ -114,10 +86,18 @@ impl Job<'_> {
         };
 
         let (sieve, mut len) = (Sieve::new(&rule, self.cutoff, self.time), 0);
-        let (mut rows, mut passed) = ([Row::default(); ITEMS_AT_ONCE], Passed::EMPTY);
+        if let Some(&viewer) = viewers.first().filter(|_| self.makes_rows()) {
+            let rows = RowMaker { time: self.time, overdue_wait: self.overdue_wait };
+            let camera = OneCamera { viewer, nearness: self.prominence.nearness[viewer.slot], sieve, rows };
+            return vectorized!(self.index.vectors, simd => {
+                assert!(has_permute(simd));
+                camera.run(simd, (self.index, lanes), buckets, out.kept)
+            });
+        }
+        let (mut rows, mut passed) = ([Weights::default(); ITEMS_AT_ONCE], Passed::EMPTY);
         let ([mut items, mut homes], mut objects) = ([[0; 8 * FANOUT]; 2], 0);
         let (mut rest, mut columns) =
-            (buckets, [Columns::of(self.index.blocks.as_ref(), Item(0)); ITEMS_AT_ONCE]);
+            (buckets, [self.index.blocks.as_ref().octet(OctetLanes(0)); ITEMS_AT_ONCE]);
         while !rest.is_empty() {
             // As many entries as have the voxels of one bucket between them.
             let (mut voxels, buckets) = (0, rest);
@@ -128,39 +108,40 @@ impl Job<'_> {
             let buckets = &buckets[..rest.iter().take_while(fits).count()];
             rest = &rest[buckets.len()..];
             vectorized!(self.index.vectors, simd => {
-                // SAFETY: as the caller promises.
-                let (count, listed) =
-                    unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
-                objects += listed;
-                for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
-                    let blocks = self.index.blocks.as_ref();
-                    for (columns, &item) in columns.iter_mut().zip(items) {
-                        *columns = Columns::of(blocks, Item(item));
-                        prefetch_near(columns.waits);
-                        if !viewers.is_empty() {
-                            columns.spheres.prefetch();
-                        }
-                    }
-                    let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
-                    batch.find_weights(simd, &rule, viewers);
-                    // SAFETY: the batch holds only the caller's voxels.
-                    unsafe {
-                        match (alarm, scoring) {
-                            (None, _) => {}
-                            (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
-                            _ => batch.advance_wake_times(simd, &rule, out.wake_times),
-                        }
-                    }
-                    let mut room = out.columns.each_mut().map(|column| {
-                        column[len..].first_chunk_mut().expect("the columns have spare room")
-                    });
-                    let count = batch.sift(simd, sieve, &mut passed, &mut room);
-                    len += passed.judge(simd, count, &sieve, self.carries, room);
-                }
-            });
+                            // SAFETY: as the caller promises.
+                            let (count, listed) =
+                                unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
+                            objects += listed;
+                            for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
+                                let blocks = self.index.blocks.as_ref();
+                                for (columns, &item) in columns.iter_mut().zip(items) {
+                                    *columns = blocks.octet(OctetLanes(item));
+                                    prefetch_near(columns.hot_payloads);
+                                    if !viewers.is_empty() {
+                                        columns.spheres.prefetch();
+                                    }
+                                }
+                                let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
+                                batch.find_weights(simd, &rule, viewers);
+                                // SAFETY: the batch holds only the caller's voxels.
+                                unsafe {
+                                    match (alarm, scoring) {
+                                        (None, _) => {}
+                                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
+                                        _ => batch.advance_wake_times(simd, &rule, out.wake_times),
+                                    }
+                                }
+                                let [urgencies, ids, places, ..] = &mut out.kept.columns;
+            let mut room = [urgencies, ids, places].map(|column| {
+                                    column[len..].first_chunk_mut().expect("the columns have spare room")
+                                });
+                                let count = batch.sift(simd, sieve, &mut passed, &mut room);
+                                len += passed.judge(simd, count, &sieve, self.carries, room);
+                            }
+                        });
         }
         if scoring == Scoring::Hidden {
-            out.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
+            out.kept.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
         }
         (len, objects)
     }
@@ -179,7 +160,7 @@ impl Job<'_> {
         out: &Out,
         [items, homes]: [&mut [u32]; 2],
     ) -> (usize, usize) {
-        let (octets, mut count, mut objects) = (lane_numbers(simd, u8::MAX), 0, 0);
+        let (mut count, mut objects) = (0, 0);
         for &BucketVoxels { bucket, children, with_arrivals } in buckets {
             let (node, voxels) = (&self.index.nodes[bucket as usize], &self.index.voxels[..]);
             let (mut awake, mut woken) = ([u8::MAX; FANOUT], children);
@@ -204,12 +185,10 @@ impl Job<'_> {
             for child in bits::ones(woken) {
                 let voxel = node.child(child);
                 objects += if alarm.is_none() { queued[voxel as usize].count_ones() as usize } else { 0 };
-                let lanes = from_bytes(simd, queued[voxel as usize].to_le_bytes());
-                let listed = !lanes.simd_eq(0).to_bitmask() as u8 & awake[child];
-                let [a, b, c, d] = voxels[voxel as usize].blocks;
-                let numbers = u32x8::load_array(simd, [a, a, b, b, c, c, d, d]) << 1 | octets & 1;
+                let (blocks, lanes) = (voxels[voxel as usize].blocks, queued[voxel as usize]);
+                let (end, listed) = OctetLanes::list(simd, blocks, lanes, awake[child], items, count);
                 homes[count..count + 8].copy_from_slice(&(lane_numbers(simd, listed) + 8 * voxel).to_array());
-                count = append(simd, items, count, (numbers << 8 | lanes).to_array(), listed);
+                count = end;
             }
         }
         (count, objects)
@@ -223,14 +202,14 @@ struct Batch<'a> {
     items: &'a [u32],
     /// Eight times each one's voxel, plus which of that voxel's octets it is.
     homes: &'a [u32],
-    columns: &'a [Columns<'a>; ITEMS_AT_ONCE],
-    rows: &'a mut [Row; ITEMS_AT_ONCE],
+    columns: &'a [OctetColumns<'a>; ITEMS_AT_ONCE],
+    rows: &'a mut [Weights; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
     #[inline(always)]
     fn waits<S: Simd>(&self, simd: S, i: usize) -> u32x8<S> {
-        u32x8::load_array(simd, *self.columns[i].waits)
+        u32x8::load_array(simd, *self.columns[i].hot_payloads)
     }
 
     #[inline(always)]
@@ -248,29 +227,19 @@ impl Batch<'_> {
     fn find_weights<S: Simd>(&mut self, simd: S, rule: &Rule, viewers: &[Viewer]) {
         let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
-            [] => self.rows[..len].fill(Row([rule.usual_weight.to_bits(); 8])),
+            [] => self.rows[..len].fill(Weights([rule.usual_weight.to_bits(); 8])),
             [viewer] if viewer.ruler.is_plain => {
                 // Copies, which the stores to the rows cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
                 let rows = self.columns[..len].iter().zip(&mut *self.rows);
-                if !takes_shortcuts(simd) || index.blocks.has_importance() {
-                    for ((columns, row), &item) in rows.zip(self.items) {
-                        let (item, spheres) = (Item(item), columns.spheres.load(simd));
-                        let importance =
-                            floats(simd, index.blocks.importance(item.first_place().block()), item.half());
-                        row.0 = rule
-                            .weight(viewer.prominence::<S, true>(nearness, &spheres, importance))
-                            .to_bits()
-                            .to_array();
-                    }
-                } else {
-                    for (columns, row) in rows {
-                        let (spheres, importance) = (columns.spheres.load(simd), f32x8::splat(simd, 1.0));
-                        row.0 = rule
-                            .weight(viewer.prominence::<S, true>(nearness, &spheres, importance))
-                            .to_bits()
-                            .to_array();
-                    }
+                for ((columns, row), &item) in rows.zip(self.items) {
+                    let (item, at) = (OctetLanes(item), columns.spheres.load(simd));
+                    let importance =
+                        floats(simd, index.blocks.importance(item.first_place().block()), item.half());
+                    row.0 = rule
+                        .weight(viewer.prominence::<S, true>(nearness, &at, importance))
+                        .to_bits()
+                        .to_array();
                 }
             }
             _ => {
@@ -295,11 +264,13 @@ impl Batch<'_> {
         // A loop of its own, so that its loads do not wait to learn where the packed lanes go.
         for (((&item, columns), row), lanes) in items.zip(&mut passing) {
             let weight = u32x8::load_array(simd, row.0).bitcast();
-            *lanes = sieve.passes(weight, u32x8::load_array(simd, *columns.waits)) & Item(item).lanes();
+            *lanes = sieve.passes(weight, u32x8::load_array(simd, *columns.hot_payloads))
+                & OctetLanes(item).lanes();
         }
         let none = u8x64::load_array(simd, passing).simd_eq(0).to_bitmask();
         for i in bits::ones(!none) {
-            let (Columns { waits, ids, .. }, first) = (self.columns[i], Item(self.items[i]).first_place());
+            let (OctetColumns { hot_payloads: waits, ids, .. }, first) =
+                (self.columns[i], OctetLanes(self.items[i]).first_place());
             len = passed.add(simd, (&mut room, len), [self.rows[i].0, *waits, *ids], first.0, passing[i]);
         }
         len
@@ -315,7 +286,7 @@ impl Batch<'_> {
         let zero = f32x8::splat(simd, 0.0);
         let [mut scores, mut weights] = [[1.0; ITEMS_AT_ONCE]; 2];
         for i in 0..self.len() {
-            let item = Item(self.items[i]);
+            let item = OctetLanes(self.items[i]);
             let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
             let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
             let score = rule.judge(weight, self.waits(simd, i), rule.offset_with(zero), time).score;
@@ -342,7 +313,7 @@ impl Batch<'_> {
     unsafe fn advance_wake_times<S: Simd>(&self, simd: S, rule: &Rule, all: &Disjoint<WakeTimes>) {
         let time = self.job.time;
         for i in 0..self.len() {
-            let (item, (voxel, octet)) = (Item(self.items[i]), self.home(i));
+            let (item, (voxel, octet)) = (OctetLanes(self.items[i]), self.home(i));
             let waits = self.waits(simd, i);
             let [_, lengths] = Wait::lengths(waits, time, rule.worst_period);
             let queued =

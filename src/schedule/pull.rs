@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 use super::budget::Budgets;
 use super::emit::Emitter;
 use super::queue::{Context, Ending, Queue, Shared};
+use super::row::RowMaker;
 use super::select::Entry;
 use super::state::{self};
 use super::urgency::Tier;
@@ -228,7 +229,7 @@ impl Queue {
         };
         let (time, max_dt, overdue_wait) =
             (context.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
-        let emitter = Emitter { time, max_dt, overdue_wait };
+        let emitter = Emitter { rows: RowMaker { time, overdue_wait }, max_dt };
         let mut count = 0;
         if let (Some(viewer), false) = (viewer, has_rules) {
             count = self.hand_out_plainly(context.index, emitter, viewer, end, batch);
@@ -286,7 +287,12 @@ impl Queue {
                 |entry: &mut Entry| index.follow(entry.id(), entry.place).map(|place| entry.place = place);
             count = entries[..count].iter_mut().map_while(&mut follow).count();
         }
-        emitter.emit_many((index, &viewer.ruler), (entries, first), &mut batch[..count], undos);
+        let rows = (self.rows_made)
+            .filter(|made| {
+                index.vectors.permutes() && made.revision == index.revision && made.first_entry <= first
+            })
+            .map(|_| &self.rows[..]);
+        emitter.emit_many((index, &viewer.ruler), (entries, first, rows), &mut batch[..count], undos);
         if index.is_being_moved() {
             // The host is likely to write these objects back.
             entries[..count].iter().for_each(|entry| index.prefetch_for_edit(entry.id()));

@@ -14,6 +14,7 @@ use super::priority::Job;
 use super::prominence::Prominence;
 use super::quota::Quota;
 use super::rates::Rates;
+use super::row::Row;
 use super::rules::{Demand, Pool, Rules};
 use super::scoring::Scored;
 use super::select::{self, Entry};
@@ -72,6 +73,13 @@ pub(super) enum Ending {
     OwnLimit,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct RowsMade {
+    pub first_entry: usize,
+    /// The index's. Any edit may have moved an object since.
+    pub revision: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Queue {
     pub layer: usize,
@@ -83,6 +91,9 @@ pub(super) struct Queue {
     pub rules: Rules,
     /// Most urgent first. A refill appends.
     pub entries: Vec<Entry>,
+    /// What the latest fill worked out of its entries' updates, and which entries still have a true one.
+    pub rows: Vec<Row>,
+    pub rows_made: Option<RowsMade>,
     /// The first entry that has not been handed out or passed over.
     pub cursor: usize,
     /// Every object that is at least this urgent is in `entries`, but for `hidden_left_out`.
@@ -205,8 +216,12 @@ impl Queue {
             // The listed voxels' other objects must not pass those.
             rules.hidden.least_wait = rules.hidden.least_wait.max(left_out.unwrap_or(0) as i32);
         }
-        let job = Job { index, viewers, rules: &rules, prominence, carries, time, cutoff, alarm };
-        let coarse = scored.score(&job, members, context.jobs, &deadline, &mut self.rotation)?;
+        let overdue_wait = self.rates.overdue_wait;
+        let job =
+            Job { index, viewers, rules: &rules, prominence, carries, time, overdue_wait, cutoff, alarm };
+        self.rows_made = None;
+        let coarse =
+            scored.score(&job, members, context.jobs, &deadline, (&mut self.rotation, &mut self.rows))?;
 
         // Room for all that could be queued, within reason, so that a lower cut-off allocates nothing.
         let first = self.entries.len();
@@ -216,6 +231,8 @@ impl Queue {
         let promotions = if self.is_open { 0 } else { self.rules.promotions };
         select::put_in_order(&job, scored, promotions, &mut self.entries, first);
         (self.cutoff, self.hidden_left_out) = (cutoff, left_out);
+        self.rows_made = (job.makes_rows() && coarse == 0)
+            .then_some(RowsMade { first_entry: first, revision: index.revision });
 
         let elapsed = deadline.elapsed();
         shared.scoring_time += elapsed;
@@ -310,6 +327,7 @@ impl Queue {
         let mut old = core::mem::take(self);
         (self.layer, self.entries, self.undo) =
             (old.layer, core::mem::take(&mut old.entries), core::mem::take(&mut old.undo));
+        self.rows = core::mem::take(&mut old.rows);
         if !archive.flag(old.config != self.config || old.cadence.has_started())? {
             return Ok(());
         }
@@ -344,7 +362,7 @@ impl Queue {
 
 impl HeapSize for Queue {
     fn heap_size(&self) -> usize {
-        self.entries.heap_size() + self.undo.heap_size()
+        self.entries.heap_size() + self.undo.heap_size() + self.rows.heap_size()
     }
 }
 

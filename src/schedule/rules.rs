@@ -219,6 +219,12 @@ impl Rule {
         prominence.max(prominence.mul_add(TIE_BREAK, self.least_weight))
     }
 
+    /// The greatest weight that is not simply a squared prominence.
+    #[inline(always)]
+    pub fn heaviest_speck(&self) -> f32 {
+        self.least_weight / (1.0 - TIE_BREAK)
+    }
+
     /// Squeezes weights to within a few hundredths of the least, and keeps their order.
     #[inline(always)]
     pub fn flattened<S: Simd>(&self, weight: u32x8<S>) -> u32x8<S> {

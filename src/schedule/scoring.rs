@@ -3,7 +3,9 @@
 use alloc::vec::Vec;
 
 use super::members::Members;
+use super::one_camera::Kept;
 use super::priority::{Job, Out, Scoring};
+use super::row::Row;
 use super::sieve::SPARE_ROOM;
 use super::sleep::WakeTimes;
 use crate::base::clock::Deadline;
@@ -29,11 +31,23 @@ struct Share {
     objects: usize,
 }
 
+impl Share {
+    #[inline(always)]
+    fn octets(&self) -> core::ops::Range<usize> {
+        self.start..self.start + self.len.next_multiple_of(8)
+    }
+
+    #[inline(always)]
+    fn octets_of<'a>(&self, column: &'a [u32]) -> &'a [[u32; 8]] {
+        column[self.octets()].as_chunks().0
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Scored {
     shares: Vec<Share>,
-    /// As in `Out`.
-    columns: [Vec<u32>; 3],
+    /// As in `Kept`.
+    columns: [Vec<u32>; 5],
     /// By voxel. Empty until a queue is long.
     wake_times: Vec<WakeTimes>,
 }
@@ -43,12 +57,28 @@ impl Scored {
         self.shares.iter().map(|share| share.len).sum()
     }
 
-    /// The filled parts of the columns.
+    /// How many runs the kept objects lie in.
     #[inline(always)]
-    pub fn runs(&self) -> impl Iterator<Item = [&[u32]; 3]> {
-        let [urgencies, ids, places] = &self.columns;
-        let ranges = self.shares.iter().map(|share| share.start..share.start + share.len);
-        ranges.map(|range| [&urgencies[range.clone()], &ids[range.clone()], &places[range]])
+    pub fn runs(&self) -> usize {
+        self.shares.len()
+    }
+
+    /// A run's length, its part of the columns, and as much of the spare one. The last octet is filled up with copies of
+    /// an urgency, and with any other values.
+    #[inline(always)]
+    pub fn run(&mut self, run: usize) -> (usize, [&[[u32; 8]]; 4], &mut [[u32; 8]]) {
+        let ([columns @ .., spare], share) = (&mut self.columns, &self.shares[run]);
+        (
+            share.len,
+            columns.each_ref().map(|column| share.octets_of(column)),
+            spare[share.octets()].as_chunks_mut().0,
+        )
+    }
+
+    /// Those of each run.
+    #[inline(always)]
+    pub fn urgencies(&self) -> impl Iterator<Item = &[[u32; 8]]> {
+        self.shares.iter().map(|share| share.octets_of(&self.columns[0]))
     }
 
     /// Returns how many objects got a coarse priority.
@@ -58,7 +88,7 @@ impl Scored {
         members: &Members,
         jobs: &Jobs,
         deadline: &Deadline,
-        rotation: &mut usize,
+        (rotation, rows): (&mut usize, &mut Vec<Row>),
     ) -> Allocation<usize> {
         let buckets_of = |scoring: Scoring| match scoring {
             Scoring::Full | Scoring::Coarse => &members.visible.buckets[..],
@@ -88,6 +118,12 @@ impl Scored {
             column.try_headroom(start)?;
             column.try_extend_to(start, || 0)?;
         }
+        let makes_rows = job.makes_rows();
+        if makes_rows {
+            rows.try_headroom(start)?;
+            rows.try_extend_to(start, Row::default)?;
+        }
+        let rows = Disjoint::new(rows);
         if job.alarm.is_some() {
             self.wake_times.try_extend_to(job.index.voxels.capacity(), || WakeTimes::AWAKE)?;
         }
@@ -96,15 +132,26 @@ impl Scored {
             self.columns.each_mut().map(|column| Disjoint::new(column)),
             Disjoint::new(&mut self.wake_times),
         );
+        let all_urgencies = &columns[0];
         let work = |share: &mut Share| {
             // SAFETY: each share starts where the spare room of the one before ends, and runs once.
             let columns = columns
                 .each_ref()
                 .map(|column| unsafe { column.range(share.start, share.room + SPARE_ROOM) });
+            // SAFETY: likewise.
+            let rows = if makes_rows {
+                unsafe { rows.range(share.start, share.room + SPARE_ROOM) }
+            } else {
+                &mut []
+            };
+            let out = Out { kept: Kept { columns, rows, first_row: share.start }, wake_times: &wake_times };
             let buckets = &buckets_of(share.scoring)[share.buckets.clone()];
             // SAFETY: the lists of the visible hold each voxel once, and shares are disjoint parts of them.
-            (share.len, share.objects) =
-                unsafe { job.run(share.scoring, buckets, Out { columns, wake_times: &wake_times }) };
+            (share.len, share.objects) = unsafe { job.run(share.scoring, buckets, out) };
+            // SAFETY: as for the columns, which are no longer borrowed.
+            let urgencies = unsafe { all_urgencies.range(share.start, share.len + 8) };
+            let first = urgencies[0];
+            urgencies[share.len..].fill(first);
         };
         let workers = jobs.workers_for(|| 2 * members.visible.objects + members.hidden.objects / 4);
         let wave = match (deadline.is_limited(), workers) {

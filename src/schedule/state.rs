@@ -6,7 +6,10 @@ use core::ops::Deref;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{BitColumn, FIRST_OWN_COLUMN, Index, LaneIn, LaneMut, Location, Page, Payload, Place};
+use crate::index::{
+    BitColumn, BlocksMut, FIRST_OWN_COLUMN, Index, LaneIn, LaneMut, Location, OctetLanes, Page, Payload,
+    Place,
+};
 use crate::visibility::FIRST_FREE_COLUMN;
 
 /// The objects that are in their layer's queue as visible or always active.
@@ -100,14 +103,30 @@ impl Wait {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn lengths<S: Simd>(waits: u32x8<S>, time: GameTime, worst_period: i32) -> [i32x8<S>; 2] {
         let (ticks, flags) = (time.ticks_since_each(waits), waits.bitcast::<i32x8<S>>());
-        let (head_start, least) = (flags << 30 >> 31 & worst_period, flags << 31 >> 31 & worst_period);
+        let [head_start, least] = match has_permute(waits.simd) {
+            true => [
+                look_up_of_four(waits.simd, [0, 0, worst_period, worst_period], waits),
+                look_up_of_four(waits.simd, [0, worst_period, 0, worst_period], waits),
+            ],
+            false => [flags << 30 >> 31 & worst_period, flags << 31 >> 31 & worst_period],
+        };
         [ticks, (ticks + head_start).max(least)]
     }
 
-    /// Never less than either of `lengths`, and quicker.
+    /// Eight of `paused`.
     #[inline(always)]
-    pub fn longest<S: Simd>(waits: u32x8<S>, time: GameTime, worst_period: i32) -> i32x8<S> {
-        time.ticks_since_each(waits) + (waits.bitcast::<i32x8<S>>() << 31 >> 31 & worst_period)
+    fn each_paused<S: Simd>(waits: u32x8<S>, time: GameTime) -> u32x8<S> {
+        let ticks = time.ticks_since_each(waits).bitcast::<u32x8<S>>().min(LONGEST_WAIT);
+        waits
+            .simd_eq(time.stamp)
+            .select(waits | Self::FRESH, ticks << GameTime::SPARE_BITS | waits & Self::FLAGS)
+    }
+
+    /// Eight of `resumed_in_view`, for those that need not sit this step out.
+    #[inline(always)]
+    fn each_resumed_in_view<S: Simd>(waits: u32x8<S>, time: GameTime) -> u32x8<S> {
+        let (flags, now) = (waits & Self::FLAGS, u32x8::splat(waits.simd, time.stamp));
+        (now - (flags.simd_eq(Self::FRESH).select(flags, waits) ^ flags)) | flags | Self::ENTERED
     }
 }
 
@@ -210,6 +229,35 @@ pub(super) fn resume_waits(
         }
     }
     refused
+}
+
+/// Pauses the waits of some octets' lanes, or resumes those that are `wanted`. Returns whether it left any as it was, since
+/// it may have to sit this step out.
+#[inline(always)]
+pub(super) fn flip_waits<S: Simd>(
+    simd: S,
+    mut blocks: BlocksMut,
+    [octets, wanted]: [&[u32]; 2],
+    time: GameTime,
+) -> bool {
+    let mut any_left = mask32x8::splat(simd, false);
+    for (&octet, &wanted) in octets.iter().zip(wanted) {
+        let stored = blocks.hot_payloads(OctetLanes(octet));
+        let (waits, is_wanted) = (u32x8::load_array(simd, *stored), octet_of(simd, wanted.into(), 0));
+        let (flips, is_new) = (octet_of(simd, octet.into(), 0), waits.simd_eq(time.stamp | Wait::FRESH));
+        let flipped =
+            is_wanted.select(Wait::each_resumed_in_view(waits, time), Wait::each_paused(waits, time));
+        let is_left = flips & is_wanted & is_new;
+        (*stored, any_left) = ((flips ^ is_left).select(flipped, waits).to_array(), any_left | is_left);
+    }
+    any_left.any_true()
+}
+
+/// Those of a voxel's lanes whose waits say that they may have to sit this step out.
+#[cold]
+pub(super) fn new_among(index: &Index, voxel: usize, lanes: u64, time: GameTime) -> u64 {
+    let is_new = |&lane: &usize| index.lane(index.at(voxel, lane)).wait().0 == time.stamp | Wait::FRESH;
+    bits::ones(lanes).filter(is_new).fold(0, |all, lane| all | 1 << lane)
 }
 
 /// Cuts every running wait down to `LONGEST_WAIT`. Done once in each such stretch of time, it keeps them

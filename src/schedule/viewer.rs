@@ -8,6 +8,14 @@ use crate::base::simd::*;
 use crate::cull::squared_distance;
 use crate::visibility::{Ruler, View, ViewSlot};
 
+/// In perspective, an object's squared prominence is this many times as great at the focus as far from it.
+const NUDGE: f32 = 1.5;
+
+/// With a plain ruler, a squared prominence is a squared size over `d (d + 1) / (d + NUDGE)`, where `d` is the squared
+/// distance times the nearness. That is convex, so it is never below `slope * d - drop`, its tangent at the typical `d` of 1.
+pub(super) const TANGENT_SLOPE: f32 = 1.0 - NUDGE * (NUDGE - 1.0) / ((1.0 + NUDGE) * (1.0 + NUDGE));
+pub(super) const TANGENT_DROP: f32 = TANGENT_SLOPE - 2.0 / (1.0 + NUDGE);
+
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer {
     pub view: ViewId,
@@ -54,9 +62,8 @@ impl Viewer {
             } else {
                 squared_distance(self.ruler.focus, Vec3::ZERO, at.x, at.y, at.z) * nearness
             };
-            // A nudge: 1.2 times as prominent at the focus as far from it.
             let scale = self.ruler.size_scale * self.ruler.size_scale * nearness;
-            size * size * distance.mul_add(scale, 1.5 * scale) / depth.mul_add(distance, depth)
+            size * size * distance.mul_add(scale, NUDGE * scale) / depth.mul_add(distance, depth)
         } else {
             // Size does not fall with distance here, so nearness counts for eight times instead.
             let distance = squared_distance(self.ruler.focus, self.ruler.axis, at.x, at.y, at.z) * nearness;

@@ -155,6 +155,7 @@ impl EventTracker {
         self.changes.clear();
     }
 
+    /// Events come in the order of these calls.
     #[inline]
     pub fn note(&mut self, voxel: u32, before: u64, now: u64) -> Allocation {
         match before ^ now {
@@ -178,8 +179,6 @@ impl EventTracker {
             prefetch_near(object.record());
             announced.prefetch(exit.id.index());
         }
-        // So that the order of events does not depend on which proofs held.
-        self.changes.sort_unstable_by_key(|change| change.voxel);
         for change in &self.changes {
             index.lane(index.at(change.voxel as usize, change.first_lane())).prefetch_id();
         }

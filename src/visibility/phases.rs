@@ -8,12 +8,13 @@ use super::banding::Banding;
 use super::events::exit_cutoff;
 use super::list;
 use super::render_distance::RenderDistance;
-use super::view::{Stance, View, reserve_list};
+use super::view::{NO_VISIT, Stance, View, reserve_list};
 use crate::api::{Event, ViewStats};
 use crate::base::bits;
-use crate::base::memory::Allocation;
+use crate::base::math::sort_short_list;
+use crate::base::memory::{Allocation, TryGrow};
 use crate::cull::{Focus, Fusing, Request, Search, Surroundings, Task, Visit};
-use crate::index::Index;
+use crate::index::{FANOUT, Index};
 
 impl View {
     /// Decides whether the step must search, or can keep the last result.
@@ -110,25 +111,27 @@ impl View {
     fn note_changes(&mut self, index: &Index, visits: &[Visit]) -> Allocation {
         let seen = index.bit_columns.lanes(self.slot);
         let catches_up = self.catches_up();
-        for Visit { bucket, .. } in visits {
-            let node = &index.nodes[bucket.node as usize];
-            for child in bits::ones(if catches_up { node.all() } else { bucket.changed(index, self.slot) }) {
-                let voxel = node.child(child);
-                self.tracker.note(
-                    voxel,
-                    if catches_up { 0 } else { seen[voxel as usize] },
-                    bucket.result.lanes[child],
-                )?;
-            }
+        let (left, buckets) = (index.bit_columns.non_empty(self.slot), &mut self.changed_buckets);
+        buckets.clear();
+        buckets.try_headroom(visits.len() + left.len())?;
+        for (Visit { bucket, .. }, position) in visits.iter().zip(0..) {
+            buckets.extend((catches_up || bucket.result.changed != 0).then_some((bucket.node, position)));
         }
-        for &left in index
-            .bit_columns
-            .non_empty(self.slot)
-            .iter()
-            .filter(|&&node| !catches_up && !self.culler.has_reached(node))
-        {
-            for &voxel in index.nodes[left as usize].voxels() {
-                self.tracker.note(voxel, seen[voxel as usize], 0)?;
+        let is_left = |&&node: &&u32| !catches_up && !self.culler.has_reached(node);
+        buckets.extend(left.iter().filter(is_left).map(|&node| (node, NO_VISIT)));
+        // So that the order of events does not depend on which proofs held.
+        sort_short_list(buckets);
+        for &(node, visit) in &*buckets {
+            let (node, bucket) =
+                (&index.nodes[node as usize], visits.get(visit as usize).map(|visit| &visit.bucket));
+            let (children, lanes) = match bucket {
+                Some(bucket) if catches_up => (node.all(), &bucket.result.lanes),
+                Some(bucket) => (bucket.changed(index, self.slot), &bucket.result.lanes),
+                None => (bits::first(node.voxels().len()), &[0; FANOUT]),
+            };
+            for child in bits::ones(children) {
+                let voxel = node.child(child);
+                self.tracker.note(voxel, if catches_up { 0 } else { seen[voxel as usize] }, lanes[child])?;
             }
         }
         Ok(())

@@ -49,17 +49,22 @@ impl Ruler {
         (distance, if self.is_perspective { size } else { radius * self.size_scale })
     }
 
-    /// The same for eight, to the last bit.
+    /// As `measure_eight`, if it is plain.
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    pub fn measure_plainly<S: Simd>(&self, at: &Spheres<S>) -> [f32x8<S>; 2] {
+        let (x, y, z) = (at.x - self.eye.x, at.y - self.eye.y, at.z - self.eye.z);
+        let depth = (x * x + y * y + z * z).sqrt();
+        [depth, (at.radius * self.size_scale / (depth + f32::MIN_POSITIVE)).min(LARGEST_SIZE)]
+    }
+
+    /// As `measure`, to the last bit.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn measure_eight<S: Simd>(&self, at: &Spheres<S>) -> [f32x8<S>; 2] {
-        let (x, y, z, size) =
-            (at.x - self.eye.x, at.y - self.eye.y, at.z - self.eye.z, at.radius * self.size_scale);
-        let depth = (x * x + y * y + z * z).sqrt();
-        let size =
-            if self.is_perspective { (size / (depth + f32::MIN_POSITIVE)).min(LARGEST_SIZE) } else { size };
+        let [depth, size] = self.measure_plainly(at);
         if self.is_plain {
             return [depth, size];
         }
+        let size = if self.is_perspective { size } else { at.radius * self.size_scale };
         let (axis, x, y, z) = (self.axis, at.x - self.focus.x, at.y - self.focus.y, at.z - self.focus.z);
         let along = x * axis.x + y * axis.y + z * axis.z;
         let (x, y, z) = (x - along * axis.x, y - along * axis.y, z - along * axis.z);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::columns::UNION;
 use super::events::{EventTracker, exit_cutoff};
-use super::view::{View, reserve_list};
+use super::view::{NO_VISIT, View, reserve_list};
 use crate::api::{Event, Id, ViewId};
 use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
@@ -24,8 +24,6 @@ pub(crate) struct ViewUnion {
     /// Each bucket that the step under way must look at, with each of its visits, or with `NO_VISIT`. Sorted.
     buckets: Vec<(u32, u32)>,
 }
-
-const NO_VISIT: u32 = u32::MAX;
 
 impl ViewUnion {
     /// Notes how the new set differs from the old one, and makes room for `commit`.

@@ -41,6 +41,8 @@ pub(crate) struct Stance {
     pub ahead: DVec3,
 }
 
+pub(super) const NO_VISIT: u32 = u32::MAX;
+
 pub(crate) struct View {
     pub id: ViewId,
     pub slot: ViewSlot,
@@ -64,6 +66,8 @@ pub(crate) struct View {
     pub(super) revisions: [u64; 2],
     pub(super) visits: core::ops::Range<usize>,
     pub culler: Culler,
+    /// Each bucket in which what it sees may have changed, and its visit among those, or `NO_VISIT`.
+    pub(super) changed_buckets: Vec<(u32, u32)>,
     pub(super) next_distance: RenderDistance,
     pub(super) next_stats: ViewStats,
 
@@ -95,6 +99,7 @@ impl View {
             is_searching: false,
             revisions: [0; 2],
             visits: 0..0,
+            changed_buckets: Vec::new(),
             culler: Culler::default(),
             next_distance: RenderDistance::new(config),
             next_stats: ViewStats::default(),
@@ -285,8 +290,14 @@ impl AsMut<Culler> for View {
 
 impl HeapSize for View {
     fn heap_size(&self) -> usize {
-        let parts: [&dyn HeapSize; 5] =
-            [&self.culler, &self.zone_tracker, &self.visible, &self.tracker, &self.bands];
+        let parts: [&dyn HeapSize; 6] = [
+            &self.culler,
+            &self.zone_tracker,
+            &self.visible,
+            &self.tracker,
+            &self.bands,
+            &self.changed_buckets,
+        ];
         parts.iter().map(|part| part.heap_size()).sum()
     }
 }

@@ -45,6 +45,7 @@ mod rewinding_memory;
 mod rewinding_plays;
 mod rust_api;
 mod scheduler_twin;
+mod scoring_paths;
 mod shared_budget;
 mod shrinking;
 mod sleeping;
