@@ -92,22 +92,25 @@ impl Index {
         self.touch(voxel);
     }
 
-    /// As `refit`, but they never grow.
+    /// As `refit`, but they never grow. One at rest gets its octet bounds too.
     pub(super) fn shrink(&mut self, voxel: usize) {
-        let (tight, radius) = self.tight_bounds(voxel);
-        self.set_bounds(
-            voxel,
-            self.loosened(voxel, tight).intersection(self.loose_bounds[voxel].centers()),
-            radius,
-        );
+        if self.voxels[voxel].activity != Activity::Fitted {
+            let (tight, radius) = self.tight_bounds(voxel);
+            let centers = self.loosened(voxel, tight).intersection(self.loose_bounds[voxel].centers());
+            self.set_bounds(voxel, centers, radius);
+            self.fit_octet_bounds(voxel);
+        }
     }
 
-    /// The next edit of the voxel voids them, so a moving one gets none.
+    /// The voxel's own bounds must be tight. Its next edit voids these, so a moving one gets none.
     pub(super) fn fit_octet_bounds(&mut self, voxel: usize) {
-        if WITH_SHORTCUTS && self.voxels[voxel].activity == Activity::Edited {
-            let mut fitted = OctetBounds::EMPTY;
-            self.quads_of(voxel).enumerate().for_each(|(quad, spheres)| fitted.cover(quad / 2, spheres));
-            (self.octet_bounds[voxel], self.voxels[voxel].activity) = (fitted, Activity::Fitted);
+        if self.voxels[voxel].activity == Activity::Edited {
+            self.voxels[voxel].activity = Activity::Fitted;
+            if WITH_SHORTCUTS {
+                let mut fitted = OctetBounds::EMPTY;
+                self.quads_of(voxel).enumerate().for_each(|(quad, spheres)| fitted.cover(quad / 2, spheres));
+                self.octet_bounds[voxel] = fitted;
+            }
         }
     }
 

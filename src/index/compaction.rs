@@ -116,7 +116,10 @@ impl Index {
         }
         self.departures += 1;
         self.touch(voxel);
-        self.fit_octet_bounds(voxel);
+        match self.cold_voxels[voxel].awaits_upkeep {
+            true => self.shrink(voxel),
+            false => self.fit_octet_bounds(voxel),
+        }
     }
 
     /// Renumbers the voxels, free ones last. `numbers` must be all `NONE`.

@@ -71,7 +71,6 @@ impl Index {
             Some(pair) => self.merge(pair),
             None => {
                 self.shrink(voxel);
-                self.fit_octet_bounds(voxel);
                 Ok(())
             }
         }
