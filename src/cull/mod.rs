@@ -10,7 +10,6 @@ mod focus;
 
 mod gauge;
 mod pace;
-mod plane_columns;
 
 mod receiver;
 mod scenery;
