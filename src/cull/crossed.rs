@@ -13,7 +13,7 @@ use super::leaf::Scene;
 use super::size_cutoff::SquaredCutoff;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{Node, SearchBlock, Voxel};
+use crate::index::{Node, Octet, SearchBlock, Voxel};
 
 /// A voxel that touches the view, and the tests that cross it, if any.
 pub(super) struct Crossed<'a> {
@@ -37,6 +37,11 @@ impl Crossed<'_> {
     #[inline(always)]
     pub fn id(&self, lane: usize) -> u32 {
         self.blocks[lane / 16].ids[lane % 16]
+    }
+
+    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
+    pub fn prefetch_spheres(&self) {
+        self.blocks.into_iter().for_each(|block| block.octets.iter().for_each(Octet::prefetch));
     }
 
     /// For a voxel that just one plane crosses.

@@ -2,7 +2,9 @@
 //! mouse or among moving objects.
 //!
 //! A bucket has only a dozen voxels that touch the view, so those of several are listed and then go through each pass
-//! together. Few loops end, and memory is asked for well ahead.
+//! together. Few loops end, and memory can be asked for in time.
+
+use core::hint::black_box;
 
 use arrayvec::ArrayVec;
 use glam::Vec2;
@@ -15,9 +17,11 @@ use super::size_cutoff::SquaredCutoff;
 use crate::api::Id;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{FANOUT, Node, Octet, VOXEL_LANES};
+use crate::index::{FANOUT, Node, VOXEL_LANES};
 
 const MOST_BUCKETS: usize = 16;
+/// Spheres are asked for this many voxels before their turn. Asking for all at once would stall, with no work done meanwhile.
+const VOXELS_AHEAD: usize = 4;
 
 struct SweptBucket<'a> {
     node: &'a Node,
@@ -39,7 +43,14 @@ impl Standing<'_, '_> {
     /// Runs a test on those of some voxels that are alive.
     #[inline(always)]
     fn narrow(&mut self, positions: u64, test: impl Fn(&mut Crossed)) {
+        let mut later = bits::ones(positions & self.alive);
+        // Their number is hidden from the compiler, which would write out each turn.
+        later
+            .by_ref()
+            .take(black_box(VOXELS_AHEAD))
+            .for_each(|position| self.voxels[position].prefetch_spheres());
         for position in bits::ones(positions & self.alive) {
+            later.next().inspect(|&position| self.voxels[position].prefetch_spheres());
             let voxel = &mut self.voxels[position];
             test(voxel);
             self.alive ^= u64::from(voxel.maybe == 0) << position;
@@ -105,7 +116,7 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Lists the next bucket's voxels with the tests that cross each, and asks for their memory. `room` is where their ids
+    /// Lists the next bucket's voxels with the tests that cross each, and asks for their ids. `room` is where their ids
     /// will go.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn list_voxels(
@@ -124,9 +135,6 @@ impl<'a> Sweep<'a> {
             let planes = crossing[child];
             let range = u32::from(bits::has(in_part_range, child)) << DISTANCE;
             blocks.into_iter().for_each(|block| prefetch(&block.ids));
-            if open != 0 {
-                blocks.into_iter().for_each(|block| block.octets.iter().for_each(Octet::prefetch));
-            }
             prefetch(room);
             room = room.wrapping_add(VOXEL_LANES / 2);
             let (tests, child) = (planes | range | size, child as u8);

@@ -15,6 +15,8 @@ use crate::visibility::Ruler;
 const AT_ONCE: usize = 32;
 /// How many entries ahead their records are prefetched.
 const LOOKAHEAD: usize = 40;
+/// In a world of fewer objects, they are likely to be in the second-level cache.
+const WORTH_PREFETCHING: usize = 16_384;
 /// How many have their pages found before any is stored to. See "Vector code" in docs/architecture.md.
 const GROUP: usize = 2;
 
@@ -59,7 +61,12 @@ impl Emitter {
     ) {
         let done = vectorized!(index.vectors, simd => {
             if let Some(rows) = rows.filter(|_| has_permute(simd)) {
-                self.emit_rows(index.blocks.as_mut(), (entries, position, rows), updates, undos);
+                let later = entries.get(LOOKAHEAD..).filter(|_| index.len() >= WORTH_PREFETCHING);
+                // Two copies, since even the test for an entry to prefetch slows a small world.
+                match later {
+                    Some(later) => self.emit_rows(index.blocks.as_mut(), (entries, later, position), rows, updates, undos),
+                    None => self.emit_rows(index.blocks.as_mut(), (entries, &[], position), rows, updates, undos),
+                }
                 return updates.len();
             }
             let whole = if takes_shortcuts(simd) { updates.len() / 8 * 8 } else { 0 };
@@ -102,17 +109,21 @@ impl Emitter {
         }
     }
 
+    /// `later` are the entries whose records to ask for meanwhile.
     #[inline(always)]
     fn emit_rows(
         self,
         mut blocks: BlocksMut,
-        (entries, position, rows): (&[Entry], usize, &[Row]),
+        (entries, later, position): (&[Entry], &[Entry], usize),
+        rows: &[Row],
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
+        let mut later = later.iter();
         for (((entry, update), undo), position) in
             entries.iter().zip(updates).zip(undos).zip(position as u32..)
         {
+            later.next().inspect(|later| prefetch(blocks.as_ref().lane(later.place).record()));
             let mut object = blocks.lane(entry.place);
             let (wait, updated_at, user_data) =
                 (object.wait(), object.updated_at(), object.record().user_data);
