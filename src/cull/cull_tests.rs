@@ -13,6 +13,7 @@ use super::gauge::Gauge;
 use super::occlusion;
 use super::occlusion::{Occluders, OcclusionVolume, Stage};
 use super::pace::Pace;
+use super::plane_columns::{MOST_PLANES, PlaneColumns};
 use super::receiver::RECEIVER_PLANES;
 use super::scenery::Changes;
 use super::size_cutoff::{LeastSizes, SizeCutoff};
@@ -25,6 +26,7 @@ use crate::geometry::{EXACT_ERROR, KERNEL_ERROR, Plane, Region, Shape};
 pub(crate) const OWN_PLANES: usize = CAMERA_PLANES + MAX_CLIP_PLANES as usize;
 /// Below this one, a receiver's planes follow them.
 pub(crate) const PLANES: usize = OWN_PLANES + RECEIVER_PLANES;
+const _: () = assert!(PLANES <= MOST_PLANES);
 pub(crate) const DISTANCE: usize = PLANES;
 pub(crate) const SIZE: usize = DISTANCE + 1;
 pub(crate) const ZONES: usize = SIZE + 1;
@@ -61,6 +63,7 @@ pub(crate) struct CullTests {
 
     pub planes: [Plane; PLANES],
     pub rounded_planes: [[f32; 4]; PLANES],
+    pub(super) plane_columns: PlaneColumns,
     plane_changes: [DVec4; PLANES],
     pub(super) pace: Pace,
 
@@ -105,6 +108,7 @@ impl CullTests {
     fn move_plane(&mut self, test: usize, plane: &Plane) {
         self.plane_changes[test] = plane.coefficients() - self.planes[test].coefficients();
         (self.planes[test], self.rounded_planes[test]) = (*plane, plane.rounded());
+        self.plane_columns.set(test, self.rounded_planes[test]);
     }
 
     /// The planes must be set first.

@@ -187,42 +187,27 @@ pub(super) fn measure_children<S: Simd>(
     kept
 }
 
-/// The children of a node that none of some planes hides by more than `doubt`. Each child's `crossing` gets a bit for
-/// every plane that it is not inside by as much.
+/// The children of a node that none of some planes hides by more than `doubt`.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
 pub(super) fn touching_children<S: Simd>(
     simd: S,
-    (node, tests): (&Node, &CullTests),
+    node: &Node,
+    tests: &CullTests,
     planes: u64,
     doubt: f32,
-    crossing: &mut [u32; FANOUT],
 ) -> u64 {
-    let mut all_hidden = 0;
-    for (half, crossing) in
-        crossing.as_chunks_mut::<32>().0.iter_mut().enumerate().take(node.len().div_ceil(32))
-    {
-        let (mut hidden, mut crossed) = ([f32x8::splat(simd, 0.0); 4], [u32x8::splat(simd, 0); 4]);
-        for test in bits::ones(planes) {
-            let plane @ [x, y, z, offset] = tests.rounded_planes[test];
-            let (shallow, deep) = (corners_under(node, &plane, false), corners_under(node, &plane, true));
-            for turn in 0..4 {
-                let ([a, b, c], [u, v, w]) =
-                    (corner(simd, shallow, 4 * half + turn), corner(simd, deep, 4 * half + turn));
-                let (least, most) =
-                    ([x, y, z, offset - doubt].depth(a, b, c), [x, y, z, offset + doubt].depth(u, v, w));
-                hidden[turn] = (hidden[turn].to_bits() | most.to_bits()).bitcast();
-                crossed[turn] |= (least.bitcast::<i32x8<S>>() >> 31).bitcast::<u32x8<S>>() & 1 << test;
+    let (mut hidden, has_many) = ([f32x8::splat(simd, 0.0); 8], node.len() > 32);
+    for plane in bits::ones(planes).map(|test| &tests.rounded_planes[test]) {
+        let (deep, plane) =
+            (corners_under(node, plane, true), [plane[0], plane[1], plane[2], plane[3] + doubt]);
+        for (octet, hidden) in hidden.iter_mut().enumerate() {
+            if octet < 4 || has_many {
+                let [x, y, z] = corner(simd, deep, octet);
+                *hidden = (hidden.to_bits() | plane.depth(x, y, z).to_bits()).bitcast();
             }
         }
-        crossing
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(crossed)
-            .for_each(|(room, crossed)| *room = crossed.to_array());
-        all_hidden |= signs_of_four(simd, hidden) << (32 * half);
     }
-    node.all() & !all_hidden
+    node.all() & !signs(simd, hidden)
 }
 
 /// By axis, the side of the children's bounds that is deepest under a plane, or else shallowest.

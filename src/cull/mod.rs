@@ -10,6 +10,7 @@ mod focus;
 
 mod gauge;
 mod pace;
+mod plane_columns;
 
 mod receiver;
 mod scenery;

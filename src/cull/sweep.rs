@@ -10,9 +10,10 @@ use arrayvec::ArrayVec;
 use glam::Vec2;
 
 use super::crossed::{Crossed, doubt_of};
-use super::cull_tests::{ALL_PLANES, DISTANCE, SIZE};
+use super::cull_tests::{ALL_PLANES, CullTests, DISTANCE, SIZE};
 use super::kernels::{self, Kept};
 use super::leaf::{LeafResult, Scene};
+use super::plane_columns::Chosen;
 use super::size_cutoff::SquaredCutoff;
 use crate::api::Id;
 use crate::base::bits;
@@ -91,8 +92,7 @@ impl<'a> Sweep<'a> {
         vectorized!(scene.index.vectors, simd => {
             let (planes, magnitude) = (open & ALL_PLANES, node.bounds.magnitude());
             let doubt = doubt_of(scene, 0, magnitude);
-            let mut crossing = [0; FANOUT];
-            let mut touching = kernels::touching_children(simd, (node, scene.tests), planes, doubt, &mut crossing);
+            let mut touching = kernels::touching_children(simd, node, scene.tests, planes, doubt);
             let mut in_part_range = 0;
             if open != planes || scene.depth_buffer.is_some() {
                 [touching, in_part_range] = judge_by_others(scene, node, open, touching);
@@ -101,7 +101,7 @@ impl<'a> Sweep<'a> {
                 self.finish();
             }
             let listed = self.voxels.len();
-            self.list_voxels((node, open, doubt), [touching, in_part_range], &crossing, result.ids.as_ptr());
+            self.list_voxels(simd, (node, open, doubt), [touching, in_part_range], result.ids.as_ptr());
             (result.lanes, result.len, result.changed) = ([0; FANOUT], 0, result.changed | touching);
             let mut size_cutoff = None;
             if bits::has(open, SIZE) {
@@ -116,23 +116,24 @@ impl<'a> Sweep<'a> {
         })
     }
 
-    /// Lists the next bucket's voxels with the tests that cross each, and asks for their ids. `room` is where their ids
+    /// Finds the tests that cross each of the next bucket's voxels, and asks for their ids. `room` is where those
     /// will go.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn list_voxels(
+    fn list_voxels<S: Simd>(
         &mut self,
+        simd: S,
         (node, open, doubt): (&Node, u64, f32),
         [touching, in_part_range]: [u64; 2],
-        crossing: &[u32; FANOUT],
         mut room: *const u32,
     ) {
-        let (index, bucket) = (self.scene.index, self.buckets.len() as u8);
+        let Scene { index, tests: CullTests { plane_columns, .. }, .. } = self.scene;
+        let (bucket, chosen) = (self.buckets.len() as u8, Chosen::new((open & ALL_PLANES) as u32));
         let (voxels, pool, size) = (&index.voxels[..], index.blocks.as_ref(), open as u32 & 1 << SIZE);
         let (mut with_one_plane, mut with_others) = (self.with_one_plane, self.with_others);
         for child in bits::ones(touching) {
             let voxel = &voxels[node.child(child) as usize];
             let blocks = voxel.blocks_in(pool).map(|block| block.searched());
-            let planes = crossing[child];
+            let planes = plane_columns.crossing(simd, chosen, node, child, doubt);
             let range = u32::from(bits::has(in_part_range, child)) << DISTANCE;
             blocks.into_iter().for_each(|block| prefetch(&block.ids));
             prefetch(room);
