@@ -25,6 +25,27 @@ pub(super) struct Scale {
     doubt: f32,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct BandSpan {
+    pub band: u32,
+    above: f32,
+    below: f32,
+}
+
+impl BandSpan {
+    pub const EMPTY: Self = Self { band: 0, above: 0.0, below: 0.0 };
+
+    /// A bit for each of a block's distances that is in it.
+    #[inline(always)]
+    pub fn holds<S: Simd>(&self, [low, high]: [f32x8<S>; 2]) -> u16 {
+        let (low, high) = (
+            low.simd_gt(self.above) & low.simd_lt(self.below),
+            high.simd_gt(self.above) & high.simd_lt(self.below),
+        );
+        (low.to_bitmask() | high.to_bitmask() << 8) as u16
+    }
+}
+
 impl Scale {
     /// For objects whose bounds have at most this magnitude.
     pub fn new(gauge: &Gauge, magnitude: f32) -> Self {
@@ -64,6 +85,23 @@ impl Scale {
         let nearest = distance - at.radius;
         let furthest = mask32x8::from_bitmask(simd, boxes.into()).select(distance, nearest);
         [(nearest - *doubt).max(0.0) / *detail, (furthest + *doubt).max(0.0) / *detail]
+    }
+
+    /// The distances at which `band` is evident. There are none unless the bands go by the centre.
+    #[inline(always)]
+    pub fn span_of(&self, bands: &Bands, band: u32) -> BandSpan {
+        let (edge, margin) = (band as usize, 2.0 * self.doubt);
+        let above = edge
+            .checked_sub(1)
+            .map_or(f32::NEG_INFINITY, |edge| bands.threshold(edge) * self.detail + margin);
+        let below = match bands.measure {
+            Measure::DistanceToCenter if edge < bands.edges().len() => {
+                bands.threshold(INWARD + edge) * self.detail - margin
+            }
+            Measure::DistanceToCenter => f32::INFINITY,
+            _ => f32::NEG_INFINITY,
+        };
+        BandSpan { band, above, below }
     }
 
     /// The bands of a block's objects at these `distances`, and a bit for each that could hold another: one that is

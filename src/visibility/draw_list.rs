@@ -4,12 +4,12 @@ use core::mem::{MaybeUninit, offset_of};
 
 use glam::Vec3;
 
-use super::band_intervals::Scale;
+use super::band_intervals::{BandSpan, Scale};
 use super::bands::LayerBands;
 use super::draw_sort::{self, DrawSlot};
 use super::ruler::Ruler;
 use super::view::View;
-use crate::api::{DrawItem, DrawOrder, Id};
+use crate::api::{DrawItem, DrawOrder};
 use crate::base::simd::*;
 use crate::base::{bits, math};
 use crate::index::{Block, FANOUT, Index, Node, Voxel};
@@ -18,15 +18,21 @@ use crate::index::{Block, FANOUT, Index, Node, Voxel};
 const LISTED_BLOCKS: usize = 2 * 4 * FANOUT;
 /// How many go through each loop together. Their lanes fill a word.
 const BLOCKS_AT_ONCE: usize = 4;
-const BLOCKS_AHEAD: usize = 16;
+const GROUPS_AHEAD: usize = 4;
+/// So many bands are looked up together, so that their cache misses overlap.
+const DOUBTS_AT_ONCE: usize = 64;
 
+/// The default is the empty block, with no lanes.
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 struct SeenBlock {
     number: u32,
     lanes: u16,
     boxes: u16,
     layer: u16,
 }
+
+type Group = [SeenBlock; BLOCKS_AT_ONCE];
 
 /// What a view saw of some layers, less what has been removed since.
 pub(crate) struct DrawList<'a> {
@@ -46,6 +52,10 @@ impl DrawList<'_> {
     }
 
     pub fn len(&self) -> usize {
+        let is_unchanged = self.unchanged_bands.is_some();
+        if is_unchanged && self.index.trees.layers() & self.view.config.layers & !self.layers == 0 {
+            return self.view.visible.len();
+        }
         let seen = self.index.bit_columns.lanes(self.view.slot);
         self.buckets().flat_map(Node::voxels).map(|&voxel| seen[voxel as usize].count_ones() as usize).sum()
     }
@@ -57,7 +67,7 @@ impl DrawList<'_> {
         let (mut listed, mut len, mut count) = ([SeenBlock::default(); LISTED_BLOCKS], 0, 0);
         let magnitude = self.buckets().map(|bucket| bucket.bounds.magnitude()).fold(0.0, math::max);
         let scale = Scale::new(&self.view.stance.gauge, magnitude);
-        let mut copy = |listed: &[SeenBlock], due: usize| {
+        let mut copy = |listed: &[Group], due: usize| {
             count += vectorized!(self.index.vectors, simd => self.copy_blocks(simd, scale, listed, due, &mut slots[count..]));
         };
         for bucket in self.buckets() {
@@ -75,92 +85,124 @@ impl DrawList<'_> {
                 }
             }
             if len >= LISTED_BLOCKS / 2 {
-                copy(&listed[..len], len - BLOCKS_AHEAD);
-                listed.copy_within(len - BLOCKS_AHEAD..len, 0);
-                len = BLOCKS_AHEAD;
+                let due = len / BLOCKS_AT_ONCE - GROUPS_AHEAD;
+                copy(listed[..len].as_chunks().0, due);
+                listed.copy_within(BLOCKS_AT_ONCE * due..len, 0);
+                len -= BLOCKS_AT_ONCE * due;
             }
         }
-        copy(&listed[..len], len);
+        listed[len..len + BLOCKS_AT_ONCE].fill(SeenBlock::default());
+        let due = len.div_ceil(BLOCKS_AT_ONCE);
+        copy(&listed.as_chunks().0[..due], due);
         // SAFETY: that many have been written, and the layouts are the same.
         draw_sort::sort(unsafe { &mut *(&raw mut slots[..count] as *mut [DrawSlot]) }, order, self.index);
     }
 
-    /// Copies the objects of the first `due` blocks, and returns how many it wrote.
+    /// Copies the objects of the first `due` groups, and returns how many it wrote.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn copy_blocks<S: Simd>(
         &self,
         simd: S,
         scale: Scale,
-        listed: &[SeenBlock],
+        listed: &[Group],
         due: usize,
         slots: &mut [MaybeUninit<DrawSlot>],
     ) -> usize {
         let (blocks, mut count) = (self.index.blocks.as_ref(), 0);
-        let mut measured = [Measured::default(); BLOCKS_AT_ONCE];
-        for start in (0..due).step_by(BLOCKS_AT_ONCE) {
-            let now = &listed[start..due.min(start + BLOCKS_AT_ONCE)];
-            let later = listed.get(start + BLOCKS_AHEAD..).unwrap_or_default();
+        let (mut measured, mut latest) = ([Measured::default(); BLOCKS_AT_ONCE], (0, BandSpan::EMPTY));
+        let (mut doubtful, mut doubts) = ([0; DOUBTS_AT_ONCE + 16 * BLOCKS_AT_ONCE], 0);
+        for (turn, now) in listed[..due].iter().enumerate() {
+            let later = listed.get(turn + GROUPS_AHEAD).unwrap_or(now);
             self.measure(simd, &scale.ruler, now, later, &mut measured);
             if self.view.bands.is_used() {
-                self.find_bands(simd, &scale, now, &mut measured);
+                let lanes = now.iter().rev().fold(0, |all, seen| all << 16 | u64::from(seen.lanes));
+                for lane in bits::ones(self.find_bands(simd, &scale, now, &mut measured, &mut latest)) {
+                    doubtful[doubts] = (count + (lanes & bits::first(lane)).count_ones() as usize) as u32;
+                    doubts += 1;
+                }
             }
             for (seen, measured) in now.iter().zip(&measured) {
                 (256..272).step_by(2).for_each(|item| prefetch(slots.as_ptr().wrapping_add(count + item)));
                 count += measured.write(simd, blocks.at(seen.number), seen, &mut slots[count..]);
             }
+            if doubts >= DOUBTS_AT_ONCE || turn + 1 == due {
+                // SAFETY: that many have been written, and the layouts are the same.
+                let written = unsafe { &mut *(&raw mut slots[..count] as *mut [DrawSlot]) };
+                self.look_up_bands(written, &doubtful[..core::mem::take(&mut doubts)]);
+            }
         }
         count
     }
 
-    /// Sets all but the bands. It is a loop of its own, since its long chains only overlap if little else lies between
-    /// them. The `later` blocks are asked for meanwhile.
+    /// Sets all but the bands. Distances and sizes have a loop of their own, since their long chains only overlap if little
+    /// else lies between them. The `later` blocks are asked for meanwhile.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn measure<S: Simd>(
         &self,
         simd: S,
         ruler: &Ruler,
-        now: &[SeenBlock],
-        later: &[SeenBlock],
-        all: &mut [Measured],
+        now: &Group,
+        later: &Group,
+        all: &mut [Measured; BLOCKS_AT_ONCE],
     ) {
         let (blocks, stance) = (self.index.blocks.as_ref(), &self.view.stance);
         let (origin, ahead) = (stance.origin.as_vec3(), stance.ahead.as_vec3());
-        for (turn, (seen, measured)) in now.iter().zip(all).enumerate() {
-            if let Some(later) = later.get(turn).map(|later| blocks.at(later.number)) {
-                later.searched().prefetch();
-                later.records().iter().step_by(4).for_each(|record| prefetch(record));
-            }
-            let block = blocks.at(seen.number);
+        let now = now.map(|seen| blocks.at(seen.number));
+        for ((block, later), measured) in now.iter().zip(later).zip(&mut *all) {
+            let later = blocks.at(later.number);
+            later.searched().prefetch();
+            later.records().as_chunks::<4>().0.iter().for_each(|line| prefetch(line));
             for (half, own) in measured.0.iter_mut().enumerate() {
-                let at = block.spheres(simd, half);
-                let [distance, size] = ruler.measure_eight(&at);
-                (own.distances, own.sizes) = (distance.to_bits().to_array(), size.to_bits().to_array());
-                own.depths = depths(&at, origin, ahead).to_bits().to_array();
+                own.depths = depths(&block.spheres(simd, half), origin, ahead).to_bits().to_array();
             }
+        }
+        for octet in 0..2 * BLOCKS_AT_ONCE {
+            let [distance, size] = ruler.measure_eight(&now[octet / 2].spheres(simd, octet % 2));
+            let own = &mut all[octet / 2].0[octet % 2];
+            (own.distances, own.sizes) = (distance.to_bits().to_array(), size.to_bits().to_array());
         }
     }
 
-    /// The distances must be set.
+    /// Sets those that follow from the distances, which must be set. Returns 16 bits for each block: the lanes of the rest.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn find_bands<S: Simd>(&self, simd: S, scale: &Scale, now: &[SeenBlock], all: &mut [Measured]) {
-        let (blocks, held) = (self.index.blocks.as_ref(), &self.view.bands);
-        let mut doubtful = 0u64;
-        for (turn, (seen, measured)) in now.iter().zip(&mut *all).enumerate() {
+    fn find_bands<S: Simd>(
+        &self,
+        simd: S,
+        scale: &Scale,
+        now: &Group,
+        all: &mut [Measured; BLOCKS_AT_ONCE],
+        (layer, span): &mut (u16, BandSpan),
+    ) -> u64 {
+        let (blocks, mut doubtful) = (self.index.blocks.as_ref(), 0);
+        for (turn, (seen, measured)) in now.iter().zip(all).enumerate() {
             let mut unknown = seen.lanes;
             if let Some(bands) = self.unchanged_bands.filter(|_| takes_shortcuts(simd)) {
                 let (bands, block) = (bands.of(seen.layer.into()), blocks.at(seen.number));
                 let [low, high] = &mut measured.0;
                 let distances =
                     [u32x8::load_array(simd, low.distances), u32x8::load_array(simd, high.distances)];
-                let (own, lanes) =
-                    scale.evident_bands(bands, block, distances.map(Bytes::bitcast), seen.boxes);
+                let distances = distances.map(Bytes::bitcast);
+                // Most blocks lie wholly in the same band as the one before.
+                if *layer == seen.layer && seen.lanes & !span.holds(distances) == 0 {
+                    (low.bands, high.bands) = ([span.band; 8], [span.band; 8]);
+                    continue;
+                }
+                let (own, lanes) = scale.evident_bands(bands, block, distances, seen.boxes);
                 (low.bands, high.bands, unknown) = (own[0].to_array(), own[1].to_array(), unknown & lanes);
+                (*layer, *span) = (seen.layer, scale.span_of(bands, low.bands[0]));
             }
             doubtful |= u64::from(unknown) << (16 * turn);
         }
-        let id = |lane: usize| Id(blocks.at(now[lane / 16].number).ids()[lane % 16]);
-        for lane in bits::ones(doubtful) {
-            all[lane / 16].0[lane / 8 % 2].bands[lane % 8] = held.of(id(lane));
+        doubtful
+    }
+
+    /// Positions beyond the slots are of objects that did not fit.
+    #[inline(never)]
+    fn look_up_bands(&self, slots: &mut [DrawSlot], positions: &[u32]) {
+        for &position in positions {
+            if let Some(slot) = slots.get_mut(position as usize) {
+                slot.0.band = self.view.bands.of(slot.0.id);
+            }
         }
     }
 }
@@ -197,8 +239,8 @@ impl Measured {
         seen: &SeenBlock,
         room: &mut [MaybeUninit<DrawSlot>],
     ) -> usize {
-        let (lanes, layer, ids, records) = (seen.lanes, seen.layer.into(), block.ids(), block.records());
-        let write = |slot: &mut MaybeUninit<DrawSlot>, lane: usize, row: [u32; 4]| {
+        let (lanes, layer, ids, records) = (seen.lanes, u32::from(seen.layer), block.ids(), block.records());
+        let write = |slot: &mut MaybeUninit<DrawSlot>, lane: usize, [names, row]: [[u32; 4]; 2]| {
             const { assert!(offset_of!(DrawItem, id) == 8 && offset_of!(DrawItem, band) == 16) };
             let [a, b, c, d, e, f, g, h] = records[lane].user_data.to_ne_bytes();
             let data = u32x4::load_array(
@@ -206,7 +248,7 @@ impl Measured {
                 [u32::from_ne_bytes([a, b, c, d]), u32::from_ne_bytes([e, f, g, h]), 0, 0],
             );
             // Joined in a vector, which takes one store rather than three.
-            let head = (data | u32x4::load_array(simd, [0, 0, ids[lane], layer])).to_array();
+            let head = (data | u32x4::load_array(simd, names)).to_array();
             // SAFETY: these are the slot's fields, which take any bits. A slot has no alignment.
             unsafe { slot.as_mut_ptr().cast::<[[u32; 4]; 2]>().write_unaligned([head, row]) };
         };
@@ -214,14 +256,17 @@ impl Measured {
             // Most blocks have no gaps, and a loop that ended with their lanes would be mispredicted.
             Some(all) if takes_shortcuts(simd) && lanes & lanes.wrapping_add(1) == 0 => {
                 for (half, slots) in all.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-                    let rows = slots.iter_mut().zip(self.0[half].rows(simd));
-                    rows.zip(8 * half..).for_each(|((slot, row), lane)| write(slot, lane, row));
+                    let none = u32x8::splat(simd, 0);
+                    let names = rows_of(simd, [none, none, words(simd, ids, half), none | layer]);
+                    let rows = slots.iter_mut().zip(names).zip(self.0[half].rows(simd));
+                    rows.zip(8 * half..)
+                        .for_each(|(((slot, names), row), lane)| write(slot, lane, [names, row]));
                 }
             }
             _ => {
                 let rows = [self.0[0].rows(simd), self.0[1].rows(simd)];
                 for (slot, lane) in room.iter_mut().zip(bits::ones(lanes)) {
-                    write(slot, lane % 16, rows.as_flattened()[lane % 16]);
+                    write(slot, lane % 16, [[0, 0, ids[lane % 16], layer], rows.as_flattened()[lane % 16]]);
                 }
             }
         }
