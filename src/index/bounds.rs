@@ -102,7 +102,7 @@ impl Index {
         }
     }
 
-    /// The voxel's own bounds must be tight. Its next edit voids these, so a moving one gets none.
+    /// After this, `shrink` passes the voxel over. Its next edit voids them, so a moving one gets none.
     pub(super) fn fit_octet_bounds(&mut self, voxel: usize) {
         if self.voxels[voxel].activity == Activity::Edited {
             self.voxels[voxel].activity = Activity::Fitted;

@@ -32,7 +32,7 @@ pub(super) enum Activity {
     Moving,
     #[default]
     Edited,
-    /// Nothing in it has changed since its bounds were shrunk, and its `OctetBounds` made.
+    /// Nothing in it has changed since its bounds were fitted, and in builds with shortcuts its `OctetBounds`.
     Fitted,
 }
 

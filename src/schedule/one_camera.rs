@@ -1,5 +1,5 @@
-//! Scores a queue that one perspective camera drives, with no focus, importance or cap. It keeps the same objects as
-//! `priority`, in the same order.
+//! Scores a queue that one perspective camera drives, with no focus, importance, cap or sleep, where lanes can be packed in
+//! one instruction. It keeps the same objects as `priority`, in the same order.
 //!
 //! A prominence then follows from the sphere alone, and so does all that an update says of the view. So octets are sifted
 //! without a division, the spheres that pass are packed, and their updates' `Row`s are made eight at a time.

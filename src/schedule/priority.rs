@@ -108,37 +108,37 @@ impl Job<'_> {
             let buckets = &buckets[..rest.iter().take_while(fits).count()];
             rest = &rest[buckets.len()..];
             vectorized!(self.index.vectors, simd => {
-                            // SAFETY: as the caller promises.
-                            let (count, listed) =
-                                unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
-                            objects += listed;
-                            for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
-                                let blocks = self.index.blocks.as_ref();
-                                for (columns, &item) in columns.iter_mut().zip(items) {
-                                    *columns = blocks.octet(OctetLanes(item));
-                                    prefetch_near(columns.hot_payloads);
-                                    if !viewers.is_empty() {
-                                        columns.spheres.prefetch();
-                                    }
-                                }
-                                let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
-                                batch.find_weights(simd, &rule, viewers);
-                                // SAFETY: the batch holds only the caller's voxels.
-                                unsafe {
-                                    match (alarm, scoring) {
-                                        (None, _) => {}
-                                        (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
-                                        _ => batch.advance_wake_times(simd, &rule, out.wake_times),
-                                    }
-                                }
-                                let [urgencies, ids, places, ..] = &mut out.kept.columns;
-            let mut room = [urgencies, ids, places].map(|column| {
-                                    column[len..].first_chunk_mut().expect("the columns have spare room")
-                                });
-                                let count = batch.sift(simd, sieve, &mut passed, &mut room);
-                                len += passed.judge(simd, count, &sieve, self.carries, room);
-                            }
-                        });
+                // SAFETY: as the caller promises.
+                let (count, listed) =
+                    unsafe { self.list_items(simd, (buckets, lanes), alarm, &out, [&mut items, &mut homes]) };
+                objects += listed;
+                for (items, homes) in items[..count].chunks(ITEMS_AT_ONCE).zip(homes.chunks(ITEMS_AT_ONCE)) {
+                    let blocks = self.index.blocks.as_ref();
+                    for (columns, &item) in columns.iter_mut().zip(items) {
+                        *columns = blocks.octet(OctetLanes(item));
+                        prefetch_near(columns.hot_payloads);
+                        if !viewers.is_empty() {
+                            columns.spheres.prefetch();
+                        }
+                    }
+                    let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
+                    batch.find_weights(simd, &rule, viewers);
+                    // SAFETY: the batch holds only the caller's voxels.
+                    unsafe {
+                        match (alarm, scoring) {
+                            (None, _) => {}
+                            (_, Scoring::Full) => batch.set_wake_times(simd, &rule, out.wake_times),
+                            _ => batch.advance_wake_times(simd, &rule, out.wake_times),
+                        }
+                    }
+                    let [urgencies, ids, places, ..] = &mut out.kept.columns;
+                    let mut room = [urgencies, ids, places].map(|column| {
+                        column[len..].first_chunk_mut().expect("the columns have spare room")
+                    });
+                    let count = batch.sift(simd, sieve, &mut passed, &mut room);
+                    len += passed.judge(simd, count, &sieve, self.carries, room);
+                }
+            });
         }
         if scoring == Scoring::Hidden {
             out.kept.columns[1][..len].iter_mut().for_each(|id| *id |= HIDDEN);
@@ -146,7 +146,7 @@ impl Job<'_> {
         (len, objects)
     }
 
-    /// Lists the octets that have queued lanes and are awake, as `Item`s and as in `Batch::homes`. Counts them, and
+    /// Lists the octets that have queued lanes and are awake, as `OctetLanes` and as in `Batch::homes`. Counts them, and
     /// the objects, awake or not.
     ///
     /// # Safety

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::rules::Rule;
 use super::state::Wait;
 use super::urgency::{SCORE, Tier, score_as_float};
-use super::viewer::{TANGENT_DROP, TANGENT_SLOPE};
+use super::viewer::{SAFE_NEARNESS, TANGENT_DROP, TANGENT_SLOPE};
 use crate::api::Id;
 use crate::base::math;
 use crate::base::simd::*;
@@ -53,7 +53,7 @@ impl Sieve {
         (is_high | wait.simd_gt(self.wait - 1)).to_bitmask() as u8
     }
 
-    /// The same test, with a little slack, where weights follow from a plain ruler. `None` if all would pass.
+    /// The same test, with a little slack, where weights follow from a plain ruler. `None` if all must pass.
     #[inline(always)]
     pub fn for_spheres(&self, ruler: &Ruler, nearness: f32) -> Option<SphereSieve> {
         let (rule, size_scale) = (&self.rule, SLACK * ruler.size_scale / math::sqrt(TANGENT_SLOPE));
@@ -63,7 +63,7 @@ impl Sieve {
         let (by_score, by_weight) =
             (size_scale / math::sqrt(self.score), size_scale / math::sqrt(rule.leader_weight));
         let gain = [rule.scale * by_score, rule.offset * by_score];
-        (wait > 1 && speck < rule.leader_weight).then_some(SphereSieve {
+        (wait > 1 && speck < rule.leader_weight && nearness <= SAFE_NEARNESS).then_some(SphereSieve {
             eye: ruler.eye,
             core: TANGENT_DROP / TANGENT_SLOPE / nearness,
             time: self.time,

@@ -10,6 +10,11 @@ use crate::visibility::{Ruler, View, ViewSlot};
 
 /// In perspective, an object's squared prominence is this many times as great at the focus as far from it.
 const NUDGE: f32 = 1.5;
+/// From this many times the typical squared distance, it is the same. Else a sample that is at the eye, such as the player,
+/// would make the others' prominences overflow.
+const END_OF_NUDGE: f32 = 4096.0;
+/// Up to this nearness, no prominence of objects in range overflows on the way.
+pub(super) const SAFE_NEARNESS: f32 = 1e8;
 
 /// With a plain ruler, a squared prominence is a squared size over `d (d + 1) / (d + NUDGE)`, where `d` is the squared
 /// distance times the nearness. That is convex, so it is never below `slope * d - drop`, its tangent at the typical `d` of 1.
@@ -62,7 +67,8 @@ impl Viewer {
             } else {
                 squared_distance(self.ruler.focus, Vec3::ZERO, at.x, at.y, at.z) * nearness
             };
-            let scale = self.ruler.size_scale * self.ruler.size_scale * nearness;
+            let (distance, scale) =
+                (distance.min(END_OF_NUDGE), self.ruler.size_scale * self.ruler.size_scale * nearness);
             size * size * distance.mul_add(scale, NUDGE * scale) / depth.mul_add(distance, depth)
         } else {
             // Size does not fall with distance here, so nearness counts for eight times instead.

@@ -40,7 +40,8 @@ pub(crate) struct DrawList<'a> {
     pub view: &'a View,
     pub layers: u32,
     /// The layers' bands, if they and all objects are as the view's step left them. Most objects' bands then follow from
-    /// where they are, which spares a look-up by id, and in a large world a cache miss.
+    /// where they are, which spares a look-up by id, and in a large world a cache miss. The view's list is then
+    /// as long as this one, too.
     pub unchanged_bands: Option<&'a LayerBands>,
 }
 

@@ -43,10 +43,8 @@ impl Play {
         Sphere::new(self.dice.point([reach * self.unit; 3]), (radius * self.unit) as f32)
     }
 
-    fn add(&mut self) {
+    fn add(&mut self, flags: u32) {
         let (sphere, user_data) = (self.any_sphere(), self.dice.bits());
-        let flags =
-            self.dice.pick(&[OBJECT_EVERY_STEP, OBJECT_ALWAYS_ACTIVE]) * u32::from(self.dice.chance(0.004));
         let layer = u32::from(self.dice.chance(0.2));
         let options = with!(ObjectOptions::default(), layer = layer, flags = flags, user_data = user_data);
         let id = self.in_both(|world| world.add_sphere(sphere, &options).unwrap());
@@ -57,15 +55,17 @@ impl Play {
     fn edit(&mut self) {
         let (which, sphere) = (self.dice.below(self.ids.len()), self.any_sphere());
         let (id, offset) = (self.ids[which], self.dice.point([self.unit; 3]));
-        match self.dice.below(6) {
+        match self.dice.below(7) {
             0 => self.in_both(|world| world.set_sphere(id, sphere).unwrap()),
             1 => self.in_both(|world| world.shift_origin(offset).unwrap()),
             2 => self.in_both(|world| world.restart_object(id, RestartFlags::all()).unwrap()),
             3 => {
                 self.ids.swap_remove(which);
                 self.in_both(|world| world.remove_object(id).unwrap());
-                self.add();
+                self.add(0);
             }
+            // It must sit this step out.
+            4 => self.add(OBJECT_ALWAYS_ACTIVE),
             _ => {
                 for id in self.ids.clone().into_iter().skip(which % 3).step_by(3) {
                     let Ok(Shape::Sphere(Sphere { center, .. })) = self.worlds[0].shape(id) else {
@@ -107,7 +107,12 @@ fn one_camera_gets_the_same_updates_by_either_path() {
         let (turn, edits, objects) =
             (dice.pick(&[0.004, 0.06, 2.4]), dice.pick(&[0.0, 0.2]), dice.pick(&[300, 5000]));
         let mut play = Play { dice, worlds: worlds(), ids: Vec::new(), unit };
-        (0..objects).for_each(|_| play.add());
+        (0..objects).for_each(|object| play.add(if object % 250 == 0 { OBJECT_EVERY_STEP } else { 0 }));
+        // Leaders, which go even when the cut-off is among those at their deadline.
+        for _ in 0..3 {
+            let giant = Sphere::new(play.dice.point([50.0 * unit; 3]), (3e4 * unit) as f32);
+            play.in_both(|world| world.add_sphere(giant, &ObjectOptions::default()).unwrap());
+        }
         let mut total = 0;
         for step in 0..80 {
             for layer in (0..2).filter(|_| step % 40 == 0) {
@@ -130,5 +135,30 @@ fn one_camera_gets_the_same_updates_by_either_path() {
             total += play.pull_all(edits);
         }
         assert!(total > 200, "seed {seed} gave only {total} updates");
+    }
+}
+
+#[test]
+fn an_object_at_the_eye_leaves_the_others_in_order_of_size() {
+    for mut world in worlds() {
+        world.set_layer_config(0, &room_for(4)).unwrap();
+        world.look([0.0; 3], 0.0);
+        // It is the first of the only voxel, so it is the whole sample of typical distances.
+        world.add_sphere(Sphere::new([0.0; 3], 2.0), &ObjectOptions::default()).unwrap();
+        let mut add = |radius| {
+            world.add_sphere(Sphere::new([0.0, 0.0, -15.0], radius), &ObjectOptions::default()).unwrap()
+        };
+        let ids = [[0.2; 20], [2.0; 20]].map(|radii| radii.map(&mut add));
+        let mut counts = [0; 2];
+        for _ in 0..300 {
+            world.step(FRAME).unwrap();
+            for update in world.updates(0).unwrap() {
+                counts
+                    .iter_mut()
+                    .zip(&ids)
+                    .for_each(|(count, ids)| *count += usize::from(ids.contains(&update.id)));
+            }
+        }
+        assert!(counts[0] > 0 && counts[1] > 3 * counts[0] / 2, "the small and the large got {counts:?}");
     }
 }
