@@ -63,7 +63,8 @@ impl SlotSet {
     }
 
     pub fn len(&self) -> usize {
-        self.0.count_ones()
+        // It is whole words, and `BitVec::count_ones` brings code for parts of them.
+        self.0.as_raw_slice().iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Stores its indices, and then a 0, which no id has. They must all be in use in `slots`.

@@ -4,8 +4,6 @@
 //! A bucket has only a dozen voxels that touch the view, so those of several are listed and then go through each pass
 //! together. Few loops end, and memory can be asked for in time.
 
-use core::hint::black_box;
-
 use arrayvec::ArrayVec;
 use glam::Vec2;
 
@@ -44,12 +42,7 @@ impl Standing<'_, '_> {
     /// Runs a test on those of some voxels that are alive.
     #[inline(always)]
     fn narrow(&mut self, positions: u64, test: impl Fn(&mut Crossed)) {
-        let mut later = bits::ones(positions & self.alive);
-        // Their number is hidden from the compiler, which would write out each turn.
-        later
-            .by_ref()
-            .take(black_box(VOXELS_AHEAD))
-            .for_each(|position| self.voxels[position].prefetch_spheres());
+        let mut later = prefetch_first(self.voxels, positions & self.alive);
         for position in bits::ones(positions & self.alive) {
             later.next().inspect(|&position| self.voxels[position].prefetch_spheres());
             let voxel = &mut self.voxels[position];
@@ -58,6 +51,14 @@ impl Standing<'_, '_> {
             self.unsure |= u64::from(voxel.unsure != 0) << position;
         }
     }
+}
+
+/// Asks for the spheres of the first of some voxels, and gives the rest.
+#[inline(never)]
+fn prefetch_first(voxels: &[Crossed], positions: u64) -> bits::Ones {
+    let mut rest = bits::ones(positions);
+    rest.by_ref().take(VOXELS_AHEAD).for_each(|position| voxels[position].prefetch_spheres());
+    rest
 }
 
 pub(super) struct Sweep<'a> {

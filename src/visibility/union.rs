@@ -131,11 +131,12 @@ fn kept_columns(views: &[View]) -> u64 {
 #[inline(never)]
 fn unite(index: &Index, kept: u64, visits: &[Visit], sources: &[(u32, u32)]) -> [u64; FANOUT] {
     let (bucket, mut all) = (sources[0].0, [0; FANOUT]);
+    let voxels = index.nodes[bucket as usize].voxels();
     for visit in sources.iter().filter_map(|source| visits.get(source.1 as usize)) {
-        all.iter_mut().zip(&visit.bucket.result.lanes).for_each(|(all, lanes)| *all |= lanes);
+        all[..voxels.len()].iter_mut().zip(&visit.bucket.result.lanes).for_each(|(all, lanes)| *all |= lanes);
     }
     for column in bits::ones(kept).filter(|&column| index.bit_columns.lists(column, bucket)) {
-        let (voxels, seen) = (index.nodes[bucket as usize].voxels(), index.bit_columns.lanes(column));
+        let seen = index.bit_columns.lanes(column);
         all.iter_mut().zip(voxels).for_each(|(all, &voxel)| *all |= seen[voxel as usize]);
     }
     all
