@@ -65,7 +65,6 @@ pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::octet_lanes::OctetLanes;
 pub(crate) use self::page::{Octet, Page, Payload, SearchBlock};
 pub(crate) use self::plan::FIRST_OWN_COLUMN;
-pub(crate) use self::pool::OctetColumns;
-pub(crate) use self::pool::{BlocksMut, BlocksRef};
+pub(crate) use self::pool::{BlocksMut, BlocksRef, OctetColumns};
 pub(crate) use self::store::Index;
 pub(crate) use self::voxel::{VOXEL_LANES, Voxel};

@@ -34,7 +34,7 @@ pub(super) struct Undo {
 
 #[derive(Clone, Copy)]
 pub(super) struct Emitter {
-    pub rows: RowMaker,
+    pub row_maker: RowMaker,
     pub max_dt: f64,
 }
 
@@ -43,9 +43,9 @@ impl Emitter {
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn emit(&self, object: &mut LaneMut, id: Id, position: usize) -> (Update, Undo) {
         let (wait, updated_at, user_data) = (object.wait(), object.updated_at(), object.record().user_data);
-        object.set_wait(Wait::starting(self.rows.time));
-        object.set_updated_at(self.rows.time.seconds);
-        let flags = self.rows.flags(wait);
+        object.set_wait(Wait::starting(self.row_maker.time));
+        object.set_updated_at(self.row_maker.time.seconds);
+        let flags = self.row_maker.flags(wait);
         let update = Update { user_data, dt: self.dt_since(updated_at), id, flags, ..Update::default() };
         (update, Undo { position: position as u32, wait, updated_at })
     }
@@ -62,10 +62,11 @@ impl Emitter {
         let done = vectorized!(index.vectors, simd => {
             if let Some(rows) = rows.filter(|_| has_permute(simd)) {
                 let later = entries.get(LOOKAHEAD..).filter(|_| index.len() >= WORTH_PREFETCHING);
+                let blocks = index.blocks.as_mut();
                 // Two copies, since even the test for an entry to prefetch slows a small world.
                 match later {
-                    Some(later) => self.emit_rows(index.blocks.as_mut(), (entries, later, position), rows, updates, undos),
-                    None => self.emit_rows(index.blocks.as_mut(), (entries, &[], position), rows, updates, undos),
+                    Some(later) => self.emit_rows(blocks, (entries, later, position), rows, updates, undos),
+                    None => self.emit_rows(blocks, (entries, &[], position), rows, updates, undos),
                 }
                 return updates.len();
             }
@@ -128,13 +129,14 @@ impl Emitter {
             let (wait, updated_at, user_data) =
                 (object.wait(), object.updated_at(), object.record().user_data);
             rows[entry.row as usize].write_to(update);
-            object.set_wait(Wait::starting(self.rows.time));
-            object.set_updated_at(self.rows.time.seconds);
+            object.set_wait(Wait::starting(self.row_maker.time));
+            object.set_updated_at(self.row_maker.time.seconds);
             undo.write(Undo { position, wait, updated_at });
             self.write_around_row(update, user_data, updated_at);
         }
     }
 
+    /// Writes the fields that its `Row` lacks.
     #[inline(always)]
     fn write_around_row(&self, update: &mut MaybeUninit<Update>, user_data: u64, updated_at: f64) {
         let update = update.as_mut_ptr();
@@ -156,7 +158,7 @@ impl Emitter {
     ) {
         for (octet, updates) in (0..AT_ONCE / 8).zip(updates) {
             let measures = ruler.measure_eight(&Spheres::from_bits(simd, [x, y, z, radius], octet));
-            let rows = self.rows.rows(words(simd, ids, octet), words(simd, waits, octet), measures);
+            let rows = self.row_maker.make(words(simd, ids, octet), words(simd, waits, octet), measures);
             updates.iter_mut().zip(rows).for_each(|(update, row)| row.write_to(update));
         }
     }
@@ -172,7 +174,10 @@ impl Emitter {
         updates: &mut [MaybeUninit<Update>],
         undos: &mut [MaybeUninit<Undo>],
     ) {
-        let fresh = Payload { hot: Wait::starting(self.rows.time).0, cold: self.rows.time.seconds.to_bits() };
+        let fresh = Payload {
+            hot: Wait::starting(self.row_maker.time).0,
+            cold: self.row_maker.time.seconds.to_bits(),
+        };
         let outs = updates.as_chunks_mut::<GROUP>().0.iter_mut().zip(undos.as_chunks_mut::<GROUP>().0);
         let groups = entries.as_chunks::<GROUP>().0.iter().zip(later.as_chunks::<GROUP>().0).zip(outs);
         for (group, ((entries, later), (updates, undos))) in (0..AT_ONCE / GROUP).zip(groups) {
@@ -196,6 +201,6 @@ impl Emitter {
 
     #[inline(always)]
     fn dt_since(&self, updated_at: f64) -> f64 {
-        math::min(self.rows.time.seconds - updated_at.abs(), self.max_dt)
+        math::min(self.row_maker.time.seconds - updated_at.abs(), self.max_dt)
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct OneCamera {
     pub viewer: Viewer,
     pub nearness: f32,
     pub sieve: Sieve,
-    pub rows: RowMaker,
+    pub row_maker: RowMaker,
 }
 
 /// Where the kept objects go.
@@ -93,11 +93,11 @@ impl OneCamera {
         [x, y, z, radii, waits, ids, places]: Packed,
         (rows, first_row): (&mut [Row; SPARE_ROOM], usize),
     ) -> usize {
-        let Self { viewer, nearness, sieve, rows: maker } = self;
+        let Self { viewer, nearness, sieve, row_maker } = self;
         let (octets, mut kept) = (count.min(LANES_AT_ONCE).div_ceil(8), [u8::MAX; OCTETS_AT_ONCE]);
         for (octet, rows) in rows.as_chunks_mut::<8>().0[..octets].iter_mut().enumerate() {
             let at = Spheres::from_bits(simd, [x, y, z, radii], octet);
-            *rows = maker.rows(
+            *rows = row_maker.make(
                 words(simd, ids, octet),
                 words(simd, waits, octet),
                 viewer.ruler.measure_plainly(&at),

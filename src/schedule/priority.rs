@@ -87,14 +87,15 @@ impl Job<'_> {
 
         let (sieve, mut len) = (Sieve::new(&rule, self.cutoff, self.time), 0);
         if let Some(&viewer) = viewers.first().filter(|_| self.makes_rows()) {
-            let rows = RowMaker { time: self.time, overdue_wait: self.overdue_wait };
-            let camera = OneCamera { viewer, nearness: self.prominence.nearness[viewer.slot], sieve, rows };
+            let row_maker = RowMaker { time: self.time, overdue_wait: self.overdue_wait };
+            let camera =
+                OneCamera { viewer, nearness: self.prominence.nearness[viewer.slot], sieve, row_maker };
             return vectorized!(self.index.vectors, simd => {
                 assert!(has_permute(simd));
                 camera.run(simd, (self.index, lanes), buckets, out.kept)
             });
         }
-        let (mut rows, mut passed) = ([Weights::default(); ITEMS_AT_ONCE], Passed::EMPTY);
+        let (mut weights, mut passed) = ([Weights::default(); ITEMS_AT_ONCE], Passed::EMPTY);
         let ([mut items, mut homes], mut objects) = ([[0; 8 * FANOUT]; 2], 0);
         let (mut rest, mut columns) =
             (buckets, [self.index.blocks.as_ref().octet(OctetLanes(0)); ITEMS_AT_ONCE]);
@@ -121,7 +122,7 @@ impl Job<'_> {
                             columns.spheres.prefetch();
                         }
                     }
-                    let mut batch = Batch { job: self, items, homes, columns: &columns, rows: &mut rows };
+                    let mut batch = Batch { job: self, items, homes, columns: &columns, weights: &mut weights };
                     batch.find_weights(simd, &rule, viewers);
                     // SAFETY: the batch holds only the caller's voxels.
                     unsafe {
@@ -203,7 +204,7 @@ struct Batch<'a> {
     /// Eight times each one's voxel, plus which of that voxel's octets it is.
     homes: &'a [u32],
     columns: &'a [OctetColumns<'a>; ITEMS_AT_ONCE],
-    rows: &'a mut [Weights; ITEMS_AT_ONCE],
+    weights: &'a mut [Weights; ITEMS_AT_ONCE],
 }
 
 impl Batch<'_> {
@@ -222,21 +223,21 @@ impl Batch<'_> {
         (self.homes[i] as usize / 8, self.homes[i] as usize % 8)
     }
 
-    /// Sets each row to weights. Without viewers, all weigh the same.
+    /// Without viewers, all weigh the same.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn find_weights<S: Simd>(&mut self, simd: S, rule: &Rule, viewers: &[Viewer]) {
         let (job, index, len) = (self.job, self.job.index, self.len());
         match *viewers {
-            [] => self.rows[..len].fill(Weights([rule.usual_weight.to_bits(); 8])),
+            [] => self.weights[..len].fill(Weights([rule.usual_weight.to_bits(); 8])),
             [viewer] if viewer.ruler.is_plain => {
-                // Copies, which the stores to the rows cannot make it read again.
+                // Copies, which the stores of weights cannot make it read again.
                 let (nearness, rule) = (job.prominence.nearness[viewer.slot], *rule);
-                let rows = self.columns[..len].iter().zip(&mut *self.rows);
-                for ((columns, row), &item) in rows.zip(self.items) {
+                let octets = self.columns[..len].iter().zip(&mut *self.weights);
+                for ((columns, weights), &item) in octets.zip(self.items) {
                     let (item, at) = (OctetLanes(item), columns.spheres.load(simd));
                     let importance =
                         floats(simd, index.blocks.importance(item.first_place().block()), item.half());
-                    row.0 = rule
+                    weights.0 = rule
                         .weight(viewer.prominence::<S, true>(nearness, &at, importance))
                         .to_bits()
                         .to_array();
@@ -246,24 +247,24 @@ impl Batch<'_> {
                 for i in 0..len {
                     let (voxel, octet) = self.home(i);
                     let prominence = job.prominence.in_best_view(simd, index, viewers, voxel, octet);
-                    self.rows[i].0 = rule.weight(prominence).to_bits().to_array();
+                    self.weights[i].0 = rule.weight(prominence).to_bits().to_array();
                 }
             }
         }
-        for row in self.rows[..len].iter_mut().take_while(|_| rule.is_flat) {
-            row.0 = rule.flattened(u32x8::load_array(simd, row.0)).to_array();
+        for weights in self.weights[..len].iter_mut().take_while(|_| rule.is_flat) {
+            weights.0 = rule.flattened(u32x8::load_array(simd, weights.0)).to_array();
         }
     }
 
-    /// Packs the lanes that pass the sieve, and counts them. The rows must hold weights.
+    /// Packs the lanes that pass the sieve, and counts them. Needs `find_weights` first.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     fn sift<S: Simd>(&self, simd: S, sieve: Sieve, passed: &mut Passed, room: &mut Room) -> usize {
         let mut room = room.each_mut().map(|column| &mut **column);
         let (mut len, mut passing) = (0, [0; ITEMS_AT_ONCE]);
-        let items = self.items.iter().zip(self.columns).zip(&*self.rows);
+        let items = self.items.iter().zip(self.columns).zip(&*self.weights);
         // A loop of its own, so that its loads do not wait to learn where the packed lanes go.
-        for (((&item, columns), row), lanes) in items.zip(&mut passing) {
-            let weight = u32x8::load_array(simd, row.0).bitcast();
+        for (((&item, columns), weights), lanes) in items.zip(&mut passing) {
+            let weight = u32x8::load_array(simd, weights.0).bitcast();
             *lanes = sieve.passes(weight, u32x8::load_array(simd, *columns.hot_payloads))
                 & OctetLanes(item).lanes();
         }
@@ -271,12 +272,12 @@ impl Batch<'_> {
         for i in bits::ones(!none) {
             let (OctetColumns { hot_payloads: waits, ids, .. }, first) =
                 (self.columns[i], OctetLanes(self.items[i]).first_place());
-            len = passed.add(simd, (&mut room, len), [self.rows[i].0, *waits, *ids], first.0, passing[i]);
+            len = passed.add(simd, (&mut room, len), [self.weights[i].0, *waits, *ids], first.0, passing[i]);
         }
         len
     }
 
-    /// The rows must hold weights.
+    /// Needs `find_weights` first.
     ///
     /// # Safety
     /// As for `Job::run`.
@@ -288,7 +289,7 @@ impl Batch<'_> {
         for i in 0..self.len() {
             let item = OctetLanes(self.items[i]);
             let is_queued = mask32x8::from_bitmask(simd, item.lanes().into());
-            let weight = is_queued.select(u32x8::load_array(simd, self.rows[i].0).bitcast(), zero);
+            let weight = is_queued.select(u32x8::load_array(simd, self.weights[i].0).bitcast(), zero);
             let score = rule.judge(weight, self.waits(simd, i), rule.offset_with(zero), time).score;
             (scores[i], weights[i]) = (score.reduce_max(), weight.reduce_max());
         }

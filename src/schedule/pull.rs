@@ -229,7 +229,7 @@ impl Queue {
         };
         let (time, max_dt, overdue_wait) =
             (context.time, self.rates.config.max_dt.into(), self.rates.overdue_wait);
-        let emitter = Emitter { rows: RowMaker { time, overdue_wait }, max_dt };
+        let emitter = Emitter { row_maker: RowMaker { time, overdue_wait }, max_dt };
         let mut count = 0;
         if let (Some(viewer), false) = (viewer, has_rules) {
             count = self.hand_out_plainly(context.index, emitter, viewer, end, batch);

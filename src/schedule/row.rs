@@ -35,7 +35,7 @@ impl RowMaker {
     }
 
     #[inline(always)]
-    pub fn rows<S: Simd>(&self, ids: u32x8<S>, waits: u32x8<S>, [distance, size]: [f32x8<S>; 2]) -> [Row; 8] {
+    pub fn make<S: Simd>(&self, ids: u32x8<S>, waits: u32x8<S>, [distance, size]: [f32x8<S>; 2]) -> [Row; 8] {
         let (none, ticks) = (u32x8::splat(waits.simd, 0), self.time.ticks_since_each(waits));
         let is_overdue = ticks.simd_gt(self.overdue_wait.min(i32::MAX as u32) as i32 - 1);
         let has_entered = (waits & Wait::ENTERED).simd_eq(Wait::ENTERED);
