@@ -96,9 +96,10 @@ pub(super) fn sort_into_bins<S: Simd>(simd: S, scored: &mut Scored, ordered: &mu
     for run in 0..scored.runs() {
         let (len, [a, b, c, d], tickets) = scored.run(run);
         let place_of = |ticket: u32| ticket.wrapping_add(next[(ticket >> RANK_BITS) as usize]) as usize;
-        // SAFETY: each ticket was drawn once, and the bins' ranges add up to `ordered`.
-        let mut put =
-            |row: [u32; 4], place: usize| _ = unsafe { ordered.get_unchecked_mut(place) }.write(row);
+        let mut put = |row: [u32; 4], place: usize| {
+            // SAFETY: each ticket was drawn once, and the bins' ranges add up to `ordered`.
+            unsafe { ordered.get_unchecked_mut(place) }.write(row);
+        };
         let whole = if takes_shortcuts(simd) { len / 8 } else { 0 };
         for ((((tickets, &a), &b), &c), &d) in tickets[..whole].iter().zip(a).zip(b).zip(c).zip(d) {
             let (a, b) = (u32x8::load_array(simd, a), u32x8::load_array(simd, b));

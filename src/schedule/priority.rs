@@ -14,8 +14,7 @@ use crate::base::bits;
 use crate::base::jobs::Disjoint;
 use crate::base::simd::*;
 use crate::base::time::GameTime;
-use crate::index::{FANOUT, Index};
-use crate::index::{OctetColumns, OctetLanes};
+use crate::index::{FANOUT, Index, OctetColumns, OctetLanes};
 
 /// Or-ed into an entry's id: the object is queued at the hidden rate.
 pub(super) const HIDDEN: u32 = 1 << 31;

@@ -20,6 +20,8 @@ const SHORT_BUDGET: f32 = 5e-4;
 /// When workers share the scoring, each takes this many shares between readings of the clock.
 const SHARES_A_READING: usize = 8;
 
+type Octets = [[u32; 8]];
+
 struct Share {
     scoring: Scoring,
     buckets: core::ops::Range<usize>,
@@ -38,7 +40,7 @@ impl Share {
     }
 
     #[inline(always)]
-    fn octets_of<'a>(&self, column: &'a [u32]) -> &'a [[u32; 8]] {
+    fn octets_of<'a>(&self, column: &'a [u32]) -> &'a Octets {
         column[self.octets()].as_chunks().0
     }
 }
@@ -66,7 +68,7 @@ impl Scored {
     /// A run's length, its part of the columns, and as much of the spare one. The last octet is filled up with copies of
     /// an urgency, and with any other values.
     #[inline(always)]
-    pub fn run(&mut self, run: usize) -> (usize, [&[[u32; 8]]; 4], &mut [[u32; 8]]) {
+    pub fn run(&mut self, run: usize) -> (usize, [&Octets; 4], &mut Octets) {
         let ([columns @ .., spare], share) = (&mut self.columns, &self.shares[run]);
         (
             share.len,
@@ -77,7 +79,7 @@ impl Scored {
 
     /// Those of each run.
     #[inline(always)]
-    pub fn urgencies(&self) -> impl Iterator<Item = &[[u32; 8]]> {
+    pub fn urgencies(&self) -> impl Iterator<Item = &Octets> {
         self.shares.iter().map(|share| share.octets_of(&self.columns[0]))
     }
 
@@ -138,11 +140,10 @@ impl Scored {
             let columns = columns
                 .each_ref()
                 .map(|column| unsafe { column.range(share.start, share.room + SPARE_ROOM) });
-            // SAFETY: likewise.
-            let rows = if makes_rows {
-                unsafe { rows.range(share.start, share.room + SPARE_ROOM) }
-            } else {
-                &mut []
+            let rows = match makes_rows {
+                // SAFETY: likewise.
+                true => unsafe { rows.range(share.start, share.room + SPARE_ROOM) },
+                false => &mut [],
             };
             let out = Out { kept: Kept { columns, rows, first_row: share.start }, wake_times: &wake_times };
             let buckets = &buckets_of(share.scoring)[share.buckets.clone()];

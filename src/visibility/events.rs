@@ -4,18 +4,20 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
-use hashbrown::HashTable;
 
+use super::returns::Returns;
 use crate::api::{EVENT_ENTERED, EVENT_EXITED, Event, Id, ViewId};
 use crate::base::archive::{Archive, Transfer};
 use crate::base::bits;
-use crate::base::memory::{Allocation, HeapSize, OutOfMemory, TryGrow};
+use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::prefetch_near;
 use crate::base::slot_set::SlotSet;
 use crate::index::{BitColumn, Index, Location, Place, VOXEL_LANES};
 
 /// After a cut, thousands wait together for many steps.
 const MOST_PREFETCHED: usize = 256;
+/// Where more exit in one step, each is asked for this many before its turn.
+const EXITS_AHEAD: usize = 24;
 
 struct Change {
     voxel: u32,
@@ -44,10 +46,7 @@ pub(crate) struct EventTracker {
     announced: SlotSet,
     /// Oldest first.
     leaving: VecDeque<PendingExit>,
-    /// For each object that came back within the delay, how many of its oldest entries in `leaving` to skip.
-    /// Finding and removing them would be a search.
-    returned: HashTable<(Id, u32)>,
-    void_entries: usize,
+    returns: Returns,
     changes: Vec<Change>,
     /// Whether it followed the latest step. If not, it must catch up from nothing seen.
     is_following: bool,
@@ -58,10 +57,6 @@ fn locations(index: &Index, voxel: u32, lanes: u64) -> impl Iterator<Item = Loca
     // A copy, which the caller's stores cannot make it read again.
     let (voxel, entry) = (voxel as usize, index.voxels[voxel as usize]);
     bits::ones(lanes).map(move |lane| Location { voxel, lane, block: entry.block_of(lane) })
-}
-
-fn hash(id: Id) -> u64 {
-    u64::from(id.0).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
 }
 
 fn event(id: Id, user_data: u64, kind: u32, view: ViewId, band: u32) -> Event {
@@ -95,12 +90,7 @@ impl EventTracker {
     #[inline]
     pub fn forget(&mut self, id: Id) {
         self.announced.remove(id.index());
-    }
-
-    /// Makes room for one call of `restart`.
-    pub fn reserve_restart(&mut self) -> Allocation {
-        let room = usize::from(!self.leaving.is_empty());
-        self.returned.try_reserve(room, |&(id, _)| hash(id)).map_err(|_| OutOfMemory)
+        self.returns.forget(id);
     }
 
     /// Forgets an object that stays in the world, and clears its bit in the column of what is seen. Returns
@@ -108,9 +98,9 @@ impl EventTracker {
     pub fn restart(&mut self, index: &mut Index, column: BitColumn, at: Location) -> bool {
         let (id, was_seen) = (index.lane(at).id(), index.clear_bit(column, at));
         if self.is_following && self.is_announced(id) && !was_seen {
-            void_oldest(&mut self.returned, &mut self.void_entries, id);
+            self.returns.void_oldest(id);
         }
-        self.forget(id);
+        self.announced.remove(id.index());
         was_seen
     }
 
@@ -122,7 +112,7 @@ impl EventTracker {
             // Each that still stands goes round to the back, with its place in the new index.
             for _ in 0..self.leaving.len() {
                 let Some(exit) = self.leaving.pop_front() else { break };
-                if !is_void(&mut self.returned, &mut self.void_entries, exit.id)
+                if !self.returns.take(index, exit.id)
                     && let Some(at) = index.locate(exit.id)
                 {
                     writer.put(&exit.id);
@@ -130,8 +120,10 @@ impl EventTracker {
                     self.leaving.push_back(PendingExit { place: at.place(), ..exit });
                 }
             }
-            self.returned.clear();
-            self.void_entries = 0;
+            self.returns.clear();
+        }
+        if A::LOADS {
+            self.returns.reserve(index)?;
         }
         while let id @ Id(1..) = archive.pass(Id(0))? {
             let since = archive.pass(0.0)?;
@@ -146,8 +138,7 @@ impl EventTracker {
     pub fn pause(&mut self) {
         if core::mem::take(&mut self.is_following) {
             self.leaving.clear();
-            self.returned.clear();
-            self.void_entries = 0;
+            self.returns.clear();
         }
     }
 
@@ -189,12 +180,11 @@ impl EventTracker {
         let vanished: usize =
             if self.is_following { count(|change| change.vanished) } else { self.announced.len() };
         self.announced.reserve(index.slots.end())?;
+        self.returns.reserve(index)?;
         let most_leaving = self.leaving.len() + vanished;
         if self.leaving.capacity() < most_leaving.max(appeared / 2) {
             self.leaving.try_reserve((2 * most_leaving).max(appeared).max(256) - self.leaving.len())?;
         }
-        let returning = appeared.min(self.leaving.len()).max(self.leaving.capacity() / 8);
-        self.returned.try_reserve(returning, |&(id, _)| hash(id)).map_err(|_| OutOfMemory)?;
         Ok(appeared + most_leaving)
     }
 
@@ -246,7 +236,7 @@ impl EventTracker {
                     let band = band.as_mut().map_or(0, |band| band(at));
                     events.push(event(id, object.record().user_data, EVENT_ENTERED, view, band));
                 } else if self.is_following {
-                    void_oldest(&mut self.returned, &mut self.void_entries, id);
+                    self.returns.void_oldest(id);
                 }
             }
         }
@@ -280,61 +270,40 @@ impl EventTracker {
     ) {
         let due = self.leaving.iter().take_while(|exit| exit.since <= cutoff).count();
         let (blocks, mut announced) = (index.blocks.as_ref(), self.announced.words());
-        for exit in self.leaving.drain(..due) {
-            if let Some(place) = pending(&mut self.returned, &mut self.void_entries, index, exit) {
+        for left in (0..due).rev() {
+            if due > MOST_PREFETCHED
+                && let Some(later) = self.leaving.get(EXITS_AHEAD).filter(|_| left >= EXITS_AHEAD)
+            {
+                blocks.lane(later.place).prefetch_id();
+                prefetch_near(blocks.lane(later.place).record());
+                self.returns.prefetch(later.id);
+            }
+            let Some(exit) = self.leaving.pop_front() else { break };
+            if let Some(place) = pending(&mut self.returns, index, exit) {
                 announced.remove(exit.id.index());
                 let user_data = blocks.lane(place).record().user_data;
                 events.push(event(exit.id, user_data, EVENT_EXITED, view, band(exit.id)));
             }
         }
         // In a pause nothing falls due, so flickering and removed objects would fill the list.
-        if self.void_entries > self.leaving.len() / 2 + 64 || self.leaving.len() > 2 * index.len() + 256 {
-            self.leaving
-                .retain(|&exit| pending(&mut self.returned, &mut self.void_entries, index, exit).is_some());
+        if self.returns.must_be_dropped(self.leaving.len()) || self.leaving.len() > 2 * index.len() + 256 {
+            self.leaving.retain(|&exit| pending(&mut self.returns, index, exit).is_some());
         }
     }
-}
-
-/// Has the object's oldest entry in `leaving` that still stands be skipped. `returned` must have room.
-#[inline]
-fn void_oldest(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id: Id) {
-    let entry = returned.entry(hash(id), |&(other, _)| other == id, |&(other, _)| hash(other));
-    entry.or_insert((id, 0)).get_mut().1 += 1;
-    *void_entries += 1;
 }
 
 /// Where the object of an entry in `leaving` is, or `None` if it has come back or been removed since. An
 /// object's entries must be asked about oldest first.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-fn pending(
-    returned: &mut HashTable<(Id, u32)>,
-    void_entries: &mut usize,
-    index: &Index,
-    exit: PendingExit,
-) -> Option<Place> {
-    if *void_entries > 0 && is_void(returned, void_entries, exit.id) {
-        return None;
-    }
-    index.follow(exit.id, exit.place)
-}
-
-/// Whether the object's oldest entry in `leaving` is to be skipped, which the caller must then drop.
-#[inline]
-fn is_void(returned: &mut HashTable<(Id, u32)>, void_entries: &mut usize, id: Id) -> bool {
-    let Ok(mut entry) = returned.find_entry(hash(id), |&(other, _)| other == id) else { return false };
-    *void_entries -= 1;
-    entry.get_mut().1 -= 1;
-    if entry.get().1 == 0 {
-        entry.remove();
-    }
-    true
+fn pending(returns: &mut Returns, index: &Index, exit: PendingExit) -> Option<Place> {
+    if returns.take(index, exit.id) { None } else { index.follow(exit.id, exit.place) }
 }
 
 impl HeapSize for EventTracker {
     fn heap_size(&self) -> usize {
         self.announced.heap_size()
             + self.leaving.heap_size()
-            + self.returned.allocation_size()
+            + self.returns.heap_size()
             + self.changes.heap_size()
     }
 }

@@ -14,6 +14,7 @@ mod list;
 mod phases;
 mod render_distance;
 mod restart;
+mod returns;
 mod ruler;
 mod union;
 mod view;

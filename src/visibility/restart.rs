@@ -3,18 +3,10 @@
 use super::columns::UNION;
 use super::union::ViewUnion;
 use super::view::View;
-use crate::base::memory::Allocation;
 use crate::index::{Index, Location};
 
 /// It gives no event, and the next step that sees the object reports an entry.
-pub(crate) fn forget_sight(
-    index: &mut Index,
-    views: &mut [View],
-    union: &mut ViewUnion,
-    at: Location,
-) -> Allocation {
-    views.iter_mut().try_for_each(|view| view.tracker.reserve_restart())?;
-    union.tracker.reserve_restart()?;
+pub(crate) fn forget_sight(index: &mut Index, views: &mut [View], union: &mut ViewUnion, at: Location) {
     let mut was_seen = union.tracker.restart(index, UNION, at);
     let id = index.lane(at).id();
     for view in views {
@@ -25,5 +17,4 @@ pub(crate) fn forget_sight(
         // A view only compares its bits with what it finds where something has changed.
         index.touch(at.voxel);
     }
-    Ok(())
 }

@@ -262,7 +262,7 @@ impl World {
         let at = self.locate(id)?;
         check::known_flags("flags", flags.bits(), RestartFlags::all().bits())?;
         if flags.contains(RestartFlags::SIGHT) {
-            visibility::forget_sight(&mut self.index, &mut self.views, &mut self.combined, at)?;
+            visibility::forget_sight(&mut self.index, &mut self.views, &mut self.combined, at);
             self.scheduler.dismiss(&mut self.index, at, self.time);
         }
         if flags.contains(RestartFlags::TIME) {

@@ -148,3 +148,44 @@ fn the_visible_cost_follows_every_kind_of_change() {
         }
     }
 }
+
+#[test]
+fn an_object_that_flickers_through_a_long_delay_exits_once() {
+    let (mut world, id) = world_with_one_entered();
+    // Their exits stand, so that the flicker's are never most of those that are pending.
+    let crowd: Vec<_> = (0..2000).map(|_| world.ball(AHEAD, 1.0)).collect();
+    world.step(0.0).unwrap();
+    world.move_objects(&crowd, &vec![BEHIND; crowd.len()]).unwrap();
+    for place in [BEHIND, AHEAD].into_iter().cycle().take(1400) {
+        world.move_object(id, place).unwrap();
+        assert_eq!(events_over(&mut world, 1, 0.0), []);
+    }
+    assert_eq!(events_over(&mut world, 20, FRAME).len(), crowd.len());
+    world.move_object(id, BEHIND).unwrap();
+    assert_eq!(events_over(&mut world, 20, FRAME), [(12, EVENT_EXITED)]);
+}
+
+#[test]
+fn a_removed_object_leaves_no_trace_in_the_exits_of_the_next_with_its_index() {
+    for places in [&[BEHIND, AHEAD][..], &[BEHIND, AHEAD, BEHIND]] {
+        let (mut world, old) = world_with_one_entered();
+        let flicker = |world: &mut World, id| {
+            for &place in places {
+                world.move_object(id, place).unwrap();
+                assert_eq!(events_over(world, 1, 0.0), []);
+            }
+        };
+        flicker(&mut world, old);
+        let mut id = old;
+        while id == old || id.index() != old.index() {
+            world.remove_object(id).unwrap();
+            id = world.ball(AHEAD, 1.0);
+        }
+        assert_eq!(events_over(&mut world, 1, 0.0), [(0, EVENT_ENTERED)]);
+        flicker(&mut world, id);
+        world.move_object(id, AHEAD).unwrap();
+        assert_eq!(events_over(&mut world, 20, FRAME), []);
+        world.move_object(id, BEHIND).unwrap();
+        assert_eq!(events_over(&mut world, 20, FRAME), [(12, EVENT_EXITED)]);
+    }
+}
