@@ -36,13 +36,16 @@ struct Standing<'a, 'b> {
     alive: u64,
     /// Those that may have one that needs the exact test.
     unsure: u64,
+    /// Those that no test has read.
+    unfetched: u64,
 }
 
 impl Standing<'_, '_> {
     /// Runs a test on those of some voxels that are alive.
     #[inline(always)]
     fn narrow(&mut self, positions: u64, test: impl Fn(&mut Crossed)) {
-        let mut later = prefetch_first(self.voxels, positions & self.alive);
+        let mut later = prefetch_first(self.voxels, positions & self.unfetched);
+        self.unfetched &= !positions;
         for position in bits::ones(positions & self.alive) {
             later.next().inspect(|&position| self.voxels[position].prefetch_spheres());
             let voxel = &mut self.voxels[position];
@@ -167,7 +170,7 @@ impl<'a> Sweep<'a> {
             let crossed = self.with_one_plane | self.with_others | self.with_size;
             // A loop for each, so that no branch on what a voxel needs is mispredicted.
             let (scene, buckets) = (self.scene, &self.buckets[..]);
-            let mut standing = Standing { voxels: &mut self.voxels, alive: crossed, unsure: 0 };
+            let mut standing = Standing { voxels: &mut self.voxels, alive: crossed, unsure: 0, unfetched: crossed };
             standing.narrow(self.with_one_plane, #[inline(always)] |voxel| {
                 voxel.run_only_plane(simd, &scene.tests.rounded_planes);
             });
