@@ -169,6 +169,16 @@ impl Members {
             }
             (are_flipped, has_new) =
                 (true, flip_waits(simd, index.blocks.as_mut(), [&octets[..len], wanted_lanes], time));
+        } else {
+            for child in bits::ones(changed) {
+                let (voxel, pool) = (node.child(child) as usize, index.blocks.as_ref());
+                let flipped = wanted[child] ^ queued[voxel];
+                for lane in [flipped.trailing_zeros(), flipped.ilog2()].map(|lane| lane as usize) {
+                    prefetch_near(
+                        pool.at(index.voxels[voxel].block_of(lane)).lane(lane).hot_payloads_of_octet(),
+                    );
+                }
+            }
         }
 
         for child in bits::ones(changed) {
