@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::coherence::{BoundarySet, Proof};
+use super::coherence::{BoundarySet, Proof, SizeProofs};
 use super::cull_tests::SWEPT_TESTS;
 use super::leaf::{Lanes, LeafResult, Scene, list_lanes};
 use super::sweep::Sweep;
@@ -24,6 +24,7 @@ pub(crate) enum Task {
     Fallback,
 }
 
+#[repr(C)]
 pub(crate) struct Bucket {
     pub node: u32,
     /// The cull tests that the bucket's parent has not cleared for it.
@@ -40,6 +41,7 @@ pub(crate) struct Bucket {
     /// From 0 to 1. It halves when the boundary set overflows, and creeps back while it fits.
     margin_scale: f32,
     boundary: BoundarySet,
+    size_proofs: SizeProofs,
 }
 
 impl Default for Bucket {
@@ -55,11 +57,15 @@ impl Default for Bucket {
             touching: 0,
             margin_scale: 1.0,
             boundary: BoundarySet::default(),
+            size_proofs: SizeProofs::default(),
         }
     }
 }
 
 impl Bucket {
+    /// How much of it is worth prefetching in any view. Few have a least size.
+    pub const COMMON_BYTES: usize = core::mem::offset_of!(Self, size_proofs);
+
     /// Makes room for a bucket of this many voxels.
     #[inline(always)]
     pub fn reserve(&mut self, voxels: usize) -> Allocation {
@@ -91,6 +97,7 @@ impl Bucket {
 
     pub fn reset(&mut self) {
         self.proof.reset();
+        self.size_proofs.reset();
         self.margin_scale = 1.0;
     }
 
@@ -114,7 +121,7 @@ impl Bucket {
             if !proves && self.task == Task::Search && self.is_plain() {
                 self.boundary.clear();
                 self.result.changed = before;
-                self.touching = sweep.add(node, self.open, &mut self.result);
+                self.touching = sweep.add(node, self.open, &mut self.result, &mut self.size_proofs);
                 return;
             }
             let mut verdicts = Verdicts::default();

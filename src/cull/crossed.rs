@@ -7,10 +7,10 @@ use core::hint::black_box;
 
 use glam::Vec2;
 
+use super::coherence::SizeProofs;
 use super::cull_tests::{ALL_PLANES, DISTANCE, PLANES, SIZE};
 use super::kernels::{self, Range, SignedDistance};
 use super::leaf::Scene;
-use super::size_cutoff::SquaredCutoff;
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::index::{Node, Octet, SearchBlock, Voxel};
@@ -80,26 +80,20 @@ impl Crossed<'_> {
         self.narrow(simd, least, 2.0 * doubt);
     }
 
+    /// With shortcuts, it may leave the verdicts in `proofs` instead.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn run_size_test<S: Simd>(
         &mut self,
         simd: S,
         scene: &Scene,
         (bucket, magnitude): (&Node, f32),
-        cutoff: Option<&SquaredCutoff>,
+        proofs: &mut SizeProofs,
     ) {
-        let child = usize::from(self.child);
-        let Some(cutoff) = cutoff.filter(|_| takes_shortcuts(simd)) else {
-            let kept = scene.measure_sizes(bucket, child, Vec2::splat(doubt_of(scene, SIZE, magnitude)));
+        let (child, doubt) = (usize::from(self.child), doubt_of(scene, SIZE, magnitude));
+        if !(takes_shortcuts(simd) && proofs.prove(simd, child, &self.blocks, doubt)) {
+            let kept = scene.measure_sizes(bucket, child, Vec2::splat(doubt));
             (self.maybe, self.unsure) = (self.maybe & kept.maybe, self.unsure | !kept.sure);
-            return;
-        };
-        let (seen, mut surpluses) = (scene.seen[bucket.child(child) as usize], [f32x8::splat(simd, 0.0); 8]);
-        for (octet, surplus) in surpluses.iter_mut().enumerate() {
-            *surplus = cutoff.surplus(&spheres(simd, &self.blocks, octet), octet_of(simd, seen, octet));
         }
-        self.maybe &= self.voxel.all();
-        self.narrow_as_spheres(simd, surpluses, 2.0 * cutoff.doubt);
     }
 
     /// Lowers each lane's `least` to its centre's depth under a test.
@@ -115,7 +109,7 @@ impl Crossed<'_> {
 
     /// Takes clearances that have been widened, so that one below 0 surely hides, and one above `doubt` surely keeps.
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn narrow_as_spheres<S: Simd>(&mut self, simd: S, clearances: [f32x8<S>; 8], doubt: f32) {
+    fn narrow<S: Simd>(&mut self, simd: S, mut clearances: [f32x8<S>; 8], doubt: f32) {
         // As unsigned bits, the least clearance that is not negative.
         let mut closest = u32x8::splat(simd, u32::MAX);
         for clearance in &clearances {
@@ -126,12 +120,7 @@ impl Crossed<'_> {
         if !closest.max(doubt.to_bits()).simd_eq(closest).all_true() {
             self.unsure |= below(simd, clearances, doubt);
         }
-    }
-
-    /// The same, but a box may fall short of its bounding sphere, so only its centre can make it sure.
-    #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    fn narrow<S: Simd>(&mut self, simd: S, mut clearances: [f32x8<S>; 8], doubt: f32) {
-        self.narrow_as_spheres(simd, clearances, doubt);
+        // A box may fall short of its bounding sphere, so only its centre can make it sure.
         if self.voxel.boxes != 0 {
             // The radii are read again, or the compiler would keep them on the stack for every voxel.
             let blocks = black_box(&self.blocks);

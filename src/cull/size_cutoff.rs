@@ -94,15 +94,7 @@ impl SizeCutoff {
 
     /// The most by which a clearance in the region differs from what it was under `old`.
     pub fn drift(&self, old: &Self, layer: usize, region: &Region) -> DVec2 {
-        let travel = match (self.apex, old.apex) {
-            (Some(new), Some(old)) => new.distance(old),
-            (None, None) => (self.flat_distance - old.flat_distance).abs(),
-            _ => f64::INFINITY,
-        };
-        let zoom = |was_seen| {
-            (f64::from(self.factor(layer, was_seen)) - f64::from(old.factor(layer, was_seen))).abs()
-        };
-        DVec2::splat(travel + zoom(false).max(zoom(true)) * region.largest_radius())
+        DVec2::splat(self.for_layer(layer).drift(&old.for_layer(layer), region.largest_radius()))
     }
 
     /// The clearances of eight objects, given the lanes that were seen.
@@ -117,13 +109,10 @@ impl SizeCutoff {
         at.radius * factor - distance
     }
 
-    /// For objects within `bounds`, whose clearances may be off by `doubt`. `None` in an orthographic view.
     #[inline(always)]
-    pub(super) fn squared(&self, layer: usize, bounds: &Aabb, doubt: f32) -> Option<SquaredCutoff> {
-        let apex = self.apex?.as_vec3a();
-        let furthest = (apex - bounds.low).max(bounds.high - apex).element_sum() + doubt;
-        let factors = [false, true].map(|was_seen| self.factor(layer, was_seen));
-        Some(SquaredCutoff { apex: apex.into(), factors, doubt: 3.0 * furthest * doubt })
+    pub(super) fn for_layer(&self, layer: usize) -> LayerCutoff {
+        let factors = [self.factor(layer, false), self.factor(layer, true)];
+        LayerCutoff { apex: self.apex, flat_distance: self.flat_distance, factors }
     }
 
     #[inline(always)]
@@ -152,24 +141,62 @@ impl BoundsCutoff {
     }
 }
 
-/// The same test on squared distances, which is quicker but leaves no room for a proof's margins.
-#[derive(Clone, Copy)]
-pub(super) struct SquaredCutoff {
-    apex: Vec3,
+/// The same test for one layer.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LayerCutoff {
+    apex: Option<DVec3>,
+    flat_distance: f64,
     /// For an object that was not seen, and for one that was.
     factors: [f32; 2],
-    /// How far rounding can take a difference of squares that is near 0.
-    pub doubt: f32,
 }
 
-impl SquaredCutoff {
-    /// Below 0 an object is surely too small, and above twice the doubt surely not. A lane that is not in use passes.
+impl LayerCutoff {
+    /// The most by which the clearance of an object of up to this radius differs from what it was under `old`.
+    #[inline]
+    pub fn drift(&self, old: &Self, radius: f64) -> f64 {
+        let travel = match (self.apex, old.apex) {
+            (Some(new), Some(old)) => new.distance(old),
+            (None, None) => (self.flat_distance - old.flat_distance).abs(),
+            _ => f64::INFINITY,
+        };
+        let zoom = Vec2::from(self.factors).as_dvec2() - Vec2::from(old.factors).as_dvec2();
+        travel + zoom.abs().max_element() * radius
+    }
+
     #[inline(always)]
-    pub fn surplus<S: Simd>(&self, at: &Spheres<S>, was_seen: mask32x8<S>) -> f32x8<S> {
-        let (simd, [unseen, seen]) = (at.x.simd, self.factors);
-        let range = at.radius * was_seen.select(f32x8::splat(simd, seen), f32x8::splat(simd, unseen));
-        let (x, y, z) = (-at.x + self.apex.x, -at.y + self.apex.y, -at.z + self.apex.z);
-        range.mul_add(range, (-x).mul_add(x, (-y).mul_add(y, (-z).mul_add(z, self.doubt))))
+    pub fn rounded(&self) -> RoundedCutoff {
+        RoundedCutoff {
+            apex: self.apex.unwrap_or_default().as_vec3(),
+            perspective: if self.apex.is_some() { 1.0 } else { 0.0 },
+            flat_distance: self.flat_distance as f32,
+            factors: self.factors,
+        }
+    }
+}
+
+/// The same in single precision, with one formula for both kinds of view.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RoundedCutoff {
+    apex: Vec3,
+    /// 1, or else 0 like the apex, which leaves just the flat distance.
+    perspective: f32,
+    flat_distance: f32,
+    factors: [f32; 2],
+}
+
+impl RoundedCutoff {
+    #[inline(always)]
+    pub fn distance<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
+        let x = at.x.mul_add(self.perspective, -self.apex.x);
+        let y = at.y.mul_add(self.perspective, -self.apex.y);
+        let z = at.z.mul_add(self.perspective, -self.apex.z);
+        x.mul_add(x, y.mul_add(y, z * z)).sqrt() + self.flat_distance
+    }
+
+    /// The clearances of eight objects if they were not seen, and if they were.
+    #[inline(always)]
+    pub fn clearances<S: Simd>(&self, radius: f32x8<S>, distance: f32x8<S>) -> [f32x8<S>; 2] {
+        [radius.mul_add(self.factors[0], -distance), radius.mul_add(self.factors[1], -distance)]
     }
 }
 

@@ -7,12 +7,12 @@
 use arrayvec::ArrayVec;
 use glam::Vec2;
 
+use super::coherence::SizeProofs;
 use super::crossed::{Crossed, doubt_of};
 use super::cull_tests::{ALL_PLANES, CullTests, DISTANCE, SIZE};
 use super::kernels::{self, Kept};
 use super::leaf::{LeafResult, Scene};
 use super::plane_columns::Chosen;
-use super::size_cutoff::SquaredCutoff;
 use crate::api::Id;
 use crate::base::bits;
 use crate::base::simd::*;
@@ -26,7 +26,7 @@ struct SweptBucket<'a> {
     node: &'a Node,
     result: &'a mut LeafResult,
     magnitude: f32,
-    size_cutoff: Option<SquaredCutoff>,
+    size_proofs: &'a mut SizeProofs,
 }
 
 /// The listed voxels, as the tests run.
@@ -43,7 +43,7 @@ struct Standing<'a, 'b> {
 impl Standing<'_, '_> {
     /// Runs a test on those of some voxels that are alive.
     #[inline(always)]
-    fn narrow(&mut self, positions: u64, test: impl Fn(&mut Crossed)) {
+    fn narrow(&mut self, positions: u64, mut test: impl FnMut(&mut Crossed)) {
         let mut later = prefetch_first(self.voxels, positions & self.unfetched);
         self.unfetched &= !positions;
         for position in bits::ones(positions & self.alive) {
@@ -74,6 +74,8 @@ pub(super) struct Sweep<'a> {
     with_others: u64,
     /// Those that need the size test.
     with_size: u64,
+    /// Those of them for which no proof has its verdicts.
+    with_unproven_size: u64,
 }
 
 impl<'a> Sweep<'a> {
@@ -86,20 +88,34 @@ impl<'a> Sweep<'a> {
             with_one_plane: 0,
             with_others: 0,
             with_size: 0,
+            with_unproven_size: 0,
         }
     }
 
     /// Has the result's lanes and ids set, by the time that `finish` returns. Returns the children that it could not
     /// rule out, and counts them as changed.
-    pub fn add(&mut self, node: &'a Node, open: u64, result: &'a mut LeafResult) -> u64 {
+    pub fn add(
+        &mut self,
+        node: &'a Node,
+        open: u64,
+        result: &'a mut LeafResult,
+        size_proofs: &'a mut SizeProofs,
+    ) -> u64 {
         let scene = self.scene;
         vectorized!(scene.index.vectors, simd => {
             let (planes, magnitude) = (open & ALL_PLANES, node.bounds.magnitude());
             let doubt = doubt_of(scene, 0, magnitude);
             let mut touching = kernels::touching_children(simd, node, scene.tests, planes, doubt);
-            let mut in_part_range = 0;
+            let (mut in_part_range, mut of_proven_size) = (0, 0);
             if open != planes || scene.depth_buffer.is_some() {
-                [touching, in_part_range] = judge_by_others(scene, node, open, touching);
+                if takes_shortcuts(simd) && bits::has(open, SIZE) {
+                    if !scene.uses_proofs {
+                        size_proofs.reset();
+                    }
+                    let [proven, all_specks] = size_proofs.renew(simd, node, scene.tests.size.for_layer(node.tree.layer()));
+                    (touching, of_proven_size) = (touching & !all_specks, proven);
+                }
+                [touching, in_part_range] = judge_by_others(scene, node, open, touching, of_proven_size);
             }
             if self.buckets.is_full() || touching.count_ones() as usize > self.voxels.remaining_capacity() {
                 self.finish();
@@ -107,15 +123,13 @@ impl<'a> Sweep<'a> {
             let listed = self.voxels.len();
             self.list_voxels(simd, (node, open, doubt), [touching, in_part_range], result.ids.as_ptr());
             (result.lanes, result.len, result.changed) = ([0; FANOUT], 0, result.changed | touching);
-            let mut size_cutoff = None;
             if bits::has(open, SIZE) {
                 self.with_size |= bits::first(self.voxels.len()) ^ bits::first(listed);
-                if takes_shortcuts(simd) {
-                    let doubt = doubt_of(scene, SIZE, magnitude);
-                    size_cutoff = scene.tests.size.squared(node.tree.layer(), &node.bounds, doubt);
+                for child in bits::ones(touching & !of_proven_size) {
+                    self.with_unproven_size |= 1 << (listed + (touching & bits::first(child)).count_ones() as usize);
                 }
             }
-            self.buckets.push(SweptBucket { node, result, magnitude, size_cutoff });
+            self.buckets.push(SweptBucket { node, result, magnitude, size_proofs });
             touching
         })
     }
@@ -169,7 +183,7 @@ impl<'a> Sweep<'a> {
         vectorized!(self.scene.index.vectors, simd => {
             let crossed = self.with_one_plane | self.with_others | self.with_size;
             // A loop for each, so that no branch on what a voxel needs is mispredicted.
-            let (scene, buckets) = (self.scene, &self.buckets[..]);
+            let (scene, buckets) = (self.scene, &mut self.buckets[..]);
             let mut standing = Standing { voxels: &mut self.voxels, alive: crossed, unsure: 0, unfetched: crossed };
             standing.narrow(self.with_one_plane, #[inline(always)] |voxel| {
                 voxel.run_only_plane(simd, &scene.tests.rounded_planes);
@@ -178,11 +192,19 @@ impl<'a> Sweep<'a> {
                 let SweptBucket { node, magnitude, .. } = buckets[usize::from(voxel.bucket)];
                 voxel.run_planes_and_distance(simd, scene, node, magnitude);
             });
-            standing.narrow(self.with_size, #[inline(always)] |voxel| {
-                let SweptBucket { node, magnitude, ref size_cutoff, .. } = buckets[usize::from(voxel.bucket)];
-                voxel.run_size_test(simd, scene, (node, magnitude), size_cutoff.as_ref());
+            standing.narrow(self.with_unproven_size, #[inline(always)] |voxel| {
+                let SweptBucket { node, magnitude, size_proofs, .. } = &mut buckets[usize::from(voxel.bucket)];
+                voxel.run_size_test(simd, scene, (node, *magnitude), size_proofs);
             });
-            let Standing { alive, unsure, .. } = standing;
+            let Standing { mut alive, unsure, .. } = standing;
+            if takes_shortcuts(simd) {
+                for position in bits::ones(self.with_size & alive) {
+                    let voxel = &mut self.voxels[position];
+                    let (bucket, child) = (&self.buckets[usize::from(voxel.bucket)], usize::from(voxel.child) % FANOUT);
+                    voxel.maybe &= bucket.size_proofs.kept(child, scene.seen[bucket.node.child(child) as usize]);
+                    alive ^= u64::from(voxel.maybe == 0) << position;
+                }
+            }
             self.prefetch_boxes(unsure & alive);
             self.list_inside(bits::first(self.voxels.len()) & !crossed);
             self.list_sure(simd, alive);
@@ -190,7 +212,7 @@ impl<'a> Sweep<'a> {
         });
         self.buckets.drain(..).for_each(|SweptBucket { result, .. }| result.proven = result.len);
         self.voxels.clear();
-        (self.with_one_plane, self.with_others, self.with_size) = (0, 0, 0);
+        (self.with_one_plane, self.with_others, self.with_size, self.with_unproven_size) = (0, 0, 0, 0);
     }
 
     #[inline(always)]
@@ -243,7 +265,13 @@ impl<'a> Sweep<'a> {
 
 /// Runs all but the planes. Returns the children that are still `touching`, and those that the distance crosses.
 #[inline(never)]
-fn judge_by_others(scene: &Scene, node: &Node, open: u64, mut touching: u64) -> [u64; 2] {
+fn judge_by_others(
+    scene: &Scene,
+    node: &Node,
+    open: u64,
+    mut touching: u64,
+    of_proven_size: u64,
+) -> [u64; 2] {
     let mut in_part_range = 0;
     if bits::has(open, DISTANCE) {
         let Kept { sure, maybe } = vectorized!(scene.index.vectors, simd => {
@@ -251,14 +279,15 @@ fn judge_by_others(scene: &Scene, node: &Node, open: u64, mut touching: u64) -> 
         });
         (touching, in_part_range) = (touching & maybe, !sure);
     }
-    if bits::has(open, SIZE) {
-        touching = kernels::may_be_large_enough(
-            scene.index,
-            node,
-            touching,
-            scene.tests,
-            doubt_of(scene, SIZE, 0.0),
-        );
+    if bits::has(open, SIZE) && touching & !of_proven_size != 0 {
+        touching = touching & of_proven_size
+            | kernels::may_be_large_enough(
+                scene.index,
+                node,
+                touching & !of_proven_size,
+                scene.tests,
+                doubt_of(scene, SIZE, 0.0),
+            );
     }
     [scene.unhidden(node, touching), in_part_range]
 }

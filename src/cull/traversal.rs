@@ -88,7 +88,7 @@ impl Walk<'_> {
         self.count(holds, node.len());
         for child in bits::ones(verdicts.touching).map(|child| node.child(child)) {
             prefetch(&self.index.nodes[child as usize]);
-            self.buckets.prefetch(child);
+            self.buckets.prefetch(child, Bucket::COMMON_BYTES);
         }
         for child in bits::ones(verdicts.touching) {
             self.reach(node.child(child), verdicts.open_for(child, open))?;

@@ -85,3 +85,22 @@ fn a_turned_rectangle_sees_what_its_matrices_would() {
         Camera { eye, rotation, orthographic: true, half, near: -1000.0, ..Camera::PLAIN }
     });
 }
+
+#[test]
+fn a_whole_voxel_within_rounding_of_a_plane_gets_the_exact_test() {
+    let (mut world, mut dice, mut kept) = (plain_world(), crate::support::dice::Dice::new(1), 0);
+    let point = glam::Vec3::new(4321.0, 5678.0, -9876.0);
+    world.set_config(&with!(world.config(), flags = WORLD_NO_PROOF_CACHE)).unwrap();
+    world.look((point + 50.0 * glam::Vec3::Z).into(), 0.0);
+    world.ball(point.into(), 0.0);
+    for _ in 0..500 {
+        let (normal, point) = (dice.direction().as_vec3(), point.as_dvec3());
+        let plane = normal.extend(-normal.as_dvec3().dot(point) as f32);
+        let depth = plane.as_dvec4().dot(point.extend(1.0));
+        world.set_clip_planes(MAIN_VIEW, &[plane.into()]).unwrap();
+        let seen = world.see().len();
+        assert!(seen == usize::from(depth > 0.0) || depth.abs() < 1e-7, "at a depth of {depth}");
+        kept += seen;
+    }
+    assert!((150..350).contains(&kept));
+}

@@ -48,6 +48,7 @@ mod scheduler_twin;
 mod scoring_paths;
 mod shared_budget;
 mod shrinking;
+mod size_proofs;
 mod sleeping;
 mod surfaces;
 mod throttle;

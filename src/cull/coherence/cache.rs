@@ -63,10 +63,10 @@ impl<T: Default> Cache<T> {
     }
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
-    pub fn prefetch(&self, node: u32) {
+    pub fn prefetch(&self, node: u32, bytes: usize) {
         if let Some(record) = &self.by_node[node as usize].record {
             let start = (&raw const **record).cast::<u8>();
-            (0..size_of::<T>())
+            (0..bytes)
                 .step_by(128)
                 .for_each(|offset| crate::base::simd::prefetch(start.wrapping_add(offset)));
         }
