@@ -88,7 +88,7 @@ fn a_turned_rectangle_sees_what_its_matrices_would() {
 
 #[test]
 fn a_whole_voxel_within_rounding_of_a_plane_gets_the_exact_test() {
-    let (mut world, mut dice, mut kept) = (plain_world(), crate::support::dice::Dice::new(1), 0);
+    let (mut world, mut dice, mut kept) = (plain_world(), Dice::new(1), 0);
     let point = glam::Vec3::new(4321.0, 5678.0, -9876.0);
     world.set_config(&with!(world.config(), flags = WORLD_NO_PROOF_CACHE)).unwrap();
     world.look((point + 50.0 * glam::Vec3::Z).into(), 0.0);

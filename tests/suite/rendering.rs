@@ -42,9 +42,11 @@ fn the_least_size_is_exact_without_proofs_and_far_from_the_origin() {
     let mut dice = Dice::new(1);
     for offset in [0.0, 3e3, 1e6] {
         let (mut world, eye) =
-            (world_with(unbudgeted_layer().with_min_screen_size(0.01)), DVec3::splat(offset));
+            (world_with(unbudgeted_layer().with_min_screen_size(0.01)), DVec3::splat(offset + 0.015625));
         world.set_config(&with!(world.config(), flags = WORLD_NO_PROOF_CACHE)).unwrap();
-        world.look(eye.as_vec3().into(), 0.0);
+        // The shift leaves the eye between two numbers of single precision.
+        world.look([0.015625; 3], 0.0);
+        world.shift_origin([offset as f32; 3]).unwrap();
         let mut large_enough = Vec::new();
         for _ in 0..3000 {
             let center = (eye + (dice.in_cube(0.5) - DVec3::Z) * dice.magnitude(5.0, 500.0)).as_vec3();

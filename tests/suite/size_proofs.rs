@@ -1,5 +1,5 @@
 //! A camera that spins too fast for proofs about its planes still keeps those about sizes. Each test changes one thing
-//! that such a proof rests on, in a world with proofs and in one without.
+//! that such a proof rests on.
 
 use cullis::*;
 use glam::DQuat;
@@ -11,7 +11,7 @@ use crate::support::*;
 const LEAST_SIZE: f32 = 0.012;
 const OBJECTS: usize = 6000;
 
-/// Each step's `change` is given the objects, the camera, and the step's number.
+/// Compares worlds with proofs and without. Each step's `change` is given the objects, the camera, and the step's number.
 fn spin(change: impl Fn(&mut World, &mut [Id], &mut Camera, usize)) {
     let [proving, plain] = [0, WORLD_NO_PROOF_CACHE].map(|flags| {
         let (mut world, mut dice, mut camera) = (world_with(layer(LEAST_SIZE)), Dice::new(1), Camera::PLAIN);
@@ -105,4 +105,23 @@ fn sizes_follow_a_shift_of_the_origin_that_leaves_the_camera_behind() {
             world.shift_origin([16.0, 0.0, -8.0]).unwrap();
         }
     });
+}
+
+#[test]
+fn a_bucket_that_comes_into_view_gets_no_proof_of_one_that_left() {
+    // Two layers with the same history have buckets of the same versions, and the view has one record for both.
+    let (mut world, mut dice) = (plain_world(), Dice::new(1));
+    let centers: Vec<_> = (0..40).map(|_| dice.point([20.0, 20.0, 0.0])).collect();
+    let layers = [(0, -200.0), (1, -900.0)].map(|(number, z)| {
+        world.set_layer_config(number, &layer(LEAST_SIZE)).unwrap();
+        let options = ObjectOptions::new().with_layer(number);
+        let add = |&[x, y, _]: &[f32; 3]| world.add_sphere(Sphere::new([x, y, z], 3.0), &options).unwrap();
+        centers.iter().map(add).collect::<Vec<_>>()
+    });
+    for step in 0..60 {
+        let shown = [1, 0, 2, 0][step % 4];
+        world.set_view_config(MAIN_VIEW, &with!(prompt_view(), layers = shown)).unwrap();
+        world.look([0.0; 3], 0.5 * wave(7 * step));
+        assert_eq!(world.see(), if shown == 1 { &layers[0][..] } else { &[] }, "in step {step}");
+    }
 }
