@@ -79,17 +79,21 @@ pub fn all(races: &mut Races) {
             [sorting(&scene, order), drawing(&scene, order)]
         });
     }
-    let rows: [(&str, MakeScene, Path); 4] = [
-        ("specks/walk", Scene::cube, Path::Walk),
-        ("specks/mouse", Scene::cube, Path::Mouse),
-        ("specks/walk-dense-1M", Scene::dense_million, Path::Walk),
-        ("specks/mouse-dense-1M", Scene::dense_million, Path::Mouse),
+    let rows: [(&str, MakeScene, Path, bool); 7] = [
+        ("specks/walk", Scene::cube, Path::Walk, true),
+        ("specks/mouse", Scene::cube, Path::Mouse, true),
+        ("specks/cuts", Scene::cube, Path::Cuts, true),
+        ("specks/walk-dense-1M", Scene::dense_million, Path::Walk, true),
+        ("specks/mouse-dense-1M", Scene::dense_million, Path::Mouse, true),
+        ("specks/mouse-no-events", Scene::cube, Path::Mouse, false),
+        ("specks/cuts-no-events", Scene::cube, Path::Cuts, false),
     ];
-    for (name, scene, path) in rows {
+    for (name, scene, path, has_events) in rows {
         races.race(name, Rules::against("no least size").with_other_answers(), || {
             let scene = scene();
             [0.0, LEAST_SIZE].map(|size| {
-                let mut ours = Cullis::new(&scene).with_events();
+                let ours = Cullis::new(&scene);
+                let mut ours = if has_events { ours.with_events() } else { ours };
                 ours.world.edit_layer(|layer| layer.min_screen_size = size);
                 culling(ours, path, &scene)
             })

@@ -168,11 +168,11 @@ pub(crate) fn words<S: Simd>(simd: S, column: &[u32], group: usize) -> u32x8<S> 
     u32x8::from_slice(simd, &column[8 * group..8 * group + 8])
 }
 
-/// Eight of a word's bits, as a mask.
+/// The lowest eight bits, as a mask.
 #[inline(always)]
-pub(crate) fn octet_of<S: Simd>(simd: S, word: u64, octet: usize) -> mask32x8<S> {
-    let to_sign = u32x8::load_array(simd, core::array::from_fn(|lane| (31 - 8 * (octet % 4) - lane) as u32));
-    (u32x8::splat(simd, (word >> (32 * (octet / 4))) as u32) << to_sign).bitcast::<i32x8<S>>().simd_lt(0)
+pub(crate) fn mask_of<S: Simd>(simd: S, lanes: u32) -> mask32x8<S> {
+    let to_sign = u32x8::load_array(simd, core::array::from_fn(|lane| 31 - lane as u32));
+    (u32x8::splat(simd, lanes) << to_sign).bitcast::<i32x8<S>>().simd_lt(0)
 }
 
 /// For each set of lanes, their numbers in order.

@@ -24,6 +24,7 @@ pub(crate) enum Task {
     Fallback,
 }
 
+/// In this order, so that the `COMMON_BYTES` come first.
 #[repr(C)]
 pub(crate) struct Bucket {
     pub node: u32,
@@ -112,8 +113,8 @@ impl Bucket {
         let node = &scene.index.nodes[self.node as usize];
         self.result.changed = 0;
         if self.task != Task::Boundary {
-            let margin_scale =
-                if scene.uses_proofs && self.task == Task::Search { self.margin_scale } else { 0.0 };
+            let may_prove = scene.uses_proofs && scene.depth_buffer.is_none() && self.task == Task::Search;
+            let margin_scale = if may_prove { self.margin_scale } else { 0.0 };
             let is_unchanged = self.proof.has_seen(node);
             let proves = self.proof.restart(self.node, node, scene.tests, self.open, margin_scale);
             // An edit can carry an object's visibility bit to any voxel.

@@ -50,7 +50,7 @@ impl Search {
                 zones,
                 view_zones: &view.zones,
                 seen: index.bit_columns.lanes(view.seen),
-                uses_proofs: uses_proofs && depth_buffer.is_none(),
+                uses_proofs,
                 depth_buffer,
             };
             resolve_together(scene, visits);

@@ -109,10 +109,7 @@ impl<'a> Sweep<'a> {
             let (mut in_part_range, mut of_proven_size) = (0, 0);
             if open != planes || scene.depth_buffer.is_some() {
                 if takes_shortcuts(simd) && bits::has(open, SIZE) {
-                    if !scene.uses_proofs {
-                        size_proofs.reset();
-                    }
-                    let [proven, all_specks] = size_proofs.renew(simd, node, scene.tests.size.for_layer(node.tree.layer()));
+                    let [proven, all_specks] = size_proofs.renew(simd, scene, node);
                     (touching, of_proven_size) = (touching & !all_specks, proven);
                 }
                 [touching, in_part_range] = judge_by_others(scene, node, open, touching, of_proven_size);
@@ -124,10 +121,7 @@ impl<'a> Sweep<'a> {
             self.list_voxels(simd, (node, open, doubt), [touching, in_part_range], result.ids.as_ptr());
             (result.lanes, result.len, result.changed) = ([0; FANOUT], 0, result.changed | touching);
             if bits::has(open, SIZE) {
-                self.with_size |= bits::first(self.voxels.len()) ^ bits::first(listed);
-                for child in bits::ones(touching & !of_proven_size) {
-                    self.with_unproven_size |= 1 << (listed + (touching & bits::first(child)).count_ones() as usize);
-                }
+                self.note_sizes(listed, touching, of_proven_size);
             }
             self.buckets.push(SweptBucket { node, result, magnitude, size_proofs });
             touching
@@ -175,6 +169,15 @@ impl<'a> Sweep<'a> {
         (self.with_one_plane, self.with_others) = (with_one_plane, with_others);
     }
 
+    /// Notes that the voxels from `first` on need the size test. They are the `children` of one bucket.
+    #[inline(always)]
+    fn note_sizes(&mut self, first: usize, children: u64, proven: u64) {
+        self.with_size |= bits::first(self.voxels.len()) ^ bits::first(first);
+        for child in bits::ones(children & !proven) {
+            self.with_unproven_size |= 1 << (first + (children & bits::first(child)).count_ones() as usize);
+        }
+    }
+
     #[inline(never)]
     pub fn finish(&mut self) {
         if self.buckets.is_empty() {
@@ -196,15 +199,8 @@ impl<'a> Sweep<'a> {
                 let SweptBucket { node, magnitude, size_proofs, .. } = &mut buckets[usize::from(voxel.bucket)];
                 voxel.run_size_test(simd, scene, (node, *magnitude), size_proofs);
             });
-            let Standing { mut alive, unsure, .. } = standing;
-            if takes_shortcuts(simd) {
-                for position in bits::ones(self.with_size & alive) {
-                    let voxel = &mut self.voxels[position];
-                    let (bucket, child) = (&self.buckets[usize::from(voxel.bucket)], usize::from(voxel.child) % FANOUT);
-                    voxel.maybe &= bucket.size_proofs.kept(child, scene.seen[bucket.node.child(child) as usize]);
-                    alive ^= u64::from(voxel.maybe == 0) << position;
-                }
-            }
+            let Standing { alive, unsure, .. } = standing;
+            let alive = if takes_shortcuts(simd) { self.hide_proven_specks(alive) } else { alive };
             self.prefetch_boxes(unsure & alive);
             self.list_inside(bits::first(self.voxels.len()) & !crossed);
             self.list_sure(simd, alive);
@@ -213,6 +209,19 @@ impl<'a> Sweep<'a> {
         self.buckets.drain(..).for_each(|SweptBucket { result, .. }| result.proven = result.len);
         self.voxels.clear();
         (self.with_one_plane, self.with_others, self.with_size, self.with_unproven_size) = (0, 0, 0, 0);
+    }
+
+    /// Applies the verdicts in the size proofs. Returns the voxels that are still `alive`.
+    #[inline(always)]
+    fn hide_proven_specks(&mut self, mut alive: u64) -> u64 {
+        for position in bits::ones(self.with_size & alive) {
+            let voxel = &mut self.voxels[position];
+            let SweptBucket { node, size_proofs, .. } = &self.buckets[usize::from(voxel.bucket)];
+            let child = usize::from(voxel.child) % FANOUT;
+            voxel.maybe &= size_proofs.kept(child, self.scene.seen[node.child(child) as usize]);
+            alive ^= u64::from(voxel.maybe == 0) << position;
+        }
+        alive
     }
 
     #[inline(always)]
@@ -279,15 +288,10 @@ fn judge_by_others(
         });
         (touching, in_part_range) = (touching & maybe, !sure);
     }
-    if bits::has(open, SIZE) && touching & !of_proven_size != 0 {
-        touching = touching & of_proven_size
-            | kernels::may_be_large_enough(
-                scene.index,
-                node,
-                touching & !of_proven_size,
-                scene.tests,
-                doubt_of(scene, SIZE, 0.0),
-            );
+    let unproven = touching & !of_proven_size;
+    if bits::has(open, SIZE) && unproven != 0 {
+        let doubt = doubt_of(scene, SIZE, 0.0);
+        touching ^= unproven ^ kernels::may_be_large_enough(scene.index, node, unproven, scene.tests, doubt);
     }
     [scene.unhidden(node, touching), in_part_range]
 }

@@ -71,6 +71,17 @@ fn sizes_follow_an_orthographic_zoom_and_a_change_of_lens() {
 }
 
 #[test]
+fn what_comes_out_from_behind_a_mesh_must_be_large_enough_to_appear() {
+    spin(|world, _, camera, step| {
+        if step == 0 {
+            let corners = [[-60.0, -60.0, -50.0], [60.0, -60.0, -50.0], [0.0, 60.0, -50.0]];
+            world.add_occluder_mesh(&corners, &[0, 1, 2, 2, 1, 0], None).unwrap();
+        }
+        camera.eye.x = 3.0 * f64::from(wave(step));
+    });
+}
+
+#[test]
 fn sizes_follow_objects_that_come_go_and_grow() {
     spin(|world, ids, _, step| {
         let mut dice = Dice::new(step as u64);

@@ -3,6 +3,7 @@
 
 use crate::base::simd::*;
 use crate::base::{bits, math};
+use crate::cull::leaf::Scene;
 use crate::cull::size_cutoff::{LayerCutoff, RoundedCutoff};
 use crate::geometry::KERNEL_ERROR;
 use crate::index::{FANOUT, Node, SearchBlock};
@@ -47,11 +48,13 @@ impl SizeProofs {
     /// Charges the drift since the last call, however long ago that was. Returns the children whose proofs hold, and
     /// those of them that keep nothing.
     #[inline(always)]
-    pub fn renew<S: Simd>(&mut self, simd: S, bucket: &Node, cutoff: LayerCutoff) -> [u64; 2] {
+    pub fn renew<S: Simd>(&mut self, simd: S, scene: &Scene, bucket: &Node) -> [u64; 2] {
+        let cutoff = scene.tests.size.for_layer(bucket.tree.layer());
         let is_unchanged =
             self.version.replace(bucket.version) == Some(bucket.version) && !bucket.has_motion();
         let drift = cutoff.drift(&self.cutoff, bucket.largest_radius.into()) as f32;
-        let charge = if is_unchanged { drift * (1.0 + KERNEL_ERROR) } else { f32::INFINITY };
+        let charge =
+            if is_unchanged && scene.uses_proofs { drift * (1.0 + KERNEL_ERROR) } else { f32::INFINITY };
         (self.cutoff, self.rounded) = (cutoff, cutoff.rounded());
         let mut left = [f32x8::splat(simd, 0.0); 8];
         for (left, margins) in left.iter_mut().zip(self.margins.as_chunks_mut().0) {
