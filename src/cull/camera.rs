@@ -29,6 +29,8 @@ pub(crate) struct Camera {
     pub ahead: DVec3,
     /// One over half the view's height: at distance 1, in perspective.
     pub size_scale: f64,
+    /// An orthographic product of both matrices does not tell how far back the camera stands.
+    pub has_guessed_eye: bool,
 }
 
 impl Camera {
@@ -74,7 +76,8 @@ impl Camera {
             return Err(Error::new(ErrorKind::Limit, "view_matrix", "puts the eye past the limit of 1e12"));
         }
         let ahead = direction.unwrap_or_else(|| w.xyz().normalize());
-        Ok(Self { planes, eye, standpoint, direction, ahead, size_scale })
+        let has_guessed_eye = direction.is_some() && looks_like_product(&view, &projection);
+        Ok(Self { planes, eye, standpoint, direction, ahead, size_scale, has_guessed_eye })
     }
 
     pub fn from_pose(pose: &CameraPose) -> Result<Self> {
@@ -108,7 +111,15 @@ impl Camera {
         let far = far_distance.is_finite().then(|| Plane::through(eye, -ahead).widened(far_distance.into()));
         let (left, right) = (side(right, half_width), side(-right, half_width));
         let planes = [left, right, side(up, half_height), side(-up, half_height), Some(near), far];
-        Ok(Self { planes, eye, standpoint: eye, direction: None, ahead, size_scale: 1.0 / half_height })
+        Ok(Self {
+            planes,
+            eye,
+            standpoint: eye,
+            direction: None,
+            ahead,
+            size_scale: 1.0 / half_height,
+            has_guessed_eye: false,
+        })
     }
 
     /// The rectangle is turned about its centre, so that its own x points along the unit vector `right`.
@@ -131,11 +142,15 @@ impl Camera {
             direction: Some(DVec3::NEG_Z),
             ahead: DVec3::NEG_Z,
             size_scale: 2.0 / (max.y - min.y),
+            has_guessed_eye: false,
         })
     }
 
     pub fn transfer<A: Archive>(camera: &mut Option<Self>, archive: &mut A) -> Transfer {
-        if archive.flag(camera.is_some())? && A::LOADS {
+        let kind =
+            archive.pass(camera.as_ref().map_or(0u8, |camera| 1 + u8::from(camera.has_guessed_eye)))?;
+        archive.require(|| kind <= 2, "a camera is out of range")?;
+        if kind > 0 && A::LOADS {
             let (planes, zero) = ([None; _], DVec3::ZERO);
             *camera = Some(Self {
                 planes,
@@ -144,9 +159,10 @@ impl Camera {
                 direction: None,
                 ahead: zero,
                 size_scale: 0.0,
+                has_guessed_eye: kind == 2,
             });
         }
-        let Some(Self { planes, eye, standpoint, direction, ahead, size_scale }) = camera else {
+        let Some(Self { planes, eye, standpoint, direction, ahead, size_scale, .. }) = camera else {
             return Ok(());
         };
         planes.iter_mut().try_for_each(|plane| archive.option(plane))?;
@@ -208,6 +224,12 @@ fn origin_before_apex(view: &DMat4, projection: &DMat4, rows: &DMat4, near: DVec
     let [x, y, w, past_near] =
         [rows.x_axis, rows.y_axis, rows.w_axis, near].map(|row| row.dot(origin.extend(1.0)));
     (x.abs().max(y.abs()) < FURTHEST_ASIDE * w && past_near <= ROUNDING * w).then_some(origin)
+}
+
+/// A product in the place of the projection shows only if it is turned. Else it is the lens of a camera at the origin.
+#[inline]
+fn looks_like_product(view: &DMat4, projection: &DMat4) -> bool {
+    *projection == DMat4::IDENTITY || *view == DMat4::IDENTITY && projection.row(2).xy() != DVec2::ZERO
 }
 
 fn is_within_limit(point: DVec3) -> bool {

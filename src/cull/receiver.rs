@@ -29,7 +29,9 @@ impl Receiver {
     pub fn new(camera: &Camera, gauge: Gauge, margin: f32, [near, far]: [f32; 2]) -> Self {
         let origin = Focus::of(camera, None).point;
         let end = |own: Option<Plane>, inward: DVec3, room: f32| {
-            let chosen = room.is_finite().then(|| Plane::through(origin, inward).widened(room.into()));
+            // The host's depths run from an eye that only it knows, so any slice could lose a caster.
+            let is_known = room.is_finite() && !camera.has_guessed_eye;
+            let chosen = is_known.then(|| Plane::through(origin, inward).widened(room.into()));
             let own = own.map(|plane| plane.widened(margin.into()));
             // An oblique plane of the camera's own is tighter only here and there.
             let is_tighter = |own: &Plane| {

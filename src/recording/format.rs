@@ -9,7 +9,7 @@ pub(crate) const MAGIC: [u8; 8] = *b"\x89Cullis\n";
 /// Rises when the layout changes. The reader must go on reading every earlier one.
 pub(crate) const VERSION: u32 = 1;
 /// Rises when the library comes to give other, equally valid, results for the same calls.
-pub(crate) const EDITION: u32 = 4;
+pub(crate) const EDITION: u32 = 5;
 
 pub(crate) const CHUNK_HEADER_SIZE: usize = 16;
 

@@ -259,3 +259,41 @@ fn a_product_measures_from_its_apex_wherever_the_worlds_origin_is() {
         }
     }
 }
+
+#[test]
+fn no_caster_is_lost_to_the_depths_of_an_orthographic_product() {
+    let mut dice = Dice::new(1);
+    for depth_range in DEPTH_RANGES.repeat(5) {
+        let (eye, rotation) = (dice.in_cube(300.0), dice.rotation());
+        let camera = Camera {
+            eye,
+            rotation,
+            orthographic: true,
+            half: [20.0; 2],
+            far: 200.0,
+            depth_range,
+            ..Camera::PLAIN
+        };
+        // It shines across the view, so a slice's casters are at the slice's own depths.
+        let across = rotation * DQuat::from_rotation_y(std::f64::consts::FRAC_PI_2);
+        let light = Camera { rotation: across, half: [300.0; 2], near: -100.0, ..camera };
+        for (way, [view, projection]) in ways_to_pass(&camera).into_iter().enumerate() {
+            let mut world = plain_world();
+            let ids =
+                [41.0, 59.0, 150.0, 250.0].map(|depth| world.ball(ahead(&camera, [0.0; 2], depth), 0.5));
+            let cascade = world.add_view(&prompt_view()).unwrap();
+            world.set_camera(cascade, &light.view_matrix(), &light.projection(), depth_range).unwrap();
+            world.set_camera(MAIN_VIEW, &view, &projection, depth_range).unwrap();
+            world.set_receiver(cascade, MAIN_VIEW, 40.0, 60.0).unwrap();
+            world.start_recording(u64::MAX).unwrap();
+            world.step(FRAME).unwrap();
+            assert_eq!(
+                sorted(world.visible(cascade).unwrap()),
+                ids[..if way == 0 { 2 } else { 3 }],
+                "{camera:?}"
+            );
+            #[cfg(feature = "replay")]
+            assert_eq!(replays::replay(&recordings::take_all(&mut world), &[]).unwrap().difference, None);
+        }
+    }
+}
