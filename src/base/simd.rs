@@ -168,13 +168,6 @@ pub(crate) fn words<S: Simd>(simd: S, column: &[u32], group: usize) -> u32x8<S> 
     u32x8::from_slice(simd, &column[8 * group..8 * group + 8])
 }
 
-/// The lowest eight bits, as a mask.
-#[inline(always)]
-pub(crate) fn mask_of<S: Simd>(simd: S, lanes: u32) -> mask32x8<S> {
-    let to_sign = u32x8::load_array(simd, core::array::from_fn(|lane| 31 - lane as u32));
-    (u32x8::splat(simd, lanes) << to_sign).bitcast::<i32x8<S>>().simd_lt(0)
-}
-
 /// For each set of lanes, their numbers in order.
 static LANES_OF: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];

@@ -9,11 +9,11 @@ use glam::Vec2;
 
 use super::coherence::SizeProofs;
 use super::cull_tests::{ALL_PLANES, DISTANCE, PLANES, SIZE};
-use super::kernels::{self, Range, SignedDistance};
+use super::kernels::{self, Range, SignedDistance, spheres};
 use super::leaf::Scene;
 use crate::base::bits;
 use crate::base::simd::*;
-use crate::index::{Node, Octet, SearchBlock, Voxel};
+use crate::index::{Node, SearchBlock, Voxel};
 
 /// A voxel that touches the view, and the tests that cross it, if any.
 pub(super) struct Crossed<'a> {
@@ -41,7 +41,7 @@ impl Crossed<'_> {
 
     #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
     pub fn prefetch_spheres(&self) {
-        self.blocks.into_iter().for_each(|block| block.octets.iter().for_each(Octet::prefetch));
+        self.blocks.into_iter().for_each(SearchBlock::prefetch_spheres);
     }
 
     /// For a voxel that just one plane crosses.
@@ -136,11 +136,6 @@ impl Crossed<'_> {
 #[inline(always)]
 pub(super) fn doubt_of(scene: &Scene, test: usize, magnitude: f32) -> f32 {
     kernels::doubt(Vec2::splat(scene.tests.rounding(test)), magnitude).x
-}
-
-#[inline(always)]
-fn spheres<S: Simd>(simd: S, blocks: &[&SearchBlock; 4], octet: usize) -> Spheres<S> {
-    blocks[octet / 2].octets[octet % 2].load(simd)
 }
 
 /// A bit for each lane that is less than `limit`.

@@ -12,7 +12,7 @@ use super::focus::{Focus, squared_distance};
 use crate::base::bits;
 use crate::base::simd::*;
 use crate::geometry::{Cuboid, KERNEL_ERROR};
-use crate::index::{FANOUT, Index, Node, Voxel};
+use crate::index::{FANOUT, Index, Node, SearchBlock, Voxel};
 
 /// How far the range of doubt reaches above (x) and below (y) zero, for things of this magnitude.
 #[cfg_attr(not(any(target_family = "wasm", cullis_small)), inline(always))]
@@ -122,6 +122,12 @@ pub(super) fn sort_lanes<S: Simd>(depth: f32x8<S>, radius: f32x8<S>, has_boxes: 
     let clearance = depth + radius;
     let least = if has_boxes { depth } else { clearance };
     Kept { sure: least.simd_gt(doubt.x).to_bitmask(), maybe: clearance.simd_ge(-doubt.y).to_bitmask() }
+}
+
+/// One of the eight octets of a voxel's blocks.
+#[inline(always)]
+pub(super) fn spheres<S: Simd>(simd: S, blocks: &[&SearchBlock; 4], octet: usize) -> Spheres<S> {
+    blocks[octet / 2].octets[octet % 2].load(simd)
 }
 
 /// Lanes past the voxel's last get any answer.
@@ -249,7 +255,7 @@ pub(super) fn may_be_large_enough(
     tests: &CullTests,
     margin: f32,
 ) -> u64 {
-    let limit = tests.size.for_bounds(node.tree.layer());
+    let limit = tests.size.for_layer(node.tree.layer()).rounded();
     bits::ones(wanted).fold(0, |kept, child| {
         let (centers, radius) = match node.is_bucket() {
             true => index.centers_and_largest_radius(node.child(child) as usize),

@@ -114,31 +114,6 @@ impl SizeCutoff {
         let factors = [self.factor(layer, false), self.factor(layer, true)];
         LayerCutoff { apex: self.apex, flat_distance: self.flat_distance, factors }
     }
-
-    #[inline(always)]
-    pub(super) fn for_bounds(&self, layer: usize) -> BoundsCutoff {
-        BoundsCutoff {
-            apex: self.apex.map(DVec3::as_vec3a),
-            flat_distance: self.flat_distance as f32,
-            factor: self.factor(layer, true),
-        }
-    }
-}
-
-/// The same test for all the objects within some bounds.
-pub(super) struct BoundsCutoff {
-    apex: Option<Vec3A>,
-    flat_distance: f32,
-    factor: f32,
-}
-
-impl BoundsCutoff {
-    /// Whether an object of up to this radius could have a clearance above minus `doubt`.
-    #[inline(always)]
-    pub fn may_keep(&self, centers: &Aabb, radius: f32, doubt: f32) -> bool {
-        let gap = |apex: Vec3A| (apex - apex.max(centers.low).min(centers.high)).length();
-        radius * self.factor - self.apex.map_or(self.flat_distance, gap) >= -doubt
-    }
 }
 
 /// The same test for one layer.
@@ -175,7 +150,6 @@ impl LayerCutoff {
 }
 
 /// The same in single precision, with one formula for both kinds of view.
-#[derive(Clone, Copy, Default)]
 pub(super) struct RoundedCutoff {
     apex: Vec3,
     /// 1, or else 0 like the apex, which leaves just the flat distance.
@@ -185,6 +159,14 @@ pub(super) struct RoundedCutoff {
 }
 
 impl RoundedCutoff {
+    /// Whether an object of up to this radius could have a clearance above minus `doubt`.
+    #[inline(always)]
+    pub fn may_keep(&self, centers: &Aabb, radius: f32, doubt: f32) -> bool {
+        let apex = Vec3A::from(self.apex);
+        let gap = (apex - apex.max(centers.low).min(centers.high)).length();
+        radius * self.factors[1] - (gap * self.perspective + self.flat_distance) >= -doubt
+    }
+
     #[inline(always)]
     pub fn distance<S: Simd>(&self, at: &Spheres<S>) -> f32x8<S> {
         let x = at.x.mul_add(self.perspective, -self.apex.x);

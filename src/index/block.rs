@@ -1,7 +1,7 @@
 //! Sixteen lanes of a page: the unit in which voxels take room.
 
 use super::lane::LaneRef;
-use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Octet, Page, Record, SearchBlock};
+use super::page::{BLOCK_LANES, BLOCKS_A_PAGE, Page, Record, SearchBlock};
 use crate::api::MAX_COORDINATE;
 use crate::base::simd::*;
 
@@ -47,7 +47,7 @@ impl<'a> Block<'a> {
 
     #[inline(always)]
     pub fn prefetch_spheres(self) {
-        self.searched().octets.iter().for_each(Octet::prefetch);
+        self.searched().prefetch_spheres();
     }
 
     pub(super) fn prefetch_all(self) {

@@ -63,7 +63,7 @@ pub(crate) use self::lane::{LaneIn, LaneMut};
 pub(crate) use self::location::{Location, Place};
 pub(crate) use self::node::{FANOUT, Node};
 pub(crate) use self::octet_lanes::OctetLanes;
-pub(crate) use self::page::{Octet, Page, Payload, SearchBlock};
+pub(crate) use self::page::{Page, Payload, SearchBlock};
 pub(crate) use self::plan::FIRST_OWN_COLUMN;
 pub(crate) use self::pool::{BlocksMut, BlocksRef, OctetColumns};
 pub(crate) use self::store::Index;

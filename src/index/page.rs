@@ -43,8 +43,13 @@ pub(crate) struct SearchBlock {
 
 impl SearchBlock {
     #[inline(always)]
-    pub fn prefetch(&self) {
+    pub fn prefetch_spheres(&self) {
         self.octets.iter().for_each(Octet::prefetch);
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.prefetch_spheres();
         prefetch(&self.ids);
     }
 }

@@ -243,8 +243,12 @@ pub(super) fn flip_waits<S: Simd>(
     let mut any_left = mask32x8::splat(simd, false);
     for (&octet, &wanted) in octets.iter().zip(wanted) {
         let stored = blocks.hot_payloads(OctetLanes(octet));
-        let (waits, is_wanted) = (u32x8::load_array(simd, *stored), mask_of(simd, wanted));
-        let (flips, is_new) = (mask_of(simd, octet), waits.simd_eq(time.stamp | Wait::FRESH));
+        let (waits, is_wanted) =
+            (u32x8::load_array(simd, *stored), mask32x8::from_bitmask(simd, wanted.into()));
+        let (flips, is_new) = (
+            mask32x8::from_bitmask(simd, OctetLanes(octet).lanes().into()),
+            waits.simd_eq(time.stamp | Wait::FRESH),
+        );
         let flipped =
             is_wanted.select(Wait::each_resumed_in_view(waits, time), Wait::each_paused(waits, time));
         let is_left = flips & is_wanted & is_new;

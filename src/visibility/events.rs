@@ -12,7 +12,7 @@ use crate::base::bits;
 use crate::base::memory::{Allocation, HeapSize, TryGrow};
 use crate::base::simd::prefetch_near;
 use crate::base::slot_set::SlotSet;
-use crate::index::{BitColumn, Index, Location, Place, VOXEL_LANES};
+use crate::index::{BitColumn, BlocksRef, Index, Location, Place, VOXEL_LANES};
 
 /// After a cut, thousands wait together for many steps.
 const MOST_PREFETCHED: usize = 256;
@@ -38,6 +38,16 @@ struct PendingExit {
     id: Id,
     place: Place,
     since: f64,
+}
+
+impl PendingExit {
+    /// Asks for the id and the user data that its event needs.
+    #[inline(always)]
+    fn prefetch(&self, blocks: BlocksRef) {
+        let object = blocks.lane(self.place);
+        object.prefetch_id();
+        prefetch_near(object.record());
+    }
 }
 
 #[derive(Default)]
@@ -165,9 +175,7 @@ impl EventTracker {
         // The oldest are likely to exit in this step, and have been in no cache for a while.
         let (oldest, announced) = (self.leaving.front().map(|exit| exit.since), self.announced.words());
         for exit in self.leaving.iter().take(MOST_PREFETCHED).take_while(|exit| Some(exit.since) == oldest) {
-            let object = index.blocks.lane(exit.place);
-            object.prefetch_id();
-            prefetch_near(object.record());
+            exit.prefetch(index.blocks.as_ref());
             announced.prefetch(exit.id.index());
         }
         for change in &self.changes {
@@ -274,8 +282,7 @@ impl EventTracker {
             if due > MOST_PREFETCHED
                 && let Some(later) = self.leaving.get(EXITS_AHEAD).filter(|_| left >= EXITS_AHEAD)
             {
-                blocks.lane(later.place).prefetch_id();
-                prefetch_near(blocks.lane(later.place).record());
+                later.prefetch(blocks);
                 self.returns.prefetch(later.id);
             }
             let Some(exit) = self.leaving.pop_front() else { break };

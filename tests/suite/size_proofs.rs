@@ -72,10 +72,14 @@ fn sizes_follow_an_orthographic_zoom_and_a_change_of_lens() {
 
 #[test]
 fn what_comes_out_from_behind_a_mesh_must_be_large_enough_to_appear() {
-    spin(|world, _, camera, step| {
+    spin(|world, ids, camera, step| {
         if step == 0 {
             let corners = [[-60.0, -60.0, -50.0], [60.0, -60.0, -50.0], [0.0, 60.0, -50.0]];
             world.add_occluder_mesh(&corners, &[0, 1, 2, 2, 1, 0], None).unwrap();
+        } else if step == 1 {
+            assert!(
+                ids.iter().any(|&id| world.why_hidden(MAIN_VIEW, id) == Ok(Some(Hidden::FusedOccluders)))
+            );
         }
         camera.eye.x = 3.0 * f64::from(wave(step));
     });

@@ -1,10 +1,11 @@
 //! Proofs of the size test alone, for a bucket that is swept. Turning changes no object's size, so they last while the
 //! planes move too fast for any proof of theirs.
 
+use crate::base::bits;
 use crate::base::simd::*;
-use crate::base::{bits, math};
+use crate::cull::kernels::spheres;
 use crate::cull::leaf::Scene;
-use crate::cull::size_cutoff::{LayerCutoff, RoundedCutoff};
+use crate::cull::size_cutoff::LayerCutoff;
 use crate::geometry::KERNEL_ERROR;
 use crate::index::{FANOUT, Node, SearchBlock};
 
@@ -16,7 +17,6 @@ const MOST_MARGIN: f32 = 1e30;
 pub(in crate::cull) struct SizeProofs {
     /// The cutoff and the bucket's version at the last `renew`.
     cutoff: LayerCutoff,
-    rounded: RoundedCutoff,
     version: Option<u64>,
     /// The children that had nothing to keep when they were last proven.
     all_specks: u64,
@@ -30,7 +30,6 @@ impl Default for SizeProofs {
     fn default() -> Self {
         Self {
             cutoff: LayerCutoff::default(),
-            rounded: RoundedCutoff::default(),
             version: None,
             all_specks: 0,
             margins: [0.0; CHILDREN],
@@ -55,7 +54,7 @@ impl SizeProofs {
         let drift = cutoff.drift(&self.cutoff, bucket.largest_radius.into()) as f32;
         let charge =
             if is_unchanged && scene.uses_proofs { drift * (1.0 + KERNEL_ERROR) } else { f32::INFINITY };
-        (self.cutoff, self.rounded) = (cutoff, cutoff.rounded());
+        self.cutoff = cutoff;
         let mut left = [f32x8::splat(simd, 0.0); 8];
         for (left, margins) in left.iter_mut().zip(self.margins.as_chunks_mut().0) {
             // Shaved, so that rounding never gives margin back.
@@ -70,23 +69,21 @@ impl SizeProofs {
     /// false, and `kept` rules nothing out.
     #[inline(always)]
     pub fn prove<S: Simd>(&mut self, simd: S, child: usize, blocks: &[&SearchBlock; 4], doubt: f32) -> bool {
-        let spheres = |octet: usize| &blocks[octet / 2].octets[octet % 2];
+        let cutoff = self.cutoff.rounded();
         // All the square roots first, so that they overlap.
         let mut distances = [f32x8::splat(simd, 0.0); 8];
         for (octet, distance) in distances.iter_mut().enumerate() {
-            *distance = self.rounded.distance(&spheres(octet).load(simd));
+            *distance = cutoff.distance(&spheres(simd, blocks, octet));
         }
         let (mut to_appear, mut to_stay, mut closest) =
             (distances, distances, f32x8::splat(simd, MOST_MARGIN));
         for (octet, distance) in distances.into_iter().enumerate() {
-            let [unseen, seen] = self.rounded.clearances(spheres(octet).load(simd).radius, distance);
+            let [unseen, seen] = cutoff.clearances(spheres(simd, blocks, octet).radius, distance);
             closest = closest.min(unseen.abs().min(seen.abs()));
             (to_appear[octet], to_stay[octet]) = (unseen, seen);
         }
         let lanes = [!signs(simd, to_appear), !signs(simd, to_stay)];
-        let (low, high) = closest.split();
-        let [a, b, c, d] = low.min(high).to_array();
-        let margin = math::min(math::min(a, c), math::min(b, d)) * (1.0 - KERNEL_ERROR) - doubt;
+        let margin = closest.reduce_min() * (1.0 - KERNEL_ERROR) - doubt;
         self.margins[child] = margin;
         self.lanes[child] = if margin >= 0.0 { lanes } else { [u64::MAX; 2] };
         bits::assign(&mut self.all_specks, child, lanes[1] == 0);
